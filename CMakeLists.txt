@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.22)
+project(yoke VERSION 0.1.0 DESCRIPTION "Makes every OpenCL device in a machine pull as one" LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests and the examples" ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+  endif()
+endif()
+option(YOKE_BENCHMARKS "Build the benchmarks" OFF)
+option(YOKE_WERROR "Treat compiler warnings as errors" OFF)
+
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(ZLIB REQUIRED)
+
+include(GNUInstallDirs)
+include(cmake/compiler_options.cmake)
+include(cmake/embed.cmake)
+
+add_subdirectory(src)
+include(cmake/install.cmake)
+
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(YOKE_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

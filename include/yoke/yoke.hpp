@@ -1,0 +1,6 @@
+/// yoke makes every OpenCL device in a machine pull as one. This header includes no OpenCL header.
+#pragma once
+
+#include "yoke/base/element_type.hpp"
+#include "yoke/base/error.hpp"
+#include "yoke/base/version.hpp"

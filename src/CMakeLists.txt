@@ -1,0 +1,44 @@
+# The library's rooms, in order: each may include only those before it. .ci/check-rooms reads this line.
+set(yoke_rooms base schedule ocl discover compile memory team storage launch array algorithm)
+
+# yoke is what users link. yoke_internal holds the same code with nothing hidden, for tests of private classes.
+add_library(yoke SHARED)
+add_library(yoke::yoke ALIAS yoke)
+add_library(yoke_internal STATIC EXCLUDE_FROM_ALL)
+
+add_library(yoke_private_view INTERFACE)
+target_include_directories(yoke_private_view INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/embedded)
+target_link_libraries(yoke_private_view INTERFACE OpenCL::OpenCL Threads::Threads fmt::fmt ZLIB::ZLIB)
+
+# yoke_room(NAME FILE...) adds a room's .cpp and .cl files to the library.
+function(yoke_room name)
+  set(kernels ${ARGN})
+  list(FILTER kernels INCLUDE REGEX "\\.cl$")
+  list(FILTER ARGN EXCLUDE REGEX "\\.cl$")
+  add_library(yoke_${name} OBJECT ${ARGN})
+  yoke_embed(yoke_${name} ${kernels})
+  yoke_compiler_options(yoke_${name})
+  target_compile_options(yoke_${name} PRIVATE -Wshadow -Wconversion -Wno-sign-conversion)
+  target_link_libraries(yoke_${name} PRIVATE yoke_private_view)
+  set_target_properties(yoke_${name} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  target_sources(yoke PRIVATE $<TARGET_OBJECTS:yoke_${name}>)
+  target_sources(yoke_internal PRIVATE $<TARGET_OBJECTS:yoke_${name}>)
+endfunction()
+
+foreach(room IN LISTS yoke_rooms)
+  add_subdirectory(${room})
+endforeach()
+
+target_link_libraries(yoke_internal PUBLIC yoke_private_view)
+
+target_compile_features(yoke PUBLIC cxx_std_20)
+target_include_directories(yoke PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(yoke PUBLIC OpenCL::OpenCL Threads::Threads PRIVATE fmt::fmt ZLIB::ZLIB)
+# nodelete: helper threads and the exit handler outlive a plug-in that is unloaded, so their code must too.
+target_link_options(yoke PRIVATE LINKER:-z,nodelete)
+set_target_properties(yoke PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+add_subdirectory(cli)

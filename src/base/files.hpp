@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace yoke::detail {
+
+/// The bytes of a file, or nothing if it cannot be read or is longer than `limit`. Then `errno` says why.
+std::optional<std::string> read_file(const std::string& path, std::size_t limit);
+
+/// Replaces the file at `path` by a rename, so that no reader sees a part of it, and makes its folder if
+/// need be. Returns whether that worked.
+bool publish_file(const std::string& path, std::string_view bytes);
+
+} // namespace yoke::detail

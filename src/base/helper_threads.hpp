@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace yoke::detail {
+
+/// Runs `job` at once on another thread: an idle helper, or else a new one. So a job may block without
+/// holding up others. It must not throw. Helpers end after a few idle seconds, and the process waits for busy
+/// ones before it exits. Throws `std::system_error` if no thread can be had.
+void run_in_background(std::function<void()> job);
+
+/// Calls `job(0)` to `job(count - 1)` side by side, the first on this thread. Returns when all have ended,
+/// and then rethrows the first exception.
+void run_side_by_side(std::size_t count, const std::function<void(std::size_t)>& job);
+
+/// Returns when no helper but the calling thread is busy.
+void wait_for_background_jobs();
+
+/// The number of cores that this process may run on.
+std::size_t usable_cores();
+
+} // namespace yoke::detail

@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+
+add_subdirectory(support)
+
+# yoke_test(NAME FILE... [INTERNAL] [COPYING]) builds the program NAME_test and runs it as one CTest test.
+#   INTERNAL  it may include private headers. Without this it links the shared library, as users do.
+#   COPYING   it also runs with zero copy off, since memory shared with the host hides a missing transfer.
+function(yoke_test name)
+  cmake_parse_arguments(test "INTERNAL;COPYING" "" "" ${ARGN})
+  add_executable(${name}_test ${test_UNPARSED_ARGUMENTS})
+  yoke_compiler_options(${name}_test)
+  target_link_libraries(${name}_test PRIVATE yoke_test_support
+    $<IF:$<BOOL:${test_INTERNAL}>,yoke_internal,yoke::yoke>)
+  add_test(NAME ${name} COMMAND ${name}_test)
+  if(test_COPYING)
+    add_test(NAME ${name}.copying COMMAND ${name}_test)
+    set_tests_properties(${name}.copying PROPERTIES ENVIRONMENT YOKE_ZERO_COPY=off)
+  endif()
+endfunction()
+
+foreach(folder base schedule ocl discover compile memory team storage launch array algorithm cli)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,1 @@
+yoke_test(base INTERNAL base_test.cpp)

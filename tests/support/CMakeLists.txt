@@ -1,0 +1,5 @@
+add_library(yoke_test_support STATIC child_process.cpp main.cpp scratch_folder.cpp)
+yoke_compiler_options(yoke_test_support)
+target_include_directories(yoke_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(yoke_test_support PUBLIC GTest::gtest)
+target_compile_definitions(yoke_test_support PRIVATE YOKE_TEST_CACHE="${PROJECT_BINARY_DIR}/test-cache")
