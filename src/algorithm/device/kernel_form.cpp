@@ -1,0 +1,73 @@
+#include "algorithm/device/kernel_form.hpp"
+
+#include "algorithm/device/warp.cl.hpp"
+#include "base/fail.hpp"
+#include "base/settings.hpp"
+#include "base/sizes.hpp"
+
+#include <algorithm>
+
+namespace yoke::detail {
+namespace {
+
+enum class asked_kernels { automatic, cpu, gpu, portable };
+
+asked_kernels read_kernel_switch() {
+    const std::optional<std::string> text = environment("YOKE_KERNELS");
+    if (!text) return asked_kernels::automatic;
+    std::string word;
+    for (const char letter : *text)
+        if (letter > ' ') word += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 32) : letter;
+    if (word == "cpu") return asked_kernels::cpu;
+    if (word == "gpu") return asked_kernels::gpu;
+    if (word == "portable") return asked_kernels::portable;
+    fail<argument_error>("YOKE_KERNELS is '{}', but must be cpu, gpu or portable, or unset", *text);
+}
+
+bool has_room_for_tiles(const device_facts& device) {
+    return std::min(device.max_work_group, device.max_work_items[0]) >= tile_tuning{}.group_size() &&
+           device.local_memory >= 32 * kib;
+}
+
+/// Volta brought the instructions we use, and the promise that every started warp makes progress. Other
+/// drivers for NVIDIA's cards may report the capability, but do not compile through PTX.
+bool understands_ptx(const device_facts& device) {
+    return device.nvidia_compute_capability >= 70 && device.platform.starts_with("NVIDIA");
+}
+
+/// A CPU driver runs each group to its end on a thread of the operating system, so waiting ends. It wastes
+/// time slices, though, and serves only to test the look-back without a GPU.
+bool can_test_look_back(const device_facts& device) {
+    return device.is_host_cpu && device.has_extension("cl_khr_int64_base_atomics");
+}
+
+} // namespace
+
+kernel_form form_for(const device_facts& device) {
+    using enum asked_kernels;
+    const asked_kernels asked = read_kernel_switch();
+    const bool wants_tiles = asked == automatic ? device.kind != device_kind::cpu : asked != cpu;
+
+    kernel_form form;
+    if (wants_tiles && has_room_for_tiles(device)) {
+        form.shape = kernel_shape::gpu;
+        form.ptx = asked != portable && understands_ptx(device);
+        form.look_back = form.ptx || (asked == gpu && can_test_look_back(device));
+    }
+    form.numbers = built_in_tuning(form.ptx ? device.nvidia_compute_capability : 0);
+    if (const std::optional<std::string> changes = environment("YOKE_TUNING"))
+        change_tuning(form.numbers, *changes);
+    return form;
+}
+
+std::string warp_prelude(const kernel_form& form, const tile_tuning& tile) {
+    return fmt::format(
+        "#define GROUP_SIZE {}\n#define ROWS {}\n#define USE_PTX {:d}\n#define LOOK_BACK {:d}\n{}",
+        tile.group_size(), tile.rows, form.ptx, form.look_back, embedded::warp_cl);
+}
+
+std::string tile_options(const kernel_form& form, const tile_tuning& tile) {
+    return form.ptx && tile.registers != 0 ? fmt::format("-cl-nv-maxrregcount={}", tile.registers) : "";
+}
+
+} // namespace yoke::detail

@@ -1,0 +1,93 @@
+#include "algorithm/device/tuning.hpp"
+
+#include "base/fail.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <string>
+#include <vector>
+
+namespace yoke::detail {
+namespace {
+
+/// From yoke_tune on an H100.
+constexpr tuning hopper{
+    .small_sort = 2048,
+    .reduce = {.warps = 8, .rows = 4},
+    .scan = {.warps = 32, .rows = 8},
+    .copy_if = {.warps = 16, .rows = 8},
+    .sort = {.warps = 12, .rows = 20},
+    .pairs = {.warps = 12, .rows = 20},
+    .wide_sort = {.warps = 8, .rows = 16},
+    .wide_pairs = {.warps = 8, .rows = 16},
+};
+
+struct tuning_knob {
+    std::string name;
+    std::size_t* value;
+    std::size_t least;
+    std::size_t most;
+};
+
+std::vector<tuning_knob> knobs_of(tuning& numbers) {
+    std::vector<tuning_knob> knobs{{"groups_per_unit", &numbers.groups_per_unit, 1, 256},
+                                   {"runs_per_unit", &numbers.runs_per_unit, 1, 256},
+                                   {"shortest_run", &numbers.shortest_run, 1, 1U << 30},
+                                   {"small_sort", &numbers.small_sort, 0, 16384}};
+    const auto add = [&](const std::string& name, tile_tuning& tile, std::size_t least_warps) {
+        knobs.push_back({name + ".warps", &tile.warps, least_warps, 32});
+        knobs.push_back({name + ".rows", &tile.rows, 1, 48});
+        knobs.push_back({name + ".registers", &tile.registers, 0, 255});
+    };
+    add("reduce", numbers.reduce, 1);
+    add("scan", numbers.scan, 1);
+    add("copy_if", numbers.copy_if, 1);
+    constexpr std::size_t one_item_per_digit = 8;
+    add("sort", numbers.sort, one_item_per_digit);
+    add("pairs", numbers.pairs, one_item_per_digit);
+    add("wide_sort", numbers.wide_sort, one_item_per_digit);
+    add("wide_pairs", numbers.wide_pairs, one_item_per_digit);
+    return knobs;
+}
+
+std::string_view without_blanks(std::string_view text) {
+    constexpr std::string_view blanks = " \t\r\n";
+    text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
+    return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+void turn_knob(const std::vector<tuning_knob>& knobs, std::string_view change) {
+    const std::size_t equals = std::min(change.find('='), change.size());
+    const std::string_view name = without_blanks(change.substr(0, equals));
+    const auto knob = std::ranges::find(knobs, name, &tuning_knob::name);
+    if (knob == knobs.end()) {
+        std::string names;
+        for (const tuning_knob& known : knobs) names += (names.empty() ? "" : ", ") + known.name;
+        fail<argument_error>("YOKE_TUNING: '{}' is not one of {}", name, names);
+    }
+    const std::string_view text = without_blanks(change.substr(std::min(equals + 1, change.size())));
+    std::size_t value = 0;
+    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (problem != std::errc() || end != text.data() + text.size() || value < knob->least ||
+        value > knob->most)
+        fail<argument_error>("YOKE_TUNING: {} is '{}', but must be a whole number from {} to {}", name, text,
+                             knob->least, knob->most);
+    *knob->value = value;
+}
+
+} // namespace
+
+tuning built_in_tuning(unsigned compute_capability) {
+    return compute_capability == 0 ? tuning{} : hopper;
+}
+
+void change_tuning(tuning& numbers, std::string_view changes) {
+    const std::vector<tuning_knob> knobs = knobs_of(numbers);
+    while (!changes.empty()) {
+        const std::string_view change = changes.substr(0, changes.find(','));
+        changes.remove_prefix(std::min(changes.size(), change.size() + 1));
+        if (!without_blanks(change).empty()) turn_knob(knobs, change);
+    }
+}
+
+} // namespace yoke::detail
