@@ -1,0 +1,153 @@
+#pragma once
+
+#include "yoke/base/element_type.hpp"
+#include "yoke/base/export.hpp"
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <type_traits>
+
+namespace yoke {
+
+/// Host memory whose element type is known only at run time. `in`, `out`, `inout` and `accumulate` take it.
+struct untyped_span {
+    void* data = nullptr;
+    std::size_t size = 0; ///< in elements
+    element_type type;
+};
+
+namespace detail {
+
+class device_operand;
+
+/// The data behind a pointer parameter: host memory, or else something that is on devices already.
+struct operand {
+    untyped_span elements; ///< `data` is null for a device operand
+    std::shared_ptr<device_operand> on_device;
+};
+
+/// Makes an `operand` of a `Data`. This form takes contiguous host ranges; other kinds specialise it.
+template <class Data>
+struct operand_maker {
+    static operand to_read(const Data& range) {
+        using element = std::remove_cvref_t<decltype(*std::data(range))>;
+        static_assert(std::is_trivially_copyable_v<element>, "a kernel's data must be trivially copyable");
+        return {{const_cast<element*>(std::data(range)), std::size(range), element_type_of<element>},
+                nullptr};
+    }
+    template <class Range>
+    static operand to_write(Range& range) {
+        static_assert(!std::is_const_v<std::remove_pointer_t<decltype(std::data(range))>>,
+                      "a kernel cannot write to const data");
+        return to_read(range);
+    }
+};
+
+template <>
+struct operand_maker<untyped_span> {
+    static operand to_read(const untyped_span& span) { return {span, nullptr}; }
+    static operand to_write(const untyped_span& span) { return {span, nullptr}; }
+};
+
+enum class argument_role { value, local, in, out, inout, accumulate };
+enum class split_rule { none, per_item, by_row, by_group };
+
+struct argument_request {
+    argument_role role = argument_role::value;
+    operand data;      ///< for a value only the type counts, and for local memory the type and size
+    std::string value; ///< the bytes of a value
+    split_rule split = split_rule::none;
+    std::size_t row = 1;
+    std::size_t rows_per_group = 1;
+    std::size_t halo_before = 0;
+    std::size_t halo_after = 0;
+    bool overwritten = false;
+};
+
+} // namespace detail
+
+/// One argument of `run`: a value, or data with a declaration of how the kernel uses it.
+///
+/// A chunk of a launch covers the indices [b, e) of the grid's last dimension, which are its work-groups
+/// [gb, ge). The declaration says which elements that chunk touches. Ranges are clamped to the array,
+/// elements are counted in the array's own type, and extents before any rounding. Without a declaration an
+/// input goes whole to every worker, and an output keeps the launch on one worker.
+class YOKE_API argument {
+public:
+    /// A value. A number is converted to the parameter's type, and refused if it does not fit. A vector or
+    /// struct must have the parameter's type and size.
+    template <class Value>
+        requires(std::is_trivially_copyable_v<Value> && !std::is_pointer_v<Value>)
+    argument(const Value& value) : argument(&value, element_type_of<Value>) {}
+
+    /// A value whose type is known only at run time. The bytes are copied.
+    argument(const void* value, element_type type);
+
+    explicit argument(detail::argument_role role, detail::operand data);
+
+    /// One element per work-item, the first dimension running fastest. `run` throws if the size is another.
+    [[nodiscard]] argument split() const;
+
+    /// The elements [b * row, e * row).
+    [[nodiscard]] argument split(std::size_t row) const;
+
+    /// The elements [gb * rows * row, ge * rows * row). The grid must state its local size.
+    [[nodiscard]] argument split_by_group(std::size_t rows, std::size_t row = 1) const;
+
+    /// That many more rows of a split input, before and after the chunk's own.
+    [[nodiscard]] argument halo(std::size_t before, std::size_t after) const;
+    [[nodiscard]] argument halo(std::size_t rows) const { return halo(rows, rows); }
+
+    /// Promises that the kernel writes every declared element of an output, which saves uploading them.
+    [[nodiscard]] argument overwrite() const;
+
+    const detail::argument_request& request() const noexcept { return request_; }
+
+private:
+    argument with_split(detail::split_rule rule, std::size_t rows_per_group, std::size_t row) const;
+
+    detail::argument_request request_;
+};
+
+namespace detail {
+
+template <class Data>
+argument written_argument(argument_role role, Data& data) {
+    return argument(role, operand_maker<std::remove_cv_t<Data>>::to_write(data));
+}
+
+} // namespace detail
+
+/// Data that the kernel only reads. An argument refers to its data, which must live until `run` returns.
+template <class Data>
+argument in(const Data& data) {
+    return argument(detail::argument_role::in, detail::operand_maker<Data>::to_read(data));
+}
+
+/// Data that the kernel writes. Elements that it leaves alone keep their values.
+template <class Data>
+argument out(Data&& data) {
+    return detail::written_argument(detail::argument_role::out, data);
+}
+
+/// Data that the kernel reads and writes.
+template <class Data>
+argument inout(Data&& data) {
+    return detail::written_argument(detail::argument_role::inout, data);
+}
+
+/// Numbers that the kernel adds to, such as a histogram. Each worker gets a private copy of zeros, and at the
+/// end all copies are added to `data`.
+template <class Data>
+argument accumulate(Data&& data) {
+    return detail::written_argument(detail::argument_role::accumulate, data);
+}
+
+/// `count` elements of local memory for each work-group. `std::byte` fits a parameter of any type.
+template <class T>
+argument local_memory(std::size_t count) {
+    return argument(detail::argument_role::local, {{nullptr, count, element_type_of<T>}, nullptr});
+}
+
+} // namespace yoke

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "yoke/base/export.hpp"
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <optional>
+
+namespace yoke {
+namespace detail {
+
+struct grid_request {
+    unsigned rank = 1;
+    std::array<std::size_t, 3> extents{1, 1, 1};
+    unsigned local_rank = 0; ///< 0 if yoke chooses the local size
+    std::array<std::size_t, 3> local{1, 1, 1};
+    bool rounded = false;
+    std::optional<double> verify_tolerance;
+    std::function<void(double)> on_progress;
+};
+
+} // namespace detail
+
+/// The work-items of a launch, in one to three dimensions. A launch is split along the last one.
+/// Each option returns a changed copy: `grid(w, h).local(16, 16).round_up()`.
+class YOKE_API grid {
+public:
+    explicit grid(std::size_t x);
+    grid(std::size_t x, std::size_t y);
+    grid(std::size_t x, std::size_t y, std::size_t z);
+
+    /// States the work-group size, with as many dimensions as the grid. Otherwise yoke chooses one that
+    /// divides the grid, or takes the kernel's `reqd_work_group_size`.
+    [[nodiscard]] grid local(std::size_t x) const;
+    [[nodiscard]] grid local(std::size_t x, std::size_t y) const;
+    [[nodiscard]] grid local(std::size_t x, std::size_t y, std::size_t z) const;
+
+    /// Rounds each extent up to whole work-groups. The kernel must then check its own bounds.
+    [[nodiscard]] grid round_up() const;
+
+    /// Before the launch, runs it whole and then split, both on copies of the data, and throws `launch_error`
+    /// naming the first argument and index that differ. That catches a wrong declaration. Floating-point
+    /// values may differ by `tolerance`, relative to the larger of the value and the array's mean magnitude.
+    [[nodiscard]] grid verify(double tolerance = 1e-4) const;
+
+    /// Has `report` called with the fraction done, up to 1, as chunks finish. Calls come one at a time, from
+    /// any thread, and hold up the launch. If one throws, the launch stops and `run` throws that.
+    [[nodiscard]] grid on_progress(std::function<void(double)> report) const;
+
+    const detail::grid_request& request() const noexcept { return request_; }
+
+private:
+    grid with_local(unsigned rank, std::array<std::size_t, 3> size) const;
+
+    detail::grid_request request_;
+};
+
+} // namespace yoke

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "yoke/base/export.hpp"
+#include "yoke/compile/kernel.hpp"
+#include "yoke/launch/argument.hpp"
+#include "yoke/launch/grid.hpp"
+#include "yoke/launch/run_report.hpp"
+#include "yoke/team/team.hpp"
+
+#include <array>
+#include <concepts>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace yoke {
+
+/// Runs `code` over `items`, shared among `workers`, and returns when the results are in place. Each
+/// work-item sees the ids, sizes and array indices that it would see in one whole launch.
+///
+/// A worker that cannot build the kernel or start a chunk leaves its work to the others, and the report says
+/// so. Throws `argument_error` or `build_error` before anything has run. After `launch_error` or
+/// `out_of_memory` the outputs hold unspecified values. No host memory is touched after the call has ended.
+YOKE_API run_report run(const team& workers, const kernel& code, const grid& items,
+                        std::span<const argument> arguments);
+
+/// The same, with the kernel's arguments one by one.
+template <class... Arguments>
+    requires(sizeof...(Arguments) != 1 || !(std::convertible_to<Arguments, std::span<const argument>> && ...))
+run_report run(const team& workers, const kernel& code, const grid& items, const Arguments&... arguments) {
+    static_assert((std::convertible_to<Arguments, argument> && ...),
+                  "pass data to a kernel as yoke::in(data), yoke::out(data) or yoke::inout(data)");
+    const std::array<argument, sizeof...(Arguments)> list{argument(arguments)...};
+    return run(workers, code, items, std::span<const argument>(list));
+}
+
+/// The parameters of `code`, from the first of `workers` to build it. `run` on a grid of the same rank reuses
+/// that build.
+YOKE_API std::vector<parameter> parameters_of(const team& workers, const kernel& code, const grid& items);
+
+/// The names of the kernels in `text`, from the first of `workers` that can build it.
+YOKE_API std::vector<std::string> kernel_names(const team& workers, const source& text);
+
+} // namespace yoke
