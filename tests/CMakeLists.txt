@@ -1,16 +1,21 @@
 find_package(GTest REQUIRED)
 
 add_subdirectory(support)
+add_subdirectory(fault_layer)
 
-# yoke_test(NAME FILE... [INTERNAL] [COPYING]) builds the program NAME_test and runs it as one CTest test.
+# yoke_test(NAME FILE... [INTERNAL] [COPYING] [FAULTS]) builds the program NAME_test and runs it as one CTest test.
 #   INTERNAL  it may include private headers. Without this it links the shared library, as users do.
 #   COPYING   it also runs with zero copy off, since memory shared with the host hides a missing transfer.
+#   FAULTS    it may use the fault layer; see fault_layer/faults.hpp.
 function(yoke_test name)
-  cmake_parse_arguments(test "INTERNAL;COPYING" "" "" ${ARGN})
+  cmake_parse_arguments(test "INTERNAL;COPYING;FAULTS" "" "" ${ARGN})
   add_executable(${name}_test ${test_UNPARSED_ARGUMENTS})
   yoke_compiler_options(${name}_test)
   target_link_libraries(${name}_test PRIVATE yoke_test_support
     $<IF:$<BOOL:${test_INTERNAL}>,yoke_internal,yoke::yoke>)
+  if(test_FAULTS)
+    target_link_libraries(${name}_test PRIVATE yoke_faults)
+  endif()
   add_test(NAME ${name} COMMAND ${name}_test)
   if(test_COPYING)
     add_test(NAME ${name}.copying COMMAND ${name}_test)

@@ -1,0 +1,100 @@
+/// Limits device memory and counts the bytes that move.
+#include "fault_layer/state.hpp"
+
+#include <algorithm>
+
+namespace yoke::test::faults {
+namespace {
+
+bool take_memory(device_state& device, std::size_t bytes) {
+    if (device.used.bytes_held + bytes > device.memory) return false;
+    device.used.bytes_held += bytes;
+    device.used.most_bytes_held = std::max(device.used.most_bytes_held, device.used.bytes_held);
+    return true;
+}
+
+/// Takes the memory of a new buffer, unless that is left to its first use.
+cl_int reserve(cl_device_id owner, std::size_t size, live_object& buffer) {
+    const locked_state state;
+    device_state& device = state->devices[owner];
+    if (size > device.allocation) return CL_INVALID_BUFFER_SIZE;
+    if (device.memory_refused == refused::at_first_use || buffer.bytes == 0) return CL_SUCCESS;
+    buffer.placed = take_memory(device, buffer.bytes);
+    return buffer.placed ? CL_SUCCESS : CL_MEM_OBJECT_ALLOCATION_FAILURE;
+}
+
+cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, void* host, cl_int* status) {
+    cl_device_id owner = device_of(context);
+    live_object record{.bytes = (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) != 0 ? 0 : size};
+    if (const cl_int refusal = reserve(owner, size, record); refusal != CL_SUCCESS) {
+        if (status != nullptr) *status = refusal;
+        return nullptr;
+    }
+    cl_mem buffer = driver.clCreateBuffer(context, flags, size, host, status);
+    if (buffer != nullptr)
+        locked_state()->objects[buffer] = record;
+    else if (record.placed)
+        locked_state()->devices[owner].used.bytes_held -= record.bytes;
+    return buffer;
+}
+
+cl_mem create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type, const void* region,
+                         cl_int* status) {
+    cl_mem buffer = driver.clCreateSubBuffer(parent, flags, type, region, status);
+    if (buffer != nullptr) locked_state()->objects[buffer].parent = parent;
+    return buffer;
+}
+
+cl_int count_bytes(cl_int status, cl_command_queue queue, std::size_t usage::* counter, std::size_t bytes) {
+    cl_device_id device = device_of(queue);
+    if (status == CL_SUCCESS) locked_state()->devices[device].used.*counter += bytes;
+    return status;
+}
+
+cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, std::size_t offset,
+                    std::size_t size, const void* host, cl_uint waits, const cl_event* list,
+                    cl_event* event) {
+    return count_bytes(
+        driver.clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host, waits, list, event), queue,
+        &usage::bytes_written, size);
+}
+
+cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, std::size_t offset,
+                   std::size_t size, void* host, cl_uint waits, const cl_event* list, cl_event* event) {
+    return count_bytes(
+        driver.clEnqueueReadBuffer(queue, buffer, blocking, offset, size, host, waits, list, event), queue,
+        &usage::bytes_read, size);
+}
+
+} // namespace
+
+bool place(cl_mem buffer) {
+    const locked_state state;
+    live_object* record = state.find(buffer);
+    if (record != nullptr && record->parent != nullptr) record = state.find(record->parent);
+    if (record == nullptr || record->placed || record->bytes == 0) return true;
+    record->placed = take_memory(state->devices[record->device], record->bytes);
+    return record->placed;
+}
+
+void limit_allocation(cl_device_id device, std::size_t bytes) {
+    set_info(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, cl_ulong{bytes});
+    change_devices(device, [&](device_state& record) { record.allocation = bytes; });
+}
+
+void limit_memory(cl_device_id device, std::size_t bytes, refused when) {
+    set_info(device, CL_DEVICE_GLOBAL_MEM_SIZE, cl_ulong{bytes});
+    change_devices(device, [&](device_state& record) {
+        record.memory = bytes;
+        record.memory_refused = when;
+    });
+}
+
+void install_memory(cl_icd_dispatch& table) {
+    table.clCreateBuffer = create_buffer;
+    table.clCreateSubBuffer = create_sub_buffer;
+    table.clEnqueueWriteBuffer = write_buffer;
+    table.clEnqueueReadBuffer = read_buffer;
+}
+
+} // namespace yoke::test::faults
