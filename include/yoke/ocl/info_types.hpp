@@ -1,0 +1,138 @@
+/// The type that each `info<NAME>()` query returns.
+#pragma once
+
+#include "yoke/ocl/c_api.hpp"
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace yoke::detail {
+
+/// Never defined, so a query that the object does not have fails to compile, and files that see different
+/// versions of the C header cannot disagree about one.
+template <class Raw, cl_uint Name>
+struct info_type;
+
+template <cl_uint Name, cl_uint... Names>
+concept info_among = ((Name == Names) || ...);
+
+#define YOKE_INFO(Raw, Result, ...)                                                                          \
+    template <cl_uint Name>                                                                                  \
+        requires info_among<Name, __VA_ARGS__>                                                               \
+    struct info_type<Raw, Name> {                                                                            \
+        using type = Result;                                                                                 \
+    }
+
+YOKE_INFO(cl_platform_id, std::string, CL_PLATFORM_PROFILE, CL_PLATFORM_VERSION, CL_PLATFORM_NAME,
+          CL_PLATFORM_VENDOR, CL_PLATFORM_EXTENSIONS);
+
+YOKE_INFO(cl_device_id, std::string, CL_DEVICE_NAME, CL_DEVICE_VENDOR, CL_DRIVER_VERSION, CL_DEVICE_PROFILE,
+          CL_DEVICE_VERSION, CL_DEVICE_OPENCL_C_VERSION, CL_DEVICE_EXTENSIONS, CL_DEVICE_BUILT_IN_KERNELS);
+YOKE_INFO(cl_device_id, cl_uint, CL_DEVICE_VENDOR_ID, CL_DEVICE_MAX_COMPUTE_UNITS,
+          CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, CL_DEVICE_MAX_CLOCK_FREQUENCY, CL_DEVICE_ADDRESS_BITS,
+          CL_DEVICE_MAX_READ_IMAGE_ARGS, CL_DEVICE_MAX_WRITE_IMAGE_ARGS, CL_DEVICE_MAX_SAMPLERS,
+          CL_DEVICE_MEM_BASE_ADDR_ALIGN, CL_DEVICE_GLOBAL_MEM_CACHE_TYPE, CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE,
+          CL_DEVICE_MAX_CONSTANT_ARGS, CL_DEVICE_LOCAL_MEM_TYPE, CL_DEVICE_PARTITION_MAX_SUB_DEVICES,
+          CL_DEVICE_REFERENCE_COUNT, CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR,
+          CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT, CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT,
+          CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG, CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF,
+          CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE,
+          CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR, CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT,
+          CL_DEVICE_NATIVE_VECTOR_WIDTH_INT, CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG,
+          CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT,
+          CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE);
+YOKE_INFO(cl_device_id, cl_bool, CL_DEVICE_IMAGE_SUPPORT, CL_DEVICE_ERROR_CORRECTION_SUPPORT,
+          CL_DEVICE_HOST_UNIFIED_MEMORY, CL_DEVICE_ENDIAN_LITTLE, CL_DEVICE_AVAILABLE,
+          CL_DEVICE_COMPILER_AVAILABLE, CL_DEVICE_LINKER_AVAILABLE, CL_DEVICE_PREFERRED_INTEROP_USER_SYNC);
+YOKE_INFO(cl_device_id, cl_ulong, CL_DEVICE_MAX_MEM_ALLOC_SIZE, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE,
+          CL_DEVICE_GLOBAL_MEM_SIZE, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, CL_DEVICE_LOCAL_MEM_SIZE);
+YOKE_INFO(cl_device_id, cl_bitfield, CL_DEVICE_TYPE, CL_DEVICE_SINGLE_FP_CONFIG, CL_DEVICE_DOUBLE_FP_CONFIG,
+          CL_DEVICE_EXECUTION_CAPABILITIES, CL_DEVICE_QUEUE_PROPERTIES, CL_DEVICE_PARTITION_AFFINITY_DOMAIN);
+YOKE_INFO(cl_device_id, std::size_t, CL_DEVICE_MAX_WORK_GROUP_SIZE, CL_DEVICE_IMAGE2D_MAX_WIDTH,
+          CL_DEVICE_IMAGE2D_MAX_HEIGHT, CL_DEVICE_IMAGE3D_MAX_WIDTH, CL_DEVICE_IMAGE3D_MAX_HEIGHT,
+          CL_DEVICE_IMAGE3D_MAX_DEPTH, CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, CL_DEVICE_IMAGE_MAX_ARRAY_SIZE,
+          CL_DEVICE_MAX_PARAMETER_SIZE, CL_DEVICE_PROFILING_TIMER_RESOLUTION, CL_DEVICE_PRINTF_BUFFER_SIZE);
+YOKE_INFO(cl_device_id, std::vector<std::size_t>, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+YOKE_INFO(cl_device_id, std::vector<cl_device_partition_property>, CL_DEVICE_PARTITION_PROPERTIES,
+          CL_DEVICE_PARTITION_TYPE);
+YOKE_INFO(cl_device_id, cl_platform_id, CL_DEVICE_PLATFORM);
+YOKE_INFO(cl_device_id, cl_device_id, CL_DEVICE_PARENT_DEVICE);
+
+YOKE_INFO(cl_context, cl_uint, CL_CONTEXT_REFERENCE_COUNT, CL_CONTEXT_NUM_DEVICES);
+YOKE_INFO(cl_context, std::vector<cl_device_id>, CL_CONTEXT_DEVICES);
+YOKE_INFO(cl_context, std::vector<cl_context_properties>, CL_CONTEXT_PROPERTIES);
+
+YOKE_INFO(cl_command_queue, cl_context, CL_QUEUE_CONTEXT);
+YOKE_INFO(cl_command_queue, cl_device_id, CL_QUEUE_DEVICE);
+YOKE_INFO(cl_command_queue, cl_uint, CL_QUEUE_REFERENCE_COUNT);
+YOKE_INFO(cl_command_queue, cl_bitfield, CL_QUEUE_PROPERTIES);
+
+YOKE_INFO(cl_mem, cl_uint, CL_MEM_TYPE, CL_MEM_MAP_COUNT, CL_MEM_REFERENCE_COUNT, CL_IMAGE_NUM_MIP_LEVELS,
+          CL_IMAGE_NUM_SAMPLES);
+YOKE_INFO(cl_mem, cl_bitfield, CL_MEM_FLAGS);
+YOKE_INFO(cl_mem, std::size_t, CL_MEM_SIZE, CL_MEM_OFFSET, CL_IMAGE_ELEMENT_SIZE, CL_IMAGE_ROW_PITCH,
+          CL_IMAGE_SLICE_PITCH, CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH, CL_IMAGE_ARRAY_SIZE);
+YOKE_INFO(cl_mem, void*, CL_MEM_HOST_PTR);
+YOKE_INFO(cl_mem, cl_context, CL_MEM_CONTEXT);
+YOKE_INFO(cl_mem, cl_mem, CL_MEM_ASSOCIATED_MEMOBJECT, CL_IMAGE_BUFFER);
+YOKE_INFO(cl_mem, cl_image_format, CL_IMAGE_FORMAT);
+
+YOKE_INFO(cl_sampler, cl_uint, CL_SAMPLER_REFERENCE_COUNT, CL_SAMPLER_NORMALIZED_COORDS,
+          CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE);
+YOKE_INFO(cl_sampler, cl_context, CL_SAMPLER_CONTEXT);
+
+YOKE_INFO(cl_program, cl_uint, CL_PROGRAM_REFERENCE_COUNT, CL_PROGRAM_NUM_DEVICES);
+YOKE_INFO(cl_program, cl_context, CL_PROGRAM_CONTEXT);
+YOKE_INFO(cl_program, std::vector<cl_device_id>, CL_PROGRAM_DEVICES);
+YOKE_INFO(cl_program, std::string, CL_PROGRAM_SOURCE, CL_PROGRAM_KERNEL_NAMES);
+YOKE_INFO(cl_program, std::vector<std::size_t>, CL_PROGRAM_BINARY_SIZES);
+YOKE_INFO(cl_program, std::size_t, CL_PROGRAM_NUM_KERNELS);
+
+YOKE_INFO(cl_kernel, std::string, CL_KERNEL_FUNCTION_NAME, CL_KERNEL_ATTRIBUTES);
+YOKE_INFO(cl_kernel, cl_uint, CL_KERNEL_NUM_ARGS, CL_KERNEL_REFERENCE_COUNT);
+YOKE_INFO(cl_kernel, cl_context, CL_KERNEL_CONTEXT);
+YOKE_INFO(cl_kernel, cl_program, CL_KERNEL_PROGRAM);
+
+YOKE_INFO(cl_event, cl_command_queue, CL_EVENT_COMMAND_QUEUE);
+YOKE_INFO(cl_event, cl_context, CL_EVENT_CONTEXT);
+YOKE_INFO(cl_event, cl_uint, CL_EVENT_COMMAND_TYPE, CL_EVENT_REFERENCE_COUNT);
+YOKE_INFO(cl_event, cl_int, CL_EVENT_COMMAND_EXECUTION_STATUS);
+YOKE_INFO(cl_event, cl_ulong, CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_SUBMIT,
+          CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END);
+
+#ifdef CL_VERSION_2_0
+YOKE_INFO(cl_device_id, cl_bitfield, CL_DEVICE_SVM_CAPABILITIES, CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES);
+YOKE_INFO(cl_device_id, cl_uint, CL_DEVICE_IMAGE_PITCH_ALIGNMENT, CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT,
+          CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT,
+          CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT);
+YOKE_INFO(cl_device_id, std::size_t, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE);
+YOKE_INFO(cl_mem, cl_bool, CL_MEM_USES_SVM_POINTER);
+YOKE_INFO(cl_event, cl_ulong, CL_PROFILING_COMMAND_COMPLETE);
+#endif
+
+#ifdef CL_VERSION_2_1
+YOKE_INFO(cl_platform_id, cl_ulong, CL_PLATFORM_HOST_TIMER_RESOLUTION);
+YOKE_INFO(cl_device_id, std::string, CL_DEVICE_IL_VERSION);
+YOKE_INFO(cl_device_id, cl_uint, CL_DEVICE_MAX_NUM_SUB_GROUPS,
+          CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS);
+YOKE_INFO(cl_program, std::vector<std::byte>, CL_PROGRAM_IL);
+#endif
+
+#ifdef CL_VERSION_3_0
+YOKE_INFO(cl_platform_id, cl_version, CL_PLATFORM_NUMERIC_VERSION);
+YOKE_INFO(cl_platform_id, std::vector<cl_name_version>, CL_PLATFORM_EXTENSIONS_WITH_VERSION);
+YOKE_INFO(cl_device_id, cl_version, CL_DEVICE_NUMERIC_VERSION);
+YOKE_INFO(cl_device_id, std::vector<cl_name_version>, CL_DEVICE_EXTENSIONS_WITH_VERSION,
+          CL_DEVICE_ILS_WITH_VERSION, CL_DEVICE_OPENCL_C_ALL_VERSIONS, CL_DEVICE_OPENCL_C_FEATURES);
+YOKE_INFO(cl_device_id, cl_bitfield, CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES,
+          CL_DEVICE_ATOMIC_FENCE_CAPABILITIES);
+YOKE_INFO(cl_device_id, cl_bool, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT,
+          CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT,
+          CL_DEVICE_PIPE_SUPPORT);
+YOKE_INFO(cl_device_id, std::size_t, CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE);
+#endif
+
+#undef YOKE_INFO
+
+} // namespace yoke::detail

@@ -1,0 +1,92 @@
+#include "yoke/ocl/error.hpp"
+
+#include <CL/cl_ext.h>
+#include <CL/cl_gl.h>
+
+namespace yoke::ocl {
+
+std::string code_name(cl_int code) {
+#define YOKE_NAME(name)                                                                                      \
+    case name:                                                                                               \
+        return #name
+
+    switch (code) {
+        YOKE_NAME(CL_SUCCESS);
+        YOKE_NAME(CL_DEVICE_NOT_FOUND);
+        YOKE_NAME(CL_DEVICE_NOT_AVAILABLE);
+        YOKE_NAME(CL_COMPILER_NOT_AVAILABLE);
+        YOKE_NAME(CL_MEM_OBJECT_ALLOCATION_FAILURE);
+        YOKE_NAME(CL_OUT_OF_RESOURCES);
+        YOKE_NAME(CL_OUT_OF_HOST_MEMORY);
+        YOKE_NAME(CL_PROFILING_INFO_NOT_AVAILABLE);
+        YOKE_NAME(CL_MEM_COPY_OVERLAP);
+        YOKE_NAME(CL_IMAGE_FORMAT_MISMATCH);
+        YOKE_NAME(CL_IMAGE_FORMAT_NOT_SUPPORTED);
+        YOKE_NAME(CL_BUILD_PROGRAM_FAILURE);
+        YOKE_NAME(CL_MAP_FAILURE);
+        YOKE_NAME(CL_MISALIGNED_SUB_BUFFER_OFFSET);
+        YOKE_NAME(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+        YOKE_NAME(CL_COMPILE_PROGRAM_FAILURE);
+        YOKE_NAME(CL_LINKER_NOT_AVAILABLE);
+        YOKE_NAME(CL_LINK_PROGRAM_FAILURE);
+        YOKE_NAME(CL_DEVICE_PARTITION_FAILED);
+        YOKE_NAME(CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+        YOKE_NAME(CL_INVALID_VALUE);
+        YOKE_NAME(CL_INVALID_DEVICE_TYPE);
+        YOKE_NAME(CL_INVALID_PLATFORM);
+        YOKE_NAME(CL_INVALID_DEVICE);
+        YOKE_NAME(CL_INVALID_CONTEXT);
+        YOKE_NAME(CL_INVALID_QUEUE_PROPERTIES);
+        YOKE_NAME(CL_INVALID_COMMAND_QUEUE);
+        YOKE_NAME(CL_INVALID_HOST_PTR);
+        YOKE_NAME(CL_INVALID_MEM_OBJECT);
+        YOKE_NAME(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
+        YOKE_NAME(CL_INVALID_IMAGE_SIZE);
+        YOKE_NAME(CL_INVALID_SAMPLER);
+        YOKE_NAME(CL_INVALID_BINARY);
+        YOKE_NAME(CL_INVALID_BUILD_OPTIONS);
+        YOKE_NAME(CL_INVALID_PROGRAM);
+        YOKE_NAME(CL_INVALID_PROGRAM_EXECUTABLE);
+        YOKE_NAME(CL_INVALID_KERNEL_NAME);
+        YOKE_NAME(CL_INVALID_KERNEL_DEFINITION);
+        YOKE_NAME(CL_INVALID_KERNEL);
+        YOKE_NAME(CL_INVALID_ARG_INDEX);
+        YOKE_NAME(CL_INVALID_ARG_VALUE);
+        YOKE_NAME(CL_INVALID_ARG_SIZE);
+        YOKE_NAME(CL_INVALID_KERNEL_ARGS);
+        YOKE_NAME(CL_INVALID_WORK_DIMENSION);
+        YOKE_NAME(CL_INVALID_WORK_GROUP_SIZE);
+        YOKE_NAME(CL_INVALID_WORK_ITEM_SIZE);
+        YOKE_NAME(CL_INVALID_GLOBAL_OFFSET);
+        YOKE_NAME(CL_INVALID_EVENT_WAIT_LIST);
+        YOKE_NAME(CL_INVALID_EVENT);
+        YOKE_NAME(CL_INVALID_OPERATION);
+        YOKE_NAME(CL_INVALID_GL_OBJECT);
+        YOKE_NAME(CL_INVALID_BUFFER_SIZE);
+        YOKE_NAME(CL_INVALID_MIP_LEVEL);
+        YOKE_NAME(CL_INVALID_GLOBAL_WORK_SIZE);
+        YOKE_NAME(CL_INVALID_PROPERTY);
+        YOKE_NAME(CL_INVALID_IMAGE_DESCRIPTOR);
+        YOKE_NAME(CL_INVALID_COMPILER_OPTIONS);
+        YOKE_NAME(CL_INVALID_LINKER_OPTIONS);
+        YOKE_NAME(CL_INVALID_DEVICE_PARTITION_COUNT);
+        YOKE_NAME(CL_INVALID_PIPE_SIZE);
+        YOKE_NAME(CL_INVALID_DEVICE_QUEUE);
+        YOKE_NAME(CL_INVALID_SPEC_ID);
+        YOKE_NAME(CL_MAX_SIZE_RESTRICTION_EXCEEDED);
+        YOKE_NAME(CL_PLATFORM_NOT_FOUND_KHR);
+        YOKE_NAME(CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR);
+    default:
+        return "code " + std::to_string(code);
+    }
+#undef YOKE_NAME
+}
+
+bool error::is_out_of_memory() const noexcept {
+    if (code_ == CL_MEM_OBJECT_ALLOCATION_FAILURE || code_ == CL_OUT_OF_HOST_MEMORY) return true;
+    // Elsewhere CL_OUT_OF_RESOURCES also stands for too many registers, or for a kernel that crashed.
+    const bool allocates = call() == "clCreateBuffer" || call() == "clCreateImage";
+    return allocates && (code_ == CL_OUT_OF_RESOURCES || code_ == CL_INVALID_BUFFER_SIZE);
+}
+
+} // namespace yoke::ocl

@@ -1,0 +1,89 @@
+#include "yoke/ocl/kernel.hpp"
+
+#include "ocl/call.hpp"
+#include "ocl/support.hpp"
+
+#include <fmt/core.h>
+
+namespace yoke::ocl {
+namespace {
+
+template <class T>
+T arg_query(const kernel& function, unsigned index, cl_uint name) {
+    return detail::read_info<T>([&](std::size_t size, void* value) {
+        std::size_t whole = 0;
+        YOKE_CL_CALL(clGetKernelArgInfo, function.get(), index, name, size, value, &whole);
+        return whole;
+    });
+}
+
+template <class T>
+T work_group_query(const kernel& function, const device& target, cl_uint name) {
+    T value{};
+    YOKE_CL_CALL(clGetKernelWorkGroupInfo, function.get(), target.get(), name, sizeof value, &value, nullptr);
+    return value;
+}
+
+[[noreturn]] void fail_argument(cl_int code, const char* call, const kernel& function, unsigned index) {
+    detail::fail_cl(code, call,
+                    fmt::format("argument {} of {}", index, detail::describe_handle(function.get())));
+}
+
+} // namespace
+
+kernel::kernel(const ocl::program& built, const std::string& name) {
+    constexpr const char* call = "clCreateKernel";
+    detail::refuse_during_exit(call);
+    cl_int code = CL_SUCCESS;
+    *this = take(clCreateKernel(built.get(), name.c_str(), &code));
+    if (code == CL_SUCCESS) return;
+    std::string subject = fmt::format("'{}' in {}", name, detail::describe_handle(built.get()));
+    if (code == CL_INVALID_KERNEL_NAME)
+        subject += fmt::format("; its kernels are '{}'", built.info<CL_PROGRAM_KERNEL_NAMES>());
+    detail::fail_cl(code, call, subject);
+}
+
+std::optional<arg_info> kernel::arg(unsigned index) const {
+    if (context().platform().version() < api_version{1, 2}) return std::nullopt;
+    try {
+        return arg_info{arg_query<std::string>(*this, index, CL_KERNEL_ARG_NAME),
+                        arg_query<std::string>(*this, index, CL_KERNEL_ARG_TYPE_NAME),
+                        arg_query<cl_uint>(*this, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER),
+                        arg_query<cl_uint>(*this, index, CL_KERNEL_ARG_ACCESS_QUALIFIER),
+                        arg_query<cl_bitfield>(*this, index, CL_KERNEL_ARG_TYPE_QUALIFIER)};
+    } catch (const error& failure) {
+        if (failure.code() != CL_KERNEL_ARG_INFO_NOT_AVAILABLE) throw;
+        return std::nullopt;
+    }
+}
+
+work_group_info kernel::work_group(const device& target) const {
+    return {work_group_query<std::size_t>(*this, target, CL_KERNEL_WORK_GROUP_SIZE),
+            work_group_query<std::size_t>(*this, target, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE),
+            work_group_query<std::array<std::size_t, 3>>(*this, target, CL_KERNEL_COMPILE_WORK_GROUP_SIZE),
+            work_group_query<cl_ulong>(*this, target, CL_KERNEL_LOCAL_MEM_SIZE),
+            work_group_query<cl_ulong>(*this, target, CL_KERNEL_PRIVATE_MEM_SIZE)};
+}
+
+void kernel::set_arg_bytes(unsigned index, const void* value, std::size_t bytes) const {
+    constexpr const char* call = "clSetKernelArg";
+    detail::refuse_during_exit(call);
+    const cl_int code = clSetKernelArg(get(), index, bytes, value);
+    if (code != CL_SUCCESS) fail_argument(code, call, *this, index);
+}
+
+void kernel::set_svm_arg(unsigned index, const void* pointer) const {
+    constexpr const char* call = "clSetKernelArgSVMPointer";
+    detail::require_svm(call, context());
+    const cl_int code = clSetKernelArgSVMPointer(get(), index, pointer);
+    if (code != CL_SUCCESS) fail_argument(code, call, *this, index);
+}
+
+void kernel::set_indirect_svm(std::span<const void* const> pointers) const {
+    detail::require_svm("clSetKernelExecInfo", context());
+    if (pointers.empty()) return; // drivers refuse an empty list, and one that is too long does no harm
+    YOKE_CL_CALL(clSetKernelExecInfo, get(), CL_KERNEL_EXEC_INFO_SVM_PTRS, pointers.size_bytes(),
+                 pointers.data());
+}
+
+} // namespace yoke::ocl
