@@ -62,11 +62,11 @@ ocl::device listed_device_at(device_list* list, Raw owner, std::size_t index) {
     return devices[index];
 }
 
-template const std::vector<ocl::device>& listed_devices(device_list*, cl_platform_id);
-template const std::vector<ocl::device>& listed_devices(device_list*, cl_context);
-template const std::vector<ocl::device>& listed_devices(device_list*, cl_program);
-template ocl::device listed_device_at(device_list*, cl_platform_id, std::size_t);
-template ocl::device listed_device_at(device_list*, cl_context, std::size_t);
-template ocl::device listed_device_at(device_list*, cl_program, std::size_t);
+template YOKE_API const std::vector<ocl::device>& listed_devices(device_list*, cl_platform_id);
+template YOKE_API const std::vector<ocl::device>& listed_devices(device_list*, cl_context);
+template YOKE_API const std::vector<ocl::device>& listed_devices(device_list*, cl_program);
+template YOKE_API ocl::device listed_device_at(device_list*, cl_platform_id, std::size_t);
+template YOKE_API ocl::device listed_device_at(device_list*, cl_context, std::size_t);
+template YOKE_API ocl::device listed_device_at(device_list*, cl_program, std::size_t);
 
 } // namespace yoke::detail

@@ -102,14 +102,15 @@ bool handle_calls<Raw>::answers(Raw raw, cl_uint name) {
     return raw && call.function(raw, name, 0, nullptr, &whole) == CL_SUCCESS;
 }
 
-template struct handle_calls<cl_platform_id>;
-template struct handle_calls<cl_device_id>;
-template struct handle_calls<cl_context>;
-template struct handle_calls<cl_command_queue>;
-template struct handle_calls<cl_mem>;
-template struct handle_calls<cl_sampler>;
-template struct handle_calls<cl_program>;
-template struct handle_calls<cl_kernel>;
-template struct handle_calls<cl_event>;
+// Without the mark they would be hidden, like the C API's types that they are made from.
+template struct YOKE_API handle_calls<cl_platform_id>;
+template struct YOKE_API handle_calls<cl_device_id>;
+template struct YOKE_API handle_calls<cl_context>;
+template struct YOKE_API handle_calls<cl_command_queue>;
+template struct YOKE_API handle_calls<cl_mem>;
+template struct YOKE_API handle_calls<cl_sampler>;
+template struct YOKE_API handle_calls<cl_program>;
+template struct YOKE_API handle_calls<cl_kernel>;
+template struct YOKE_API handle_calls<cl_event>;
 
 } // namespace yoke::detail
