@@ -1,0 +1,147 @@
+#pragma once
+
+#include "yoke/array/expr.hpp"
+#include "yoke/array/untyped_array.hpp"
+#include "yoke/team/team.hpp"
+
+#include <initializer_list>
+#include <span>
+#include <vector>
+
+namespace yoke {
+
+/// Elements that live on the devices of a team, in as many parts as it takes.
+///
+/// It is a value like `std::vector`: a copy is independent (and free until one of them changes), and it may
+/// have many readers or one writer. Assignment queues work and returns. Reading waits for that work, and
+/// throws if it failed. No call touches host memory after it returns. A call that names no team uses
+/// `team::current()`. While an array lives, its team's workers cannot be removed.
+template <class T>
+class array {
+    static_assert(detail::number<T>, "yoke::array holds bool, integers of 8 to 64 bits, float or double");
+
+public:
+    using value_type = T;
+
+    /// No elements. It uses no device, so it is safe in a global.
+    array() = default;
+
+    /// `size` zeros.
+    explicit array(std::size_t size) : array(yoke::team::current(), size) {}
+    array(const yoke::team& home, std::size_t size) : array(filled(home, size, T{})) {}
+
+    /// A copy of a `std::vector` or any other contiguous host range.
+    explicit array(std::span<const T> host) : array(yoke::team::current(), host) {}
+    array(const yoke::team& home, std::span<const T> host)
+        : values_(detail::array_from_host(home, detail::scalar_of<T>, host.data(), host.size())) {}
+
+    array(std::initializer_list<T> host) : array(yoke::team::current(), host) {}
+    array(const yoke::team& home, std::initializer_list<T> host)
+        : array(home, std::span<const T>(host.begin(), host.size())) {}
+
+    /// Computes `values` where its operands are, converting as `cast<T>` does.
+    template <array_like A>
+        requires(!std::is_same_v<std::remove_cvref_t<A>, array>)
+    array(A&& values) {
+        *this = std::forward<A>(values);
+    }
+
+    /// The same, with the result on `home`.
+    template <array_like A>
+    array(const yoke::team& home, A&& values)
+        : values_(detail::array_on(home, detail::graph_as<T>(std::forward<A>(values)))) {}
+
+    static array filled(std::size_t size, T value) { return filled(yoke::team::current(), size, value); }
+    static array filled(const yoke::team& home, std::size_t size, T value) {
+        return {detail::array_access{}, detail::filled_array(home, size, detail::graph_as<T>(value))};
+    }
+
+    /// Takes the size, team and elements of `values`; a scalar fills the array as it is. The work is done in
+    /// place unless a copy or another expression still needs the old elements.
+    template <detail::array_or_scalar A>
+        requires(!std::is_same_v<std::remove_cvref_t<A>, array>)
+    array& operator=(A&& values) & {
+        detail::assign_array(values_, detail::graph_as<T>(std::forward<A>(values)));
+        return *this;
+    }
+
+    std::size_t size() const noexcept { return detail::array_size(values_.get()); }
+    bool empty() const noexcept { return size() == 0; }
+    yoke::team team() const { return detail::array_team(values_.get()); }
+
+    /// How many elements each worker of `team()` holds.
+    std::vector<std::size_t> shares() const { return detail::array_shares(values_.get()); }
+
+    /// A copy on another team.
+    [[nodiscard]] array to(const yoke::team& home) const { return array(home, *this); }
+
+    /// The elements [begin, end) as they are now. Nothing is copied.
+    /// This and the functions below throw `argument_error` for an index out of range.
+    expr<T> slice(std::size_t begin, std::size_t end) const {
+        return detail::expr_of<T>(detail::slice_node(values_, detail::scalar_of<T>, begin, end));
+    }
+
+    /// Replaces `values.size()` elements from `first` on. `values` may read this array.
+    template <array_like A>
+    void assign(std::size_t first, A&& values) {
+        detail::assign_elements(values_, first, detail::graph_as<T>(std::forward<A>(values)));
+    }
+
+    /// Each call is a round trip to a device: use `copy_to` or `copy_from` for more than a few elements.
+    T operator[](std::size_t index) const {
+        T value{};
+        detail::read_elements(values_.get(), index, 1, &value);
+        return value;
+    }
+    void set(std::size_t index, T value) { detail::write_elements(values_, index, 1, &value); }
+
+    /// Copies `host.size()` elements, from index `first` of this array on.
+    void copy_to(std::span<T> host, std::size_t first = 0) const {
+        detail::read_elements(values_.get(), first, host.size(), host.data());
+    }
+    void copy_from(std::span<const T> host, std::size_t first = 0) {
+        detail::write_elements(values_, first, host.size(), host.data());
+    }
+
+    std::vector<T> to_vector() const {
+        std::vector<std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>> host(size());
+        detail::read_elements(values_.get(), 0, host.size(), host.data());
+        if constexpr (std::is_same_v<T, bool>) {
+            return std::vector<bool>(host.begin(), host.end());
+        } else {
+            return host;
+        }
+    }
+
+    /// Returns when the elements have been computed.
+    void wait() const { detail::wait_for_array(values_.get()); }
+
+private:
+    friend detail::array_access;
+    array(detail::array_access, detail::storage_ptr values) : values_(std::move(values)) {}
+
+    detail::storage_ptr values_;
+};
+
+template <class T>
+array(const expr<T>&) -> array<T>;
+
+namespace detail {
+
+template <class T>
+storage_ptr& storage_of(array<T>& values) {
+    return array_access::values(values);
+}
+
+template <class T>
+const storage_ptr& storage_of(const array<T>& values) {
+    return array_access::values(values);
+}
+
+template <class T>
+array<T> wrap(storage_ptr values) {
+    return array_access::make<array<T>>(std::move(values));
+}
+
+} // namespace detail
+} // namespace yoke

@@ -1,0 +1,149 @@
+#pragma once
+
+#include "yoke/array/graph.hpp"
+
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace yoke {
+
+template <class T>
+class array;
+template <class T>
+class expr;
+
+namespace detail {
+
+/// What a device computes with: `bool`, integers of 8 to 64 bits, `float` and `double`.
+template <class T>
+concept number = std::is_arithmetic_v<T> && element_type_of<T>.scalar != scalar_type::opaque;
+
+template <class T>
+struct array_traits {
+    static constexpr bool has_elements = false;
+    using value_type = T;
+};
+template <class T>
+struct array_traits<array<T>> {
+    static constexpr bool has_elements = true;
+    using value_type = T;
+};
+template <class T>
+struct array_traits<expr<T>> : array_traits<array<T>> {};
+
+/// The way into arrays and expressions, for yoke's own templates.
+struct array_access {
+    template <class Array>
+    static auto&& values(Array&& from) {
+        return std::forward<Array>(from).values_;
+    }
+    template <class Result, class Values>
+    static Result make(Values values) {
+        return Result(array_access{}, std::move(values));
+    }
+};
+
+} // namespace detail
+
+/// An `array<T>` or an `expr<T>`.
+template <class A>
+concept array_like = detail::array_traits<std::remove_cvref_t<A>>::has_elements;
+
+/// The `T` of an `array<T>` or `expr<T>`; of a scalar, its own type.
+template <class A>
+using value_t = typename detail::array_traits<std::remove_cvref_t<A>>::value_type;
+
+namespace detail {
+
+template <class A>
+concept array_or_scalar = array_like<A> || number<std::remove_cvref_t<A>>;
+
+template <class T>
+inline constexpr scalar_type scalar_of = element_type_of<T>.scalar;
+
+/// `value` converted to `T`. Temporaries are moved from, so that assignment can tell who owns an array.
+template <class T, array_or_scalar A>
+graph graph_as(A&& value) {
+    using from = value_t<A>;
+    if constexpr (!array_like<A>) {
+        const auto converted = static_cast<T>(value);
+        return scalar_node(scalar_of<T>, &converted);
+    } else if constexpr (std::is_same_v<T, bool> && !std::is_same_v<from, bool>) {
+        return operation_node(operation::not_equal, scalar_of<bool>, graph_as<from>(std::forward<A>(value)),
+                              graph_as<from>(0));
+    } else if constexpr (scalar_of<T> != scalar_of<from>) {
+        return operation_node(operation::convert, scalar_of<T>, graph_as<from>(std::forward<A>(value)));
+    } else if constexpr (std::is_same_v<std::remove_cvref_t<A>, array<from>>) {
+        return array_node(array_access::values(std::forward<A>(value)), scalar_of<T>);
+    } else {
+        graph values = array_access::values(std::forward<A>(value));
+        return values ? std::move(values) : graph_as<T>(0);
+    }
+}
+
+template <array_like A>
+graph graph_of(A&& value) {
+    return graph_as<value_t<A>>(std::forward<A>(value));
+}
+
+template <class T>
+expr<T> expr_of(graph values) {
+    return array_access::make<expr<T>>(std::move(values));
+}
+
+} // namespace detail
+
+/// A recipe for elements of type `T`, which runs when it is assigned to an array or given to an algorithm.
+///
+/// It owns a snapshot of its operands: changing or destroying an array does not change an expression made
+/// from it. It can be copied, shared between threads, and grown in a loop (`e = e * x + c`) to any size.
+template <class T>
+class expr {
+    static_assert(detail::number<T>, "yoke::expr holds bool, integers of 8 to 64 bits, float or double");
+
+public:
+    using value_type = T;
+
+    /// The scalar 0.
+    expr() = default;
+    expr(const expr&) = default;
+    expr(expr&&) noexcept = default;
+
+    /// An array, an expression or a scalar, converted as by `cast<T>`. A scalar fits any size.
+    template <detail::array_or_scalar A>
+        requires(!std::is_same_v<std::remove_cvref_t<A>, expr>)
+    expr(A&& value) : values_(detail::graph_as<T>(std::forward<A>(value))) {}
+
+    /// Only a named expression can be assigned to, because `x.slice(0, 5) = y` would not change `x`.
+    expr& operator=(const expr&) & = default;
+    expr& operator=(expr&&) & noexcept = default;
+
+    /// Throws `argument_error` if the expression holds nothing but scalars.
+    std::size_t size() const { return detail::element_count(detail::graph_of(*this)); }
+
+private:
+    friend detail::array_access;
+    expr(detail::array_access, detail::graph values) : values_(std::move(values)) {}
+
+    detail::graph values_;
+};
+
+/// 0, 1, ... `size - 1`, taking no memory. It runs on the team of the arrays that it is combined with or
+/// assigned to, and else on `team::current()`.
+inline expr<std::int64_t> indices(std::size_t size) {
+    return detail::expr_of<std::int64_t>(detail::index_node(nullptr, size));
+}
+
+inline expr<std::int64_t> indices(const team& home, std::size_t size) {
+    return detail::expr_of<std::int64_t>(detail::index_node(&home, size));
+}
+
+/// Converts as `static_cast` does. A floating value beyond an integer type's range becomes the nearest
+/// integer of that type, and NaN becomes 0.
+template <class T, array_like A>
+expr<T> cast(A&& values) {
+    return expr<T>(std::forward<A>(values));
+}
+
+} // namespace yoke

@@ -1,0 +1,117 @@
+/// The mathematical functions of OpenCL C, elementwise, with the accuracy that the device promises.
+/// As in <cmath>, integers given to a floating function become `double`, unless floating elements are beside
+/// them.
+#pragma once
+
+#include "yoke/array/operators.hpp"
+
+namespace yoke {
+namespace detail {
+
+template <class... A>
+using floating_t = std::conditional_t<std::is_floating_point_v<common_t<A...>>, common_t<A...>, double>;
+
+template <class Out, class In = Out, class... A>
+expr<Out> call(const char* name, A&&... operands) {
+    constexpr bool is_test = std::is_same_v<Out, bool> && std::is_floating_point_v<In>;
+    return expr_of<Out>(function_node(is_test ? operation::test : operation::call, name, scalar_of<Out>,
+                                      graph_as<In>(std::forward<A>(operands))...));
+}
+
+} // namespace detail
+
+#define YOKE_FUNCTION(name, arity, accepted, ...)                                                            \
+    template <class... A>                                                                                    \
+        requires(sizeof...(A) == (arity) && detail::accepted<A...>)                                          \
+    auto name(A&&... operands) {                                                                             \
+        return detail::call<__VA_ARGS__>(#name, std::forward<A>(operands)...);                               \
+    }
+#define YOKE_FLOATING(name, arity) YOKE_FUNCTION(name, arity, combinable, detail::floating_t<A...>)
+#define YOKE_INTEGER(name, arity) YOKE_FUNCTION(name, arity, combinable_integers, detail::common_t<A...>)
+#define YOKE_TEST(name) YOKE_FUNCTION(name, 1, combinable, bool, detail::floating_t<A...>)
+
+// clang-format off
+YOKE_FLOATING(sin, 1)      YOKE_FLOATING(cos, 1)       YOKE_FLOATING(tan, 1)
+YOKE_FLOATING(asin, 1)     YOKE_FLOATING(acos, 1)      YOKE_FLOATING(atan, 1)     YOKE_FLOATING(atan2, 2)
+YOKE_FLOATING(sinpi, 1)    YOKE_FLOATING(cospi, 1)     YOKE_FLOATING(tanpi, 1)
+YOKE_FLOATING(asinpi, 1)   YOKE_FLOATING(acospi, 1)    YOKE_FLOATING(atanpi, 1)   YOKE_FLOATING(atan2pi, 2)
+YOKE_FLOATING(sinh, 1)     YOKE_FLOATING(cosh, 1)      YOKE_FLOATING(tanh, 1)
+YOKE_FLOATING(asinh, 1)    YOKE_FLOATING(acosh, 1)     YOKE_FLOATING(atanh, 1)
+YOKE_FLOATING(degrees, 1)  YOKE_FLOATING(radians, 1)
+
+YOKE_FLOATING(exp, 1)      YOKE_FLOATING(exp2, 1)      YOKE_FLOATING(exp10, 1)    YOKE_FLOATING(expm1, 1)
+YOKE_FLOATING(log, 1)      YOKE_FLOATING(log2, 1)      YOKE_FLOATING(log10, 1)    YOKE_FLOATING(log1p, 1)
+YOKE_FLOATING(logb, 1)     YOKE_FLOATING(pow, 2)       YOKE_FLOATING(powr, 2)     YOKE_FLOATING(hypot, 2)
+YOKE_FLOATING(sqrt, 1)     YOKE_FLOATING(rsqrt, 1)     YOKE_FLOATING(cbrt, 1)
+YOKE_FLOATING(erf, 1)      YOKE_FLOATING(erfc, 1)      YOKE_FLOATING(tgamma, 1)   YOKE_FLOATING(lgamma, 1)
+
+YOKE_FLOATING(ceil, 1)     YOKE_FLOATING(floor, 1)     YOKE_FLOATING(trunc, 1)    YOKE_FLOATING(round, 1)
+YOKE_FLOATING(rint, 1)     YOKE_FLOATING(fmod, 2)      YOKE_FLOATING(remainder, 2)
+YOKE_FLOATING(fabs, 1)     YOKE_FLOATING(sign, 1)      YOKE_FLOATING(copysign, 2) YOKE_FLOATING(nextafter, 2)
+YOKE_FLOATING(fmin, 2)     YOKE_FLOATING(fmax, 2)      YOKE_FLOATING(minmag, 2)   YOKE_FLOATING(maxmag, 2)
+YOKE_FLOATING(fdim, 2)     YOKE_FLOATING(step, 2)      YOKE_FLOATING(smoothstep, 3)
+YOKE_FLOATING(fma, 3)      YOKE_FLOATING(mix, 3)
+
+YOKE_TEST(isnan)           YOKE_TEST(isinf)            YOKE_TEST(isfinite)        YOKE_TEST(isnormal)
+YOKE_TEST(signbit)
+
+YOKE_INTEGER(popcount, 1)  YOKE_INTEGER(clz, 1)        YOKE_INTEGER(mul_hi, 2)
+YOKE_INTEGER(add_sat, 2)   YOKE_INTEGER(sub_sat, 2)
+YOKE_FUNCTION(ilogb, 1, combinable, int, detail::floating_t<A...>)
+// clang-format on
+
+#define YOKE_FLOATING_AND_INT(name)                                                                          \
+    template <class A, class N>                                                                              \
+        requires(detail::combinable<A, N> && std::is_integral_v<value_t<N>>)                                 \
+    auto name(A&& a, N&& n) {                                                                                \
+        using result = detail::floating_t<A>;                                                                \
+        return detail::expr_of<result>(detail::function_node(                                                \
+            detail::operation::call, #name, detail::scalar_of<result>,                                       \
+            detail::graph_as<result>(std::forward<A>(a)), detail::graph_as<int>(std::forward<N>(n))));       \
+    }
+
+                                                                        YOKE_FLOATING_AND_INT(ldexp)
+                                                                            YOKE_FLOATING_AND_INT(pown)
+                                                                                YOKE_FLOATING_AND_INT(rootn)
+
+#undef YOKE_FLOATING_AND_INT
+#undef YOKE_TEST
+#undef YOKE_INTEGER
+#undef YOKE_FLOATING
+#undef YOKE_FUNCTION
+
+    /// The smaller of each pair. A NaN loses to a number.
+    template <class A, class B>
+    requires detail::combinable<A, B>
+auto min(A&& a, B&& b) {
+    using T = detail::common_t<A, B>;
+    return detail::call<T>(std::is_integral_v<T> ? "min" : "fmin", std::forward<A>(a), std::forward<B>(b));
+}
+
+/// The larger of each pair. A NaN loses to a number.
+template <class A, class B>
+    requires detail::combinable<A, B>
+auto max(A&& a, B&& b) {
+    using T = detail::common_t<A, B>;
+    return detail::call<T>(std::is_integral_v<T> ? "max" : "fmax", std::forward<A>(a), std::forward<B>(b));
+}
+
+/// `min(max(values, low), high)`.
+template <array_like A, detail::array_or_scalar Low, detail::array_or_scalar High>
+auto clamp(A&& values, Low&& low, High&& high) {
+    return yoke::min(yoke::max(std::forward<A>(values), std::forward<Low>(low)), std::forward<High>(high));
+}
+
+template <array_like A, class T = detail::promoted_t<A>>
+expr<T> abs(A&& values) {
+    if constexpr (std::is_floating_point_v<T>) {
+        return yoke::fabs(std::forward<A>(values));
+    } else if constexpr (std::is_unsigned_v<T>) {
+        return std::forward<A>(values);
+    } else { // OpenCL's abs is undefined for the most negative value on some drivers; this wraps round.
+        const expr<T> promoted = std::forward<A>(values);
+        return yoke::max(promoted, -promoted);
+    }
+}
+
+} // namespace yoke

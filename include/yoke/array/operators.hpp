@@ -1,0 +1,107 @@
+/// Elementwise operators on arrays, expressions and scalars.
+///
+/// Types and values are those of C++, but a floating scalar takes the floating type of the elements beside
+/// it: `floats * 0.1` is `float`. Where C++ leaves integers undefined, overflow wraps round, a shift count is
+/// taken modulo the width, `x / 0` is 0 and `x % 0` is `x`. `&&`, `||` and `where` compute all operands.
+#pragma once
+
+#include "yoke/array/expr.hpp"
+
+namespace yoke {
+namespace detail {
+
+/// Operands and scalars, with at least one operand.
+template <class... A>
+concept combinable = (array_or_scalar<A> && ...) && (array_like<A> || ...);
+
+template <class... A>
+concept combinable_integers = combinable<A...> && (std::is_integral_v<value_t<A>> && ...);
+
+/// The type in which `A...` meet, before promotion to `int`.
+template <class... A>
+using common_t =
+    std::conditional_t<((array_like<A> && std::is_floating_point_v<value_t<A>>) || ...),
+                       std::common_type_t<std::conditional_t<array_like<A>, value_t<A>, bool>...>,
+                       std::common_type_t<value_t<A>...>>;
+
+template <class... A>
+using promoted_t = decltype(+common_t<A...>{});
+
+/// `op` on `operands` converted to `In`, giving `Out`.
+template <class Out, class In = Out, class... A>
+expr<Out> combine(operation op, A&&... operands) {
+    return expr_of<Out>(operation_node(op, scalar_of<Out>, graph_as<In>(std::forward<A>(operands))...));
+}
+
+} // namespace detail
+
+#define YOKE_BINARY(symbol, name, accepted, Out, ...)                                                        \
+    template <class A, class B>                                                                              \
+        requires detail::accepted<A, B>                                                                      \
+    auto operator symbol(A&& a, B&& b) {                                                                     \
+        using in = __VA_ARGS__;                                                                              \
+        return detail::combine<Out, in>(detail::operation::name, std::forward<A>(a), std::forward<B>(b));    \
+    }
+
+#define YOKE_ARITHMETIC(symbol, name, accepted, ...)                                                         \
+    YOKE_BINARY(symbol, name, accepted, in, __VA_ARGS__)                                                     \
+    template <array_like A, class B>                                                                         \
+        requires detail::accepted<A, B>                                                                      \
+    A& operator symbol##=(A & a, B && b) {                                                                   \
+        return a = a symbol std::forward<B>(b);                                                              \
+    }
+
+YOKE_ARITHMETIC(+, add, combinable, detail::promoted_t<A, B>)
+YOKE_ARITHMETIC(-, subtract, combinable, detail::promoted_t<A, B>)
+YOKE_ARITHMETIC(*, multiply, combinable, detail::promoted_t<A, B>)
+YOKE_ARITHMETIC(/, divide, combinable, detail::promoted_t<A, B>)
+YOKE_ARITHMETIC(%, remainder, combinable_integers, detail::promoted_t<A, B>)
+YOKE_ARITHMETIC(&, bit_and, combinable_integers, detail::promoted_t<A, B>)
+YOKE_ARITHMETIC(|, bit_or, combinable_integers, detail::promoted_t<A, B>)
+YOKE_ARITHMETIC(^, bit_xor, combinable_integers, detail::promoted_t<A, B>)
+YOKE_ARITHMETIC(<<, shift_left, combinable_integers, detail::promoted_t<A>)
+YOKE_ARITHMETIC(>>, shift_right, combinable_integers, detail::promoted_t<A>)
+YOKE_BINARY(==, equal, combinable, bool, detail::promoted_t<A, B>)
+YOKE_BINARY(!=, not_equal, combinable, bool, detail::promoted_t<A, B>)
+YOKE_BINARY(<, less, combinable, bool, detail::promoted_t<A, B>)
+YOKE_BINARY(<=, less_equal, combinable, bool, detail::promoted_t<A, B>)
+YOKE_BINARY(>, greater, combinable, bool, detail::promoted_t<A, B>)
+YOKE_BINARY(>=, greater_equal, combinable, bool, detail::promoted_t<A, B>)
+YOKE_BINARY(&&, bit_and, combinable, bool, bool)
+YOKE_BINARY(||, bit_or, combinable, bool, bool)
+
+#undef YOKE_ARITHMETIC
+#undef YOKE_BINARY
+
+template <array_like A>
+expr<detail::promoted_t<A>> operator+(A&& a) {
+    return std::forward<A>(a);
+}
+
+template <array_like A>
+auto operator-(A&& a) {
+    return detail::combine<detail::promoted_t<A>>(detail::operation::negate, std::forward<A>(a));
+}
+
+template <detail::combinable_integers A>
+auto operator~(A&& a) {
+    return detail::combine<detail::promoted_t<A>>(detail::operation::complement, std::forward<A>(a));
+}
+
+template <array_like A>
+expr<bool> operator!(A&& a) {
+    return detail::combine<bool, value_t<A>>(detail::operation::equal, std::forward<A>(a), 0);
+}
+
+/// `condition ? a : b` for each element.
+template <class Condition, class A, class B>
+    requires detail::combinable<Condition, A, B>
+auto where(Condition&& condition, A&& a, B&& b) {
+    using result = detail::common_t<A, B>;
+    return detail::expr_of<result>(detail::operation_node(
+        detail::operation::choose, detail::scalar_of<result>,
+        detail::graph_as<bool>(std::forward<Condition>(condition)),
+        detail::graph_as<result>(std::forward<A>(a)), detail::graph_as<result>(std::forward<B>(b))));
+}
+
+} // namespace yoke

@@ -1,0 +1,32 @@
+/// The compiled functions behind `array<T>`. Nothing here is meant to be called by users.
+/// Null storage is an array with no elements and no team.
+#pragma once
+
+#include "yoke/array/graph.hpp"
+
+#include <vector>
+
+namespace yoke::detail {
+
+using storage_ptr = std::shared_ptr<storage>;
+
+YOKE_API storage_ptr array_from_host(const team& home, scalar_type type, const void* from, std::size_t size);
+YOKE_API storage_ptr filled_array(const team& home, std::size_t size, graph value);
+
+/// Computes `values` on `home`, moving the result there if the operands are elsewhere.
+YOKE_API storage_ptr array_on(const team& home, graph values);
+
+/// `target = values`.
+YOKE_API void assign_array(storage_ptr& target, graph values);
+
+/// Replaces the elements of `target` from `first` on.
+YOKE_API void assign_elements(storage_ptr& target, std::size_t first, graph values);
+YOKE_API void write_elements(storage_ptr& target, std::size_t first, std::size_t count, const void* from);
+YOKE_API void read_elements(const storage* source, std::size_t first, std::size_t count, void* to);
+
+YOKE_API std::size_t array_size(const storage* values) noexcept;
+YOKE_API team array_team(const storage* values);
+YOKE_API std::vector<std::size_t> array_shares(const storage* values);
+YOKE_API void wait_for_array(const storage* values);
+
+} // namespace yoke::detail

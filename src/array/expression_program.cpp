@@ -1,0 +1,63 @@
+#include "array/expression_program.hpp"
+
+#include <algorithm>
+
+namespace yoke::detail {
+namespace {
+
+void append_number(std::string& key, std::size_t number) {
+    key.push_back(static_cast<char>(number));
+    key.push_back(static_cast<char>(number >> 8));
+}
+
+} // namespace
+
+expression_program::expression_program(std::span<const graph> roots)
+    : steps_(roots), slots_(steps_.nodes.size()) {
+    for (std::size_t place = 0; place < slots_.size(); ++place) {
+        const expression_node& node = steps_.nodes[place].node();
+        needs_fp64_ = needs_fp64_ || node.type == scalar_type::f64;
+        if (node.op == operation::array) slots_[place] = slot_for_array(node);
+        if (node.op == operation::scalar) {
+            slots_[place] = scalars_.size();
+            scalars_.push_back(&node);
+        }
+    }
+}
+
+std::size_t expression_program::slot_for_array(const expression_node& node) {
+    const auto known = std::ranges::find_if(arrays_, [&](const expression_node* other) {
+        return other->values == node.values && other->first == node.first && other->type == node.type;
+    });
+    if (known != arrays_.end()) return static_cast<std::size_t>(known - arrays_.begin());
+    arrays_.push_back(&node);
+    return arrays_.size() - 1;
+}
+
+std::size_t expression_program::parameter_bytes() const {
+    // An array is a pointer and an offset. Padding can make any scalar as big as the biggest.
+    return 16 * arrays_.size() + 8 * scalars_.size();
+}
+
+unsigned expression_program::natural_width() const {
+    std::size_t widest = arrays_.empty() ? size_of(type()) : 1;
+    for (const expression_node* array : arrays_) widest = std::max(widest, size_of(array->type));
+    return static_cast<unsigned>(16 / widest);
+}
+
+void expression_program::append_key(std::string& key, vector_form form) const {
+    key.reserve(key.size() + 16 + 10 * slots_.size());
+    append_number(key, 2 * form.width + (form.aligned ? 1 : 0));
+    append_number(key, slots_.size());
+    for (std::size_t place = 0; place < slots_.size(); ++place) {
+        const listed_node& step = steps_.nodes[place];
+        key.push_back(static_cast<char>(step.node().op));
+        key.push_back(static_cast<char>(step.node().type));
+        append_number(key, step.operand_count == 0 ? slots_[place] : step.operand_count);
+        for (const std::size_t input : step.inputs()) append_number(key, input);
+        if (!step.node().function.empty()) key.append(step.node().function).push_back('(');
+    }
+    for (const std::size_t root : steps_.roots) append_number(key, root);
+}
+
+} // namespace yoke::detail

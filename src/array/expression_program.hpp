@@ -1,0 +1,57 @@
+#pragma once
+
+#include "array/expression_node.hpp"
+
+#include <string>
+
+namespace yoke::detail {
+
+/// How a kernel reads an expression.
+struct vector_form {
+    unsigned width = 1;  ///< Elements in a vector: 1, 2, 4, 8 or 16.
+    bool aligned = true; ///< Whether every array's offset in its buffer is a multiple of `width`.
+};
+
+/// Graphs as a straight line of steps over numbered kernel parameters. It is valid while the roots stay where
+/// they are.
+class expression_program {
+public:
+    /// The most that one graph may bring to a kernel. Every device takes 1024 bytes of parameters, which
+    /// leaves room for two graphs and the kernel's own.
+    static constexpr std::size_t most_steps = 256;
+    static constexpr std::size_t most_parameter_bytes = 384;
+
+    explicit expression_program(std::span<const graph> roots);
+
+    const node_list& steps() const { return steps_; }
+
+    /// The parameters. Nodes that read the same elements of the same storage share one.
+    const std::vector<const expression_node*>& arrays() const { return arrays_; }
+    const std::vector<const expression_node*>& scalars() const { return scalars_; }
+    std::size_t parameter_bytes() const;
+
+    bool needs_fp64() const { return needs_fp64_; }
+    scalar_type type(std::size_t root = 0) const { return steps_.nodes[steps_.roots[root]].node().type; }
+
+    /// The width at which the widest array is read 16 bytes at a time. With none, the first root decides.
+    unsigned natural_width() const;
+
+    /// Appends bytes that are equal for two programs exactly when their text is. It is far cheaper to make.
+    void append_key(std::string& key, vector_form form) const;
+
+    /// OpenCL C to put before a kernel. expression.cl lists the names that it defines.
+    std::string text(vector_form form) const;
+
+private:
+    std::size_t slot_for_array(const expression_node& node);
+    std::string parameter_macros() const;
+    std::string function_text(std::size_t root, const std::string& name, vector_form form) const;
+
+    node_list steps_;
+    std::vector<std::size_t> slots_; ///< For each step that is an array or a scalar, its number among those.
+    std::vector<const expression_node*> arrays_;
+    std::vector<const expression_node*> scalars_;
+    bool needs_fp64_ = false;
+};
+
+} // namespace yoke::detail

@@ -1,0 +1,71 @@
+#include "array/expression_node.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace yoke::detail {
+namespace {
+
+/// Lists graphs without recursion, as one grown in a loop is as deep as the loop was long.
+class node_lister {
+public:
+    explicit node_lister(std::vector<listed_node>& nodes) : nodes_(nodes) { path_.reserve(8); }
+
+    /// Returns the place of `root`.
+    std::size_t list(const graph& root) {
+        std::optional<std::size_t> place = enter(root);
+        while (!path_.empty()) {
+            listed_node& top = path_.back();
+            if (place) top.operands[top.operand_count++] = *place;
+            const auto& operands = top.node().operands;
+            const bool has_more = top.operand_count < operands.size() && operands[top.operand_count];
+            place = has_more ? enter(operands[top.operand_count]) : leave();
+        }
+        return *place;
+    }
+
+private:
+    /// The place of a node that is listed already; else it goes on the path.
+    std::optional<std::size_t> enter(const graph& node) {
+        if (const auto known = shared_.find(node.get()); known != shared_.end()) {
+            ++nodes_[known->second].references;
+            return known->second;
+        }
+        path_.push_back({&node});
+        return std::nullopt;
+    }
+
+    std::optional<std::size_t> leave() {
+        const listed_node& done = nodes_.emplace_back(path_.back());
+        path_.pop_back();
+        if (done.handle->use_count() > 1) shared_.emplace(&done.node(), nodes_.size() - 1);
+        return nodes_.size() - 1;
+    }
+
+    std::vector<listed_node>& nodes_;
+    std::vector<listed_node> path_;
+    std::unordered_map<const expression_node*, std::size_t> shared_; ///< Only these can be met twice.
+};
+
+} // namespace
+
+node_list::node_list(std::span<const graph> graphs) {
+    nodes.reserve(16);
+    node_lister lister(nodes);
+    for (const graph& root : graphs) roots.push_back(lister.list(root));
+}
+
+long node_list::passing_owners_of(const storage& values) const {
+    long owners = 0;
+    std::vector<bool> reads(nodes.size());
+    for (std::size_t place = 0; place < nodes.size(); ++place) {
+        const listed_node& listed = nodes[place];
+        const bool owns = listed.node().values.get() == &values;
+        reads[place] = owns || std::ranges::any_of(listed.inputs(), [&](std::size_t i) { return reads[i]; });
+        if (reads[place] && listed.handle->use_count() != listed.references) return 0;
+        if (owns) ++owners;
+    }
+    return owners;
+}
+
+} // namespace yoke::detail

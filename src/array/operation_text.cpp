@@ -1,0 +1,136 @@
+#include "array/operation_text.hpp"
+
+#include <fmt/core.h>
+
+namespace yoke::detail {
+namespace {
+
+const char* symbol_of(operation op) {
+    constexpr std::array symbols{"+",  "-",  "*",  "/",  "%", "&",  "|", "^",
+                                 "<<", ">>", "==", "!=", "<", "<=", ">", ">="};
+    static_assert(symbols.size() == 1 + std::size_t(operation::greater_equal) - std::size_t(operation::add));
+    return symbols.at(static_cast<std::size_t>(op) - static_cast<std::size_t>(operation::add));
+}
+
+class operation_writer {
+public:
+    operation_writer(const listed_node& step, unsigned width)
+        : step_(step), node_(step.node()), width_(width), type_(vector_name(node_.type, width)), a_(input(0)),
+          b_(input(1)) {}
+
+    std::string text() const {
+        const bool floating = is_floating(node_.type);
+        switch (node_.op) {
+        case operation::convert:
+            return conversion();
+        case operation::negate:
+            return floating ? "-" + a_ : wrapping(literal("0"), "-", a_);
+        case operation::complement:
+            return "~" + a_;
+        case operation::add:
+        case operation::subtract:
+        case operation::multiply:
+        case operation::shift_left:
+            return floating ? infix() : wrapping(a_, symbol_of(node_.op), b_);
+        case operation::divide:
+        case operation::remainder:
+            return floating ? infix() : integer_division();
+        case operation::bit_and:
+        case operation::bit_or:
+        case operation::bit_xor:
+        case operation::shift_right:
+            return infix();
+        case operation::choose:
+            return fmt::format("convert_{0}({1}) != ({0})(0) ? {2} : {3}",
+                               vector_name(signed_like(node_.type), width_), a_, b_, input(2));
+        case operation::call:
+            return call();
+        case operation::test:
+            return truth(call());
+        default:
+            return truth(infix());
+        }
+    }
+
+private:
+    std::string input(std::size_t which) const { return fmt::format("v{}", step_.operands[which]); }
+    std::string literal(std::string_view value) const { return fmt::format("({})({})", type_, value); }
+    std::string infix() const { return fmt::format("{} {} {}", a_, symbol_of(node_.op), b_); }
+
+    /// True is 1 in a scalar comparison and -1 in a vector one.
+    std::string truth(const std::string& answer) const {
+        return fmt::format("convert_{}({}) & {}", type_, answer, literal("1"));
+    }
+
+    std::string call() const {
+        std::string inputs = a_;
+        for (std::size_t which = 1; which < step_.operand_count; ++which) inputs += ", " + input(which);
+        return fmt::format("{}({})", node_.function, inputs);
+    }
+
+    std::string conversion() const {
+        const bool saturates = is_floating(node_.operands[0]->type) && !is_floating(node_.type);
+        if (!saturates) return fmt::format("convert_{}({})", type_, a_);
+        // OpenCL says that saturation turns NaN into 0, but PoCL's does not.
+        return fmt::format("convert_{0}_sat(isnan({1}) ? ({2})(0) : {1})", type_, a_,
+                           vector_name(node_.operands[0]->type, width_));
+    }
+
+    /// Only unsigned overflow is defined.
+    std::string wrapping(const std::string& a, const char* symbol, const std::string& b) const {
+        return fmt::format("as_{0}(as_{1}({2}) {3} as_{1}({4}))", type_,
+                           vector_name(unsigned_like(node_.type), width_), a, symbol, b);
+    }
+
+    /// A CPU traps on a divisor of 0, and on the most negative value over -1. Both divide by 1 instead.
+    std::string integer_division() const {
+        const std::string by_zero = fmt::format("{} == {}", b_, literal("0"));
+        std::string traps = by_zero;
+        if (is_signed_integer(node_.type))
+            traps += fmt::format(" || ({} == {} && {} == {})", a_,
+                                 literal(node_.type == scalar_type::i64 ? "LONG_MIN" : "INT_MIN"), b_,
+                                 literal("-1"));
+        return fmt::format("{} ? {} : {} {} ({} ? {} : {})", by_zero,
+                           node_.op == operation::divide ? literal("0") : a_, a_, symbol_of(node_.op), traps,
+                           literal("1"), b_);
+    }
+
+    const listed_node& step_;
+    const expression_node& node_;
+    unsigned width_;
+    std::string type_;
+    std::string a_;
+    std::string b_;
+};
+
+} // namespace
+
+bool is_floating(scalar_type type) {
+    return type == scalar_type::f32 || type == scalar_type::f64;
+}
+
+bool is_signed_integer(scalar_type type) {
+    return type == signed_like(type);
+}
+
+scalar_type signed_like(scalar_type type) {
+    using enum scalar_type;
+    const std::size_t size = size_of(type);
+    return size == 1 ? i8 : size == 2 ? i16 : size == 4 ? i32 : i64;
+}
+
+scalar_type unsigned_like(scalar_type type) {
+    using enum scalar_type;
+    const std::size_t size = size_of(type);
+    return size == 1 ? u8 : size == 2 ? u16 : size == 4 ? u32 : u64;
+}
+
+std::string vector_name(scalar_type type, unsigned width) {
+    return width == 1 ? name_of(type) : fmt::format("{}{}", name_of(type), width);
+}
+
+std::string operation_text(const listed_node& step, unsigned width) {
+    return operation_writer(step, width).text();
+}
+
+} // namespace yoke::detail

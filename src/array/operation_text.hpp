@@ -1,0 +1,23 @@
+#pragma once
+
+#include "array/expression_node.hpp"
+
+#include <string>
+
+namespace yoke::detail {
+
+bool is_floating(scalar_type type);
+bool is_signed_integer(scalar_type type);
+
+/// The signed or unsigned integer type as wide as `type`.
+scalar_type signed_like(scalar_type type);
+scalar_type unsigned_like(scalar_type type);
+
+/// "float" for a width of 1, else such as "float4".
+std::string vector_name(scalar_type type, unsigned width);
+
+/// OpenCL C for a step that has operands, in which the value of step 7 is called `v7`. It gives the same
+/// values at every width, though OpenCL's own operators do not.
+std::string operation_text(const listed_node& step, unsigned width);
+
+} // namespace yoke::detail
