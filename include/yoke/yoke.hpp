@@ -8,3 +8,4 @@
 #include "yoke/compile/kernel.hpp"
 #include "yoke/compile/parameter.hpp"
 #include "yoke/compile/source.hpp"
+#include "yoke/discover/device_listing.hpp"

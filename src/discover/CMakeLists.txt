@@ -1,0 +1,4 @@
+yoke_room(discover
+  device_facts.cpp device_listing.cpp identity.cpp inventory.cpp ranking.cpp selection.cpp
+  selector_matching.cpp selector_parsing.cpp
+)

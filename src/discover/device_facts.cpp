@@ -1,0 +1,111 @@
+#include "discover/device_facts.hpp"
+
+#include "yoke/ocl/platform.hpp"
+
+#include <CL/cl_ext.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+const char* yoke::name_of(device_kind kind) noexcept {
+    switch (kind) {
+    case device_kind::cpu:
+        return "cpu";
+    case device_kind::integrated_gpu:
+    case device_kind::discrete_gpu:
+        return "gpu";
+    case device_kind::accelerator:
+        return "accelerator";
+    case device_kind::other:
+        break;
+    }
+    return "other";
+}
+
+namespace yoke::detail {
+namespace {
+
+/// Drivers pad some names with spaces.
+std::string without_padding(const std::string& text) {
+    const std::size_t begin = text.find_first_not_of(' ');
+    return begin == std::string::npos ? "" : text.substr(begin, text.find_last_not_of(' ') + 1 - begin);
+}
+
+device_kind kind_of(cl_device_type type, const device_facts& facts) {
+    switch (type & ~cl_device_type{CL_DEVICE_TYPE_DEFAULT}) {
+    case CL_DEVICE_TYPE_CPU:
+        return device_kind::cpu;
+    case CL_DEVICE_TYPE_GPU:
+        return facts.unified_memory ? device_kind::integrated_gpu : device_kind::discrete_gpu;
+    case CL_DEVICE_TYPE_ACCELERATOR:
+        return device_kind::accelerator;
+    default:
+        return device_kind::other;
+    }
+}
+
+std::string uuid_of(const ocl::device& device) {
+    using uuid = std::array<unsigned char, CL_UUID_SIZE_KHR>;
+    const uuid bytes = device.find_info<uuid>(CL_DEVICE_UUID_KHR).value_or(uuid{});
+    if (bytes == uuid{}) return {};
+    std::string text;
+    for (std::size_t i = 0; i < bytes.size(); ++i)
+        text += fmt::format("{}{:02x}", i == 4 || i == 6 || i == 8 || i == 10 ? "-" : "", bytes[i]);
+    return text;
+}
+
+std::string pci_address_of(const ocl::device& device) {
+    using address = std::array<cl_uint, 4>; // laid out as cl_device_pci_bus_info_khr
+    const address at = device.find_info<address>(CL_DEVICE_PCI_BUS_INFO_KHR).value_or(address{});
+    return at == address{} ? "" : fmt::format("{:04x}:{:02x}:{:02x}.{:x}", at[0], at[1], at[2], at[3]);
+}
+
+void read_limits(const ocl::device& device, device_facts& facts) {
+    facts.compute_units = std::max(device.info<CL_DEVICE_MAX_COMPUTE_UNITS>(), 1U);
+    facts.clock = device.info<CL_DEVICE_MAX_CLOCK_FREQUENCY>();
+    facts.global_memory = device.info<CL_DEVICE_GLOBAL_MEM_SIZE>();
+    facts.max_allocation = device.info<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+    facts.local_memory = device.info<CL_DEVICE_LOCAL_MEM_SIZE>();
+    facts.max_constant_buffer = device.info<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>();
+    facts.max_parameter_size = device.info<CL_DEVICE_MAX_PARAMETER_SIZE>();
+    facts.alignment = std::max(device.info<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8, 1U); // given in bits
+    facts.max_work_group = std::max<std::size_t>(device.info<CL_DEVICE_MAX_WORK_GROUP_SIZE>(), 1);
+    const std::vector<std::size_t> items = device.info<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
+    std::copy_n(items.begin(), std::min(items.size(), facts.max_work_items.size()),
+                facts.max_work_items.begin());
+}
+
+} // namespace
+
+bool device_facts::has_extension(std::string_view extension) const {
+    return std::ranges::find(extensions, extension) != extensions.end();
+}
+
+device_facts facts_of(const ocl::device& device) {
+    const ocl::platform platform = device.platform();
+    device_facts facts{.name = without_padding(device.name()),
+                       .vendor = without_padding(device.vendor()),
+                       .platform = without_padding(platform.name()),
+                       .platform_vendor = without_padding(platform.vendor()),
+                       .platform_version = platform.info<CL_PLATFORM_VERSION>(),
+                       .driver_version = without_padding(device.info<CL_DRIVER_VERSION>()),
+                       .platform_id = reinterpret_cast<std::uintptr_t>(platform.get()),
+                       .extensions = device.extensions()};
+    // OpenCL 2.0 deprecated this query, so a driver may refuse it.
+    facts.unified_memory = device.find_info<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY).value_or(0) != 0;
+    facts.kind = kind_of(device.type(), facts);
+    facts.fp64 = facts.has_extension("cl_khr_fp64"); // the specification requires it wherever double works
+    facts.svm = device.svm_capabilities() != 0;
+    read_limits(device, facts);
+    if (facts.has_extension("cl_nv_device_attribute_query"))
+        facts.nvidia_compute_capability =
+            10 * device.find_info<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV).value_or(0) +
+            device.find_info<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV).value_or(0);
+    if (device.parent()) return facts; // a sub-device would report the identity of the whole
+    facts.is_host_cpu = facts.kind == device_kind::cpu && facts.unified_memory;
+    facts.uuid = uuid_of(device);
+    facts.pci = pci_address_of(device);
+    return facts;
+}
+
+} // namespace yoke::detail

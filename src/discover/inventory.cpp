@@ -1,0 +1,97 @@
+#include "discover/inventory.hpp"
+
+#include "base/fail.hpp"
+#include "base/log.hpp"
+#include "yoke/ocl/context.hpp"
+
+#include <algorithm>
+
+namespace yoke::detail {
+namespace {
+
+std::string one_line_about(const ranked_device& device) {
+    const device_facts& facts = device.facts;
+    return fmt::format("{}: {} ({}, {}{})", device.index, facts.name, name_of(facts.kind), facts.platform,
+                       device.index == device.hardware ? "" : fmt::format(", alias of {}", device.hardware));
+}
+
+/// Throws `error` with the reason if the device cannot run kernels.
+device_facts facts_if_usable(const ocl::device& device) {
+    device_facts facts = facts_of(device);
+    if (device.info<CL_DEVICE_AVAILABLE>() == CL_FALSE) fail<error>("'{}' is not available", facts.name);
+    if (device.info<CL_DEVICE_COMPILER_AVAILABLE>() == CL_FALSE)
+        fail<error>("'{}' has no compiler", facts.name);
+    return facts;
+}
+
+} // namespace
+
+std::shared_ptr<const device_inventory> device_inventory::get() {
+    static auto* const mutex = new std::mutex;
+    static auto* const kept = new std::shared_ptr<const device_inventory>;
+    const std::scoped_lock lock(*mutex);
+    if (!*kept || (*kept)->ranked_.empty()) kept->reset(new device_inventory);
+    return *kept;
+}
+
+device_inventory::device_inventory() {
+    std::vector<ocl::platform> seen;
+    std::vector<device_facts> facts;
+    for (const ocl::platform& platform : ocl::platforms()) {
+        if (std::ranges::count(seen, platform) != 0) continue; // a driver that is registered twice
+        seen.push_back(platform);
+        add_platform(platform, facts);
+    }
+    ranked_ = rank_devices(facts);
+    for (const ranked_device& device : ranked_) log(log_topic::devices, "found {}", one_line_about(device));
+    for (const auto& [platform, reason] : skipped_)
+        log(log_topic::devices, "skipped {}: {}", platform, reason);
+}
+
+void device_inventory::add_platform(const ocl::platform& platform, std::vector<device_facts>& facts) {
+    std::string name = "a platform that gives no name";
+    std::vector<ocl::device> devices;
+    try {
+        name = platform.name();
+        devices = platform.devices();
+        if (devices.empty()) skipped_.push_back({name, "it has no devices"});
+    } catch (const error& failure) {
+        skipped_.push_back({name, failure.what()});
+    }
+    for (ocl::device& device : devices) {
+        try {
+            facts.push_back(facts_if_usable(device));
+            slots_.emplace_back().device = std::move(device);
+        } catch (const error& failure) {
+            skipped_.push_back({name, failure.what()});
+        }
+    }
+}
+
+const std::optional<std::string>& device_inventory::context_failure(const ranked_device& device) const {
+    slot& entry = slots_[device.position];
+    std::call_once(entry.tried, [&] {
+        try {
+            const ocl::context trial(entry.device);
+        } catch (const error& failure) {
+            entry.context_failure = failure.what();
+            log(log_topic::devices, "no context on {}: {}", one_line_about(device), failure.what());
+        }
+    });
+    return entry.context_failure;
+}
+
+std::vector<ranked_device> device_inventory::matching(const device_selector& selector) const {
+    std::vector<ranked_device> matches = devices_matching(selector, ranked_);
+    if (!matches.empty()) return matches;
+    std::string message =
+        ranked_.empty() ? "there is no OpenCL device: install your GPU's OpenCL driver, or PoCL to use the "
+                          "CPU (on Debian and Ubuntu: apt install pocl-opencl-icd)"
+                        : selector.description + " matches none of the devices:";
+    for (const ranked_device& device : ranked_) message += "\n  " + one_line_about(device);
+    for (const auto& [platform, reason] : skipped_)
+        message += fmt::format("\n  skipped {}: {}", platform, reason);
+    throw no_device(message);
+}
+
+} // namespace yoke::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "discover/device_facts.hpp"
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace yoke::detail {
+
+struct ranked_device {
+    std::size_t index = 0;
+    std::size_t hardware = 0; ///< The index of the device that this is an alias of, or else its own.
+    std::size_t position = 0; ///< In the list that was ranked.
+    device_facts facts;
+};
+
+/// Orders devices best first, each followed by its aliases. The n distinct ones get the indices below n.
+///
+/// Among aliases, the driver that can do most stands for the hardware. Among distinct devices the kind
+/// decides, then compute units times clock. The order in which platforms come does not count.
+std::vector<ranked_device> rank_devices(std::span<const device_facts> devices);
+
+} // namespace yoke::detail

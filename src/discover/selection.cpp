@@ -1,0 +1,59 @@
+#include "discover/selection.hpp"
+
+#include "base/log.hpp"
+#include "base/settings.hpp"
+#include "discover/identity.hpp"
+#include "discover/inventory.hpp"
+
+#include <algorithm>
+
+namespace yoke::detail {
+namespace {
+
+std::vector<found_device> devices_selected_by(const device_selector& selector) {
+    const auto inventory = device_inventory::get();
+    const std::vector<ranked_device> matches = inventory->matching(selector);
+    std::vector<found_device> chosen;
+    std::optional<std::size_t> last_hardware;
+    for (std::size_t i = 0; i < matches.size(); ++i) {
+        const ranked_device& device = matches[i];
+        if (!selector.keeps_aliases) {
+            if (device.hardware == last_hardware) continue;
+            // A broken driver must not hide a sound one, so only here is a context worth the wait.
+            const bool hides_another = i + 1 < matches.size() && matches[i + 1].hardware == device.hardware;
+            if (hides_another && inventory->context_failure(device)) continue;
+        }
+        last_hardware = device.hardware;
+        chosen.push_back({device.index, inventory->handle_of(device), device.facts});
+        log(log_topic::devices, "{} selects {}: {}", selector.description, device.index, device.facts.name);
+    }
+    return chosen;
+}
+
+} // namespace
+
+std::vector<found_device> select_devices(std::string_view selector) {
+    return devices_selected_by(parse_selector(selector));
+}
+
+std::vector<found_device> default_devices() {
+    const std::optional<std::string> selector = environment("YOKE_DEVICES");
+    return devices_selected_by(selector ? parse_selector(*selector, "YOKE_DEVICES") : parse_selector("all"));
+}
+
+std::vector<ocl::device> without_aliases(const std::vector<ocl::device>& devices) {
+    std::vector<ocl::device> handles;
+    std::vector<device_facts> facts;
+    for (const ocl::device& device : devices) {
+        if (std::ranges::count(handles, device) != 0) continue;
+        handles.push_back(device);
+        facts.push_back(facts_of(device));
+    }
+    const std::vector<std::size_t> first = first_of_same_hardware(facts);
+    std::vector<ocl::device> distinct;
+    for (std::size_t i = 0; i < first.size(); ++i)
+        if (first[i] == i) distinct.push_back(handles[i]);
+    return distinct;
+}
+
+} // namespace yoke::detail

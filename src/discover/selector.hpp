@@ -1,0 +1,40 @@
+#pragma once
+
+#include "discover/ranking.hpp"
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace yoke::detail {
+
+inline constexpr std::size_t longest_selector = 4096;
+
+struct selector_term {
+    enum class test { all, best, kind, fp64, svm, index, uuid, pci, extension, name };
+
+    test asks = test::all;
+    std::string value; ///< In lower case, and for an index, UUID or address in its one usual spelling.
+    bool negated = false;
+};
+
+/// A parsed selector, such as "gpu+fp64,cpu,!llvmpipe".
+struct device_selector {
+    std::vector<std::vector<selector_term>> alternatives; ///< Never empty. Each needs all its terms to hold.
+    std::vector<selector_term> exclusions; ///< From alternatives that only exclude; they bind all the others.
+    bool keeps_aliases = false;
+    std::string description; ///< For messages, as in "YOKE_DEVICES 'gpu'".
+};
+
+/// Throws `argument_error`, which calls the text `origin`, if it is malformed or too long.
+device_selector parse_selector(std::string_view text, std::string_view origin = "the device selector");
+
+/// The devices that match, in their order. Aliases that match are among them.
+std::vector<ranked_device> devices_matching(const device_selector& selector,
+                                            const std::vector<ranked_device>& devices);
+
+/// `text` with its ASCII letters in lower case, whatever the locale.
+std::string ascii_lower_case(std::string_view text);
+
+} // namespace yoke::detail
