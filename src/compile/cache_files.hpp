@@ -12,6 +12,9 @@ enum class cache_section { kernels, rates };
 /// are counted, trimmed and cleared.
 std::optional<std::string> cache_file(cache_section section, std::uint64_t hash);
 
+/// Makes the folder of such a path, and says whether a file can be written there.
+bool can_publish(const std::string& path);
+
 /// Marks a file as just used, so that it is the last to be trimmed.
 void mark_as_used(const std::string& path);
 

@@ -1,0 +1,1 @@
+yoke_test(compile INTERNAL FAULTS device_rig.cpp splitting_test.cpp)

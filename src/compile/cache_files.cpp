@@ -1,0 +1,131 @@
+#include "compile/cache_files.hpp"
+
+#include "base/fail.hpp"
+#include "base/log.hpp"
+#include "base/settings.hpp"
+#include "base/sizes.hpp"
+#include "yoke/compile/cache.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <fcntl.h>
+#include <filesystem>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <vector>
+
+namespace yoke {
+namespace detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t hash_digits = 16;
+constexpr std::string_view cache_suffix = ".yoke";
+
+struct listed_file {
+    fs::path path;
+    cache_section section;
+    bool is_draft;
+    std::size_t bytes;
+    fs::file_time_type used;
+};
+
+const char* folder_name(cache_section section) {
+    return section == cache_section::kernels ? "kernels" : "rates";
+}
+
+std::size_t cache_limit() {
+    const std::string text = environment("YOKE_CACHE_MIB").value_or("512");
+    std::size_t count = 0;
+    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), count);
+    if (problem == std::errc() && end == text.data() + text.size()) return saturated_product(count, mib);
+    log(log_topic::cache, "YOKE_CACHE_MIB is '{}', which is no whole number; using 512", text);
+    return 512 * mib;
+}
+
+/// Other processes may remove files meanwhile, so no error counts.
+void list_section(const std::string& folder, cache_section section, std::vector<listed_file>& files) {
+    std::error_code failed;
+    for (fs::directory_iterator entry(fs::path(folder) / folder_name(section), failed);
+         !failed && entry != fs::directory_iterator(); entry.increment(failed)) {
+        const std::string name = entry->path().filename();
+        if (name.find_first_not_of("0123456789abcdef") != hash_digits) continue;
+        const std::string_view ending = std::string_view(name).substr(hash_digits);
+        const bool is_draft = ending.starts_with(std::string(cache_suffix) + ".draft-");
+        if (!is_draft && ending != cache_suffix) continue;
+        std::error_code no_size;
+        std::error_code no_time;
+        listed_file file{entry->path(), section, is_draft, entry->file_size(no_size),
+                         entry->last_write_time(no_time)};
+        if (!no_size && !no_time) files.push_back(std::move(file));
+    }
+}
+
+std::vector<listed_file> list_cache() {
+    std::vector<listed_file> files;
+    if (const auto folder = cache_folder())
+        for (const auto section : {cache_section::kernels, cache_section::rates})
+            list_section(*folder, section, files);
+    return files;
+}
+
+cache_summary summary_of(const std::vector<listed_file>& files) {
+    cache_summary summary{.folder = cache_folder().value_or(""), .limit = cache_limit()};
+    for (const listed_file& file : files) {
+        summary.bytes += file.bytes;
+        if (!file.is_draft) ++(file.section == cache_section::kernels ? summary.kernels : summary.rates);
+    }
+    return summary;
+}
+
+} // namespace
+
+std::optional<std::string> cache_file(cache_section section, std::uint64_t hash) {
+    const auto folder = cache_folder();
+    if (!folder) return std::nullopt;
+    return fmt::format("{}/{}/{:0{}x}{}", *folder, folder_name(section), hash, hash_digits, cache_suffix);
+}
+
+bool can_publish(const std::string& path) {
+    const fs::path folder = fs::path(path).parent_path();
+    std::error_code ignored;
+    fs::create_directories(folder, ignored);
+    return access((folder / ".").c_str(), W_OK) == 0;
+}
+
+void mark_as_used(const std::string& path) {
+    utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
+}
+
+void trim_cache() {
+    std::vector<listed_file> files = list_cache();
+    cache_summary left = summary_of(files);
+    std::ranges::sort(files, {}, &listed_file::used);
+    const auto long_ago = fs::file_time_type::clock::now() - std::chrono::hours(1);
+    for (const listed_file& file : files) {
+        if (left.bytes <= left.limit && !(file.is_draft && file.used < long_ago)) continue;
+        log(log_topic::cache, "removing {}", file.path.native());
+        unlink(file.path.c_str());
+        left.bytes -= file.bytes;
+    }
+}
+
+} // namespace detail
+
+cache_summary inspect_cache() {
+    return detail::summary_of(detail::list_cache());
+}
+
+cache_summary clear_cache() {
+    const std::vector<detail::listed_file> files = detail::list_cache();
+    for (const detail::listed_file& file : files) {
+        std::error_code problem;
+        std::filesystem::remove(file.path, problem);
+        if (problem) detail::fail<error>("cannot remove '{}': {}", file.path.native(), problem.message());
+    }
+    return detail::summary_of(files);
+}
+
+} // namespace yoke

@@ -1,0 +1,57 @@
+#include "compile/device_compiler.hpp"
+
+#include "base/fail.hpp"
+#include "base/log.hpp"
+#include "base/sizes.hpp"
+
+#include <chrono>
+
+namespace yoke::detail {
+namespace {
+
+/// Some compilers count their warnings on standard error, where yoke must print nothing unasked.
+std::string with_quiet_option(const std::string& options) {
+    return logs(log_topic::build) || options.find("-Werror") != std::string::npos ? options : options + " -w";
+}
+
+std::string_view trimmed_log(std::string_view log) {
+    return log.substr(0, std::min(log.find_last_not_of(" \n") + 1, 64 * kib));
+}
+
+} // namespace
+
+ocl::program device_compiler::compile(std::string_view text) const {
+    log(log_topic::kernels, "{} for '{}', with the options '{}':\n{}", source_name, facts.name, options,
+        text);
+    const auto start = std::chrono::steady_clock::now();
+    auto program = ocl::program::from_source(context, text);
+    try {
+        program.build(with_quiet_option(options), {device});
+    } catch (const build_error& failure) {
+        const std::string said = program.build_log(device);
+        fail<build_error>("{} does not compile for '{}':\n{}", source_name, facts.name,
+                          trimmed_log(said).empty() ? failure.what() : trimmed_log(said));
+    }
+    if (logs(log_topic::build))
+        log(log_topic::build, "compiled {} for '{}' in {} ms {}", source_name, facts.name,
+            (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1),
+            trimmed_log(program.build_log(device)));
+    return program;
+}
+
+ocl::program device_compiler::try_compile(std::string_view text) const {
+    try {
+        return compile(text);
+    } catch (const build_error& failure) {
+        log(log_topic::build, "an attempt failed: {}", failure.what());
+        return {};
+    }
+}
+
+ocl::program device_compiler::load(std::string_view binary) const {
+    auto program = ocl::program::from_binary(context, device, binary);
+    program.build(options, {device}); // a driver whose binary is assembly text reads some options only now
+    return program;
+}
+
+} // namespace yoke::detail

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "discover/device_facts.hpp"
+#include "yoke/ocl/program.hpp"
+
+#include <string>
+#include <string_view>
+
+namespace yoke::detail {
+
+/// One device's compiler, with the options of one source. It refers to the first three, which must outlive
+/// it.
+struct device_compiler {
+    const ocl::context& context;
+    const ocl::device& device;
+    const device_facts& facts;
+    std::string source_name;
+    std::string options;
+
+    /// Throws `build_error` with the compiler's log.
+    ocl::program compile(std::string_view text) const;
+
+    /// A null program if `text` does not compile.
+    ocl::program try_compile(std::string_view text) const;
+
+    ocl::program load(std::string_view binary) const;
+};
+
+} // namespace yoke::detail

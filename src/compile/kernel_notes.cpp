@@ -1,0 +1,62 @@
+#include "compile/kernel_notes.hpp"
+
+#include "compile/cache_entry.hpp"
+
+namespace yoke::detail {
+namespace {
+
+template <class Enum>
+void put_enum(std::string& notes, Enum value) {
+    put_field(notes, static_cast<std::uint64_t>(value));
+}
+
+template <class Enum>
+Enum read_enum(field_reader& fields, Enum last) {
+    return static_cast<Enum>(fields.number(static_cast<std::uint64_t>(last)));
+}
+
+} // namespace
+
+std::string notes_of(const built_kernel& built) {
+    std::string notes;
+    put_enum(notes, built.form);
+    put_field(notes, built.reason);
+    put_field(notes, built.alignment);
+    for (const std::size_t size : built.required_work_group) put_field(notes, size);
+    put_field(notes, built.parameters.size());
+    for (std::size_t index = 0; index < built.parameters.size(); ++index) {
+        const parameter& declared = built.parameters[index];
+        put_field(notes, declared.name);
+        put_field(notes, declared.type);
+        put_enum(notes, declared.kind);
+        put_field(notes, declared.is_const ? 1U : 0U);
+        put_enum(notes, declared.element.scalar);
+        put_field(notes, declared.element.size);
+        put_field(notes, built.offset_arguments[index].value_or(0)); // an offset is never the first argument
+    }
+    return notes;
+}
+
+std::optional<built_kernel> kernel_from_notes(std::string_view notes) {
+    field_reader fields(notes);
+    built_kernel built;
+    built.form = read_enum(fields, kernel_form::unsplittable);
+    built.reason = fields.text();
+    built.alignment = fields.number();
+    for (std::size_t& size : built.required_work_group) size = fields.number();
+    built.parameters.resize(fields.count());
+    for (parameter& declared : built.parameters) {
+        declared.name = fields.text();
+        declared.type = fields.text();
+        declared.kind = read_enum(fields, parameter_kind::unsupported);
+        declared.is_const = fields.number(1) == 1;
+        declared.element.scalar = read_enum(fields, scalar_type::f64);
+        declared.element.size = fields.number();
+        const auto offset = static_cast<unsigned>(fields.number(2 * built.parameters.size()));
+        built.offset_arguments.push_back(offset == 0 ? std::nullopt : std::optional(offset));
+    }
+    if (!fields.read_exactly()) return std::nullopt;
+    return built;
+}
+
+} // namespace yoke::detail

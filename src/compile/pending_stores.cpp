@@ -1,0 +1,82 @@
+#include "compile/pending_stores.hpp"
+
+#include "base/helper_threads.hpp"
+#include "base/log.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <system_error>
+
+namespace yoke::detail {
+namespace {
+
+class store_list {
+public:
+    void add(cl_context context, const std::string& path, std::function<void()> store) {
+        const std::lock_guard lock(mutex_);
+        if (!by_path_.try_emplace(path, pending_store{context, std::move(store)}).second) return;
+        try {
+            run_in_background([this, path] { carry_out(path); });
+        } catch (const std::system_error& failure) {
+            log(log_topic::cache, "not storing {}: {}", path, failure.what());
+            by_path_.erase(path);
+        }
+    }
+
+    void finish(cl_context context) {
+        std::unique_lock lock(mutex_);
+        for (auto& [path, pending] : by_path_) pending.is_urgent |= pending.context == context;
+        changed_.notify_all();
+        changed_.wait(lock, [&] {
+            return std::ranges::none_of(by_path_,
+                                        [&](const auto& each) { return each.second.context == context; });
+        });
+    }
+
+private:
+    struct pending_store {
+        cl_context context;
+        std::function<void()> store;
+        bool is_urgent = false;
+    };
+
+    void carry_out(const std::string& path) {
+        std::unique_lock lock(mutex_);
+        pending_store& pending = by_path_.at(path);
+        changed_.wait_for(lock, std::chrono::milliseconds(100), [&] { return pending.is_urgent; });
+        lock.unlock();
+        try {
+            pending.store();
+        } catch (const std::exception& failure) {
+            log(log_topic::cache, "not storing {}: {}", path, failure.what());
+        }
+        pending.store = nullptr;
+        lock.lock();
+        by_path_.erase(path);
+        changed_.notify_all();
+    }
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::map<std::string, pending_store> by_path_;
+};
+
+store_list& pending_stores() {
+    static auto* const list = new store_list; // never destroyed: stores go on during exit
+    return *list;
+}
+
+} // namespace
+
+void store_soon(const ocl::context& context, const std::string& path, std::function<void()> store) {
+    pending_stores().add(context.get(), path, std::move(store));
+}
+
+void finish_cache_stores(const ocl::context& context) {
+    pending_stores().finish(context.get());
+}
+
+} // namespace yoke::detail

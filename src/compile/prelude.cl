@@ -1,0 +1,66 @@
+// Shows a chunk of a launch what the whole launch would see. YOKE_RANK is the launch's number of dimensions.
+//
+// A chunk has three dimensions, and its global offset is a message about the launch's last one:
+//   offset 0   the low 30 bits of the chunk's first group
+//   offset 1   the low 30 bits of the whole launch's number of groups
+//   offset 2   15 more bits of the first, and above them 15 more of the second
+// The local id, size and linear id, and the enqueued local size, are right as they are.
+
+#define YOKE_WORK_ITEM_FUNCTION __attribute__((always_inline)) size_t
+
+// For a small chunk, PoCL optimises as if each offset were below 65536, whatever it really is. Adding a zero
+// whose range no compiler can tell makes it forget that.
+YOKE_WORK_ITEM_FUNCTION yoke_message(uint d) {
+    return get_global_offset(d) + ((size_t)get_work_dim() - 3) * (size_t)0x9e3779b97f4a7c15;
+}
+
+YOKE_WORK_ITEM_FUNCTION yoke_group_id(uint d) {
+    const size_t first = yoke_message(0) | (yoke_message(2) & 0x7fff) << 30;
+    return d >= YOKE_RANK ? 0 : get_group_id(d) + (d == YOKE_RANK - 1 ? first : 0);
+}
+
+YOKE_WORK_ITEM_FUNCTION yoke_num_groups(uint d) {
+    const size_t all = yoke_message(1) | yoke_message(2) >> 15 << 30;
+    return d >= YOKE_RANK ? 1 : d == YOKE_RANK - 1 ? all : get_num_groups(d);
+}
+
+YOKE_WORK_ITEM_FUNCTION yoke_global_id(uint d) {
+    return d >= YOKE_RANK ? 0 : yoke_group_id(d) * get_local_size(d) + get_local_id(d);
+}
+
+YOKE_WORK_ITEM_FUNCTION yoke_global_size(uint d) {
+    return d >= YOKE_RANK ? 1 : yoke_num_groups(d) * get_local_size(d);
+}
+
+YOKE_WORK_ITEM_FUNCTION yoke_global_offset(uint d) {
+    return 0;
+}
+
+YOKE_WORK_ITEM_FUNCTION yoke_global_linear_id(void) {
+    return (yoke_global_id(2) * yoke_global_size(1) + yoke_global_id(1)) * yoke_global_size(0) +
+           yoke_global_id(0);
+}
+
+__attribute__((always_inline)) uint yoke_work_dim(void) {
+    return YOKE_RANK;
+}
+
+// A driver may have its built-in functions as macros.
+#undef get_group_id
+#undef get_num_groups
+#undef get_global_id
+#undef get_global_size
+#undef get_global_offset
+#undef get_work_dim
+#define get_group_id yoke_group_id
+#define get_num_groups yoke_num_groups
+#define get_global_id yoke_global_id
+#define get_global_size yoke_global_size
+#define get_global_offset yoke_global_offset
+#define get_work_dim yoke_work_dim
+
+// Before OpenCL C 2.0, a text may have a get_global_linear_id of its own.
+#if __OPENCL_C_VERSION__ >= 200 || !YOKE_OWN_LINEAR_ID
+#undef get_global_linear_id
+#define get_global_linear_id yoke_global_linear_id
+#endif

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace yoke::detail {
+
+/// Puts `replacement` in the place of `part`, a view into the text to edit. An empty part inserts.
+struct text_edit {
+    std::string_view part;
+    std::string replacement;
+};
+
+inline text_edit insert_before(std::string_view part, std::string text) {
+    return {part.substr(0, 0), std::move(text)};
+}
+
+inline text_edit insert_after(std::string_view part, std::string text) {
+    return {part.substr(part.size()), std::move(text)};
+}
+
+/// `text` with the edits made. One that starts inside an earlier one is left out. Line breaks in a replaced
+/// part are kept, so that later lines keep their numbers.
+inline std::string edited(std::string_view text, std::vector<text_edit> edits) {
+    std::ranges::stable_sort(edits, {}, [](const text_edit& edit) { return edit.part.data(); });
+    std::string result;
+    const char* copied = text.data();
+    for (const text_edit& edit : edits) {
+        if (edit.part.data() < copied) continue;
+        result.append(copied, edit.part.data()).append(edit.replacement);
+        for (auto breaks = std::ranges::count(edit.part, '\n'); breaks > 0; --breaks) result += " \\\n";
+        copied = edit.part.data() + edit.part.size();
+    }
+    return result.append(copied, text.data() + text.size());
+}
+
+} // namespace yoke::detail

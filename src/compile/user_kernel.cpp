@@ -1,0 +1,160 @@
+#include "compile/user_kernel.hpp"
+
+#include "base/log.hpp"
+#include "base/sizes.hpp"
+#include "compile/cache_slot.hpp"
+#include "compile/kernel_notes.hpp"
+#include "compile/kernel_state.hpp"
+#include "compile/prelude.cl.hpp"
+#include "compile/program_variables.hpp"
+#include "compile/signature.hpp"
+#include "compile/split_text.hpp"
+#include "compile/type_names.hpp"
+#include "yoke/ocl/kernel.hpp"
+
+#include <map>
+
+namespace yoke::detail {
+namespace {
+
+/// Finds the best form that compiles. The first attempt guesses from the text which parameters are buffers,
+/// and is usually the only one; later ones go by what the compiler has said.
+class form_search {
+public:
+    form_search(const device_compiler& compiler, const kernel_state& function, unsigned rank)
+        : compiler_(compiler), function_(function), text_(lex(function.text)),
+          split_(text_, function.name, rank) {}
+
+    built_kernel run() {
+        program_ = attempt(split_.with_evident_offsets());
+        // Mistakes are reported from the text as it was written.
+        signature_ = read_signature(compiler_, program_ ? program_ : plain(), function_.name);
+        built_kernel built;
+        const bool is_sliced = (program_ && signature_.has_all_offsets()) || try_reported_offsets();
+        resolve_types(compiler_, text_, signature_);
+        if (!is_sliced || !offsets_fit())
+            fall_back(built, is_sliced ? "its parameters leave no room for offsets" : why_not_sliced());
+        if (built.form != kernel_form::unsplittable && allows_program_variables() &&
+            declares_program_variables(text_))
+            leave_as_written(built,
+                             "it has program-scope variables, of which each device would have its own");
+
+        built.program = program_;
+        built.parameters = std::move(signature_.parameters);
+        built.offset_arguments = std::move(signature_.offset_arguments);
+        if (built.form != kernel_form::sliced) built.offset_arguments.assign(built.parameters.size(), {});
+        built.alignment = assumed_alignment(text_);
+        return built;
+    }
+
+private:
+    /// Null if `text` does not compile. No text is compiled twice.
+    ocl::program attempt(std::string text) {
+        const auto [entry, is_new] = attempts_.try_emplace(std::move(text));
+        if (is_new) entry->second = compiler_.try_compile(entry->first);
+        return entry->second;
+    }
+
+    ocl::program plain() {
+        if (!plain_) plain_ = compiler_.compile(function_.text);
+        return plain_;
+    }
+
+    bool try_reported_offsets() {
+        program_ = attempt(split_.with_offsets(signature_.parameters));
+        if (!program_) return false;
+        signature rewritten = read_signature(compiler_, program_, function_.name);
+        if (!rewritten.has_all_offsets()) return false;
+        signature_ = std::move(rewritten);
+        return true;
+    }
+
+    bool offsets_fit() const {
+        std::size_t bytes = 0;
+        for (const parameter& declared : signature_.parameters) {
+            bytes += declared.kind == parameter_kind::value ? round_up(declared.element.size, 4) : 8;
+            bytes += is_buffer(declared) ? 8 : 0;
+        }
+        return bytes <= compiler_.facts.max_parameter_size;
+    }
+
+    bool allows_program_variables() const {
+        return function_.options.find("-cl-std=") != std::string::npos &&
+               function_.options.find("-cl-std=CL1.") == std::string::npos;
+    }
+
+    std::string why_not_sliced() const {
+        return split_.has_definition() ? "macros or conditionals keep its signature from being rewritten"
+                                       : "its signature is made by a macro";
+    }
+
+    void fall_back(built_kernel& built, std::string reason) {
+        program_ = attempt(split_.with_whole_buffers());
+        built.form = kernel_form::whole_buffers;
+        built.reason = std::move(reason);
+        if (program_) return;
+        leave_as_written(built,
+                         split_.obstacle().empty()
+                             ? "it does not compile with yoke's work-item functions (YOKE_LOG=build says why)"
+                             : split_.obstacle());
+    }
+
+    void leave_as_written(built_kernel& built, std::string reason) {
+        program_ = plain();
+        built.form = kernel_form::unsplittable;
+        built.reason = std::move(reason);
+    }
+
+    const device_compiler& compiler_;
+    const kernel_state& function_;
+    lexed_text text_;
+    split_text split_;
+    std::map<std::string, ocl::program> attempts_;
+    ocl::program plain_;
+    ocl::program program_;
+    signature signature_;
+};
+
+/// Returns the required work-group size, which not every driver keeps in a binary.
+std::array<std::size_t, 3> read_limits(built_kernel& built, const ocl::device& device,
+                                       const std::string& name) {
+    const ocl::work_group_info limits = ocl::kernel(built.program, name).work_group(device);
+    built.max_work_group = limits.max_size;
+    built.preferred_multiple = std::max<std::size_t>(1, limits.preferred_multiple);
+    built.local_memory = limits.local_memory;
+    return limits.required_size;
+}
+
+std::optional<built_kernel> load_kernel(const cache_slot& slot) {
+    const auto entry = slot.read();
+    auto built = entry ? kernel_from_notes(entry->notes) : std::nullopt;
+    if (!built) return std::nullopt;
+    built->program = slot.load(*entry);
+    built->from_cache = true;
+    return built->program ? built : std::nullopt;
+}
+
+} // namespace
+
+built_kernel build_user_kernel(const ocl::context& context, const ocl::device& device,
+                               const device_facts& facts, const kernel& function, unsigned rank) {
+    const kernel_state& state = state_of(function);
+    const device_compiler compiler{context, device, facts, state.source_name,
+                                   "-cl-kernel-arg-info " + state.options};
+    const cache_slot slot(compiler,
+                          {"kernel", state.name, std::to_string(rank), embedded::prelude_cl, state.text});
+    if (std::optional<built_kernel> loaded = load_kernel(slot)) {
+        read_limits(*loaded, device, state.name);
+        return std::move(*loaded);
+    }
+    built_kernel built = form_search(compiler, state, rank).run();
+    built.required_work_group = read_limits(built, device, state.name);
+    if (!built.reason.empty())
+        log(log_topic::build, "{} {} on '{}': {}", state.name,
+            built.form == kernel_form::unsplittable ? "cannot be split" : "needs whole buffers", facts.name,
+            built.reason);
+    slot.store(built.program, notes_of(built));
+    return built;
+}
+
+} // namespace yoke::detail
