@@ -1,0 +1,1 @@
+yoke_test(schedule INTERNAL rate_book_test.cpp scheduler_test.cpp simulation.cpp)

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "base/index_range.hpp"
+#include "schedule/pace.hpp"
+
+#include <optional>
+#include <vector>
+
+namespace yoke::detail {
+
+/// Follows the chunks that one worker has in flight, and measures its rate in groups per second.
+///
+/// Chunks in flight together share the worker, so each is charged an equal part of the time that passes. The
+/// charges add up to the time that the worker was busy, however its pipeline reorders them.
+class worker_meter {
+public:
+    worker_meter() = default;
+    worker_meter(std::optional<pace> remembered, seconds latency);
+
+    void start(index_range chunk, seconds now);
+    void finish(index_range chunk, seconds now);
+
+    /// Forgets a chunk without measuring it.
+    void drop(index_range chunk, seconds now);
+
+    /// The chunks now in flight were held up by something that happens only once, so they are not measured.
+    void disregard_chunks_in_flight();
+
+    std::size_t chunks_in_flight() const { return in_flight_.size(); }
+    double groups_in_flight() const;
+
+    /// Whether `rate` and `cautious_rate` have anything to go by.
+    bool has_rate() const { return remembered_ || recent_.time > 0; }
+
+    /// The best guess of the rate at this point of the launch.
+    double rate() const;
+
+    /// A rate that the next chunk is unlikely to fall far below.
+    double cautious_rate() const;
+
+    /// The rate over the fastest stretch of this launch.
+    double fastest() const { return std::max(fastest_, rate()); }
+
+    /// The fastest stretch of this launch over the slowest; at least 1.
+    double spread() const { return slowest_ ? fastest_ / *slowest_ : 1; }
+
+    /// The groups in flight that are probably still to do.
+    double backlog(seconds now) const;
+
+    /// What this launch has shown, or nothing if no chunk was measured.
+    std::optional<pace> measured() const;
+
+private:
+    struct running_chunk {
+        index_range groups;
+        seconds charged = 0;
+        bool counts = true;
+    };
+    struct tally {
+        double groups = 0;
+        seconds time = 0;
+    };
+
+    void charge_until(seconds now);
+    running_chunk take_out(index_range chunk, seconds now);
+
+    std::optional<pace> remembered_;
+    seconds latency_ = 0;
+    std::vector<running_chunk> in_flight_;
+    seconds charged_until_ = 0;
+    tally total_;
+    tally recent_; ///< older chunks fade from this one
+    std::optional<double> slowest_;
+    double fastest_ = 0;
+};
+
+} // namespace yoke::detail
