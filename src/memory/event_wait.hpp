@@ -1,0 +1,21 @@
+#pragma once
+
+#include "discover/device_facts.hpp"
+#include "yoke/ocl/queue.hpp"
+
+namespace yoke::detail {
+
+enum class urgency {
+    eager,  ///< the caller's result is waiting for this
+    relaxed ///< other work is in flight, so a late wake-up costs nothing
+};
+
+/// Blocks until a flushed command has ended, and returns its final status, which is negative if it failed.
+/// Some GPU drivers spin for as long as they wait, so on those a long wait sleeps between looks at the event.
+cl_int await_event(const ocl::event& command, const device_facts& device, urgency need) noexcept;
+
+/// Sends the queue's commands to the device. If the driver refuses, waits for `newest`, the last of them,
+/// instead. The commands stand either way, so there is nothing to throw: their events tell how they end.
+void flush_through(const ocl::queue& queue, const ocl::event& newest) noexcept;
+
+} // namespace yoke::detail

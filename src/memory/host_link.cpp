@@ -1,0 +1,112 @@
+#include "memory/host_link.hpp"
+
+#include "base/helper_threads.hpp"
+#include "base/log.hpp"
+#include "base/settings.hpp"
+#include "memory/device_failure.hpp"
+#include "memory/transfer_tuning.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+namespace yoke::detail {
+
+host_link::host_link(const ocl::context& context, const ocl::device& device, const device_facts& facts)
+    : context_(context), device_(device), facts_(facts),
+      shares_host_memory_(facts.kind == device_kind::cpu && facts.unified_memory &&
+                          !switched_off("YOKE_ZERO_COPY") && probe_zero_copy()) {}
+
+/// A driver may keep a copy of a CL_MEM_USE_HOST_PTR buffer. This looks whether a write shows through
+/// unasked.
+bool host_link::probe_zero_copy() const {
+    const std::size_t step = facts_.alignment;
+    std::vector<char> memory(4 * step);
+    const auto start = reinterpret_cast<std::uintptr_t>(memory.data());
+    char* const barely_aligned = memory.data() + (round_up(start, 2 * step) - start) + step;
+    const ocl::buffer over_host(context_, 1, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, barely_aligned);
+    transfer_lane lane(ocl::queue(context_, device_), facts_);
+    lane.watch(lane.queue().fill(over_host, 0, 1, 'y'));
+    return lane.drain() == CL_COMPLETE && *barely_aligned == 'y';
+}
+
+transfer_route host_link::route_for(const void* host, std::size_t bytes) const {
+    const bool is_direct = shares_host_memory_ || facts_.kind == device_kind::integrated_gpu ||
+                           is_pinned_for(context_, host, bytes);
+    return is_direct ? transfer_route::direct : transfer_route::staged;
+}
+
+std::size_t host_link::staging_lanes() {
+    return std::clamp<std::size_t>(usable_cores() / 2, 2, transfer_tuning::most_staging_lanes);
+}
+
+host_link::lane_lease host_link::lease_lane(std::size_t spare_cores) {
+    const std::lock_guard lock(mutex_);
+    lane_group& group = lanes_by_spare_cores_[spare_cores];
+    if (!group.device) group.device = device_sparing(spare_cores);
+    if (group.idle.empty()) {
+        group.idle.reserve(group.idle.capacity() + 1); // so that handing a lane back cannot throw
+        group.idle.push_back(std::make_unique<transfer_lane>(ocl::queue(context_, group.device), facts_));
+    }
+    lane_lease lease(group.idle.back().release(), {this, spare_cores});
+    group.idle.pop_back();
+    return lease;
+}
+
+void host_link::lane_return::operator()(transfer_lane* lane) const noexcept {
+    lane->drain();
+    const std::lock_guard lock(link->mutex_);
+    link->lanes_by_spare_cores_.find(spare_cores)->second.idle.emplace_back(lane);
+}
+
+/// A sub-device that leaves `cores` alone, if this context accepts a queue on one; else the whole device.
+ocl::device host_link::device_sparing(std::size_t cores) const {
+    if (cores == 0 || !facts_.is_host_cpu || facts_.compute_units < 2) return device_;
+    const std::size_t kept = facts_.compute_units - std::min(cores, facts_.compute_units / 2);
+    try {
+        ocl::device part = device_.partition_by_counts({static_cast<unsigned>(kept)}).at(0);
+        const ocl::queue accepted(context_, part);
+        return part;
+    } catch (const ocl::error& refusal) {
+        log(log_topic::schedule, "'{}' cannot leave cores free: {}", facts_.name, refusal.what());
+        return device_;
+    }
+}
+
+/// Calls `move(lane, first byte, bytes)` for stripes that cover `bytes`, each thread taking the next that is
+/// left.
+template <class Move>
+void host_link::move_in_stripes(std::size_t bytes, transfer_route route, const Move& move) {
+    if (bytes == 0) return;
+    const bool is_plain_dma = route == transfer_route::direct && !shares_host_memory_;
+    const std::size_t stripe = is_plain_dma ? bytes
+                                            : std::clamp(round_up(bytes / staging_lanes(), mib), mib,
+                                                         transfer_tuning::staging_block);
+    const std::size_t threads = std::min(divide_up(bytes, stripe), staging_lanes());
+    std::atomic<std::size_t> next = 0;
+    try {
+        run_side_by_side(threads, [&](std::size_t /*thread*/) {
+            const lane_lease lane = lease_lane();
+            for (std::size_t first = next.fetch_add(stripe); first < bytes; first = next.fetch_add(stripe))
+                move(*lane, first, std::min(stripe, bytes - first));
+            lane->finish();
+        });
+    } catch (const ocl::error& refusal) {
+        fail_refused(facts_, refusal);
+    }
+}
+
+void host_link::upload(const ocl::buffer& to, std::size_t offset, const void* from, std::size_t bytes) {
+    const transfer_route route = route_for(from, bytes);
+    move_in_stripes(bytes, route, [&](transfer_lane& lane, std::size_t first, std::size_t size) {
+        lane.upload(to, offset + first, static_cast<const std::byte*>(from) + first, size, route);
+    });
+}
+
+void host_link::download(const ocl::buffer& from, std::size_t offset, void* to, std::size_t bytes) {
+    const transfer_route route = route_for(to, bytes);
+    move_in_stripes(bytes, route, [&](transfer_lane& lane, std::size_t first, std::size_t size) {
+        lane.download(from, offset + first, static_cast<std::byte*>(to) + first, size, route);
+    });
+}
+
+} // namespace yoke::detail

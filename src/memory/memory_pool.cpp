@@ -1,0 +1,150 @@
+#include "memory/memory_pool.hpp"
+
+#include "base/fail.hpp"
+#include "base/log.hpp"
+#include "base/sizes.hpp"
+#include "memory/device_failure.hpp"
+
+#include <bit>
+
+namespace yoke::detail {
+namespace {
+
+constexpr std::size_t most_idle_blocks = 256;
+
+/// Sizes come in steps, so that nearly equal requests share blocks: an eighth of the size, but at most 2 MiB.
+std::size_t size_class(std::size_t bytes) {
+    return round_up(std::max<std::size_t>(bytes, 1), std::clamp(std::bit_floor(bytes) / 8, kib / 2, 2 * mib));
+}
+
+} // namespace
+
+pool_block::~pool_block() {
+    if (pool_ != nullptr) pool_->take_back(*this);
+}
+
+void pool_block::swap(pool_block& other) noexcept {
+    std::swap(pool_, other.pool_);
+    std::swap(buffer_, other.buffer_);
+    std::swap(size_, other.size_);
+    std::swap(is_on_stream_, other.is_on_stream_);
+}
+
+memory_pool::memory_pool(const ocl::context& context, const ocl::device& device, const device_facts& facts,
+                         command_stream& stream)
+    : context_(context), facts_(facts), stream_(stream), first_use_queue_(context, device),
+      usage_{.limit = facts.global_memory} {
+    idle_.reserve(most_idle_blocks + 1); // so that freeing a block cannot throw
+}
+
+pool_block memory_pool::acquire(std::size_t bytes) {
+    return acquire(bytes, reuse::on_stream);
+}
+
+pool_block memory_pool::acquire_idle(std::size_t bytes) {
+    return acquire(bytes, reuse::when_idle);
+}
+
+pool_block memory_pool::acquire(std::size_t bytes, reuse rule) {
+    if (bytes > facts_.max_allocation)
+        fail<out_of_memory>("cannot allocate {} on '{}': one allocation holds at most {}; declare a split to "
+                            "stream the data",
+                            format_bytes(bytes), facts_.name, format_bytes(facts_.max_allocation));
+    pool_block block;
+    block.is_on_stream_ = rule == reuse::on_stream;
+    if (take_idle(bytes, rule, block)) return block;
+    block.size_ = reserve(bytes, std::min(size_class(bytes), facts_.max_allocation));
+    block.pool_ = this; // from here the block undoes the reservation if allocating throws
+    block.buffer_ = allocate(block.size_);
+    return block;
+}
+
+bool memory_pool::take_idle(std::size_t size, reuse rule, pool_block& into) {
+    const std::size_t most = size_class(size + size / 16);
+    const std::lock_guard lock(mutex_);
+    // The newest that fits is the likeliest to be in a cache.
+    const auto found = std::find_if(idle_.rbegin(), idle_.rend(), [&](const idle_block& each) {
+        return each.size >= size && each.size <= most &&
+               (rule == reuse::on_stream || stream_.has_ended(each.last_command));
+    });
+    if (found == idle_.rend()) return false;
+    into.pool_ = this;
+    into.buffer_ = std::move(found->buffer);
+    into.size_ = found->size;
+    usage_.idle -= into.size_;
+    usage_.in_use += into.size_;
+    idle_.erase(std::next(found).base());
+    return true;
+}
+
+/// Counts `rounded` bytes as in use, or just `bytes` if no more fit under the limit, and returns which.
+std::size_t memory_pool::reserve(std::size_t bytes, std::size_t rounded) {
+    const std::lock_guard lock(mutex_);
+    const std::size_t available = usage_.available();
+    if (std::max<std::size_t>(bytes, 1) > available)
+        fail<out_of_memory>("cannot allocate {} on '{}': {} are free; pass host data to stream it",
+                            format_bytes(bytes), facts_.name, format_bytes(available));
+    const std::size_t size = rounded <= available ? rounded : std::max<std::size_t>(bytes, 1);
+    drop_idle_beyond(available - size);
+    usage_.in_use += size;
+    return size;
+}
+
+ocl::buffer memory_pool::allocate(std::size_t size) {
+    log(log_topic::memory, "allocating {} on '{}'", format_bytes(size), facts_.name);
+    for (bool has_trimmed = false;; has_trimmed = true) {
+        try {
+            ocl::buffer fresh(context_, size);
+            // Drivers allocate on first use. Using it now moves a refusal to where something can be done
+            // about it.
+            static constexpr char first_byte = 0;
+            const ocl::event first_use = first_use_queue_.write(fresh, 0, 1, &first_byte);
+            first_use.wait();
+            return fresh;
+        } catch (const ocl::error& refusal) {
+            if (!refusal.is_out_of_memory()) fail_refused(facts_, refusal);
+            if (has_trimmed)
+                fail<out_of_memory>("cannot allocate {} on '{}', where yoke already uses {}: {}",
+                                    format_bytes(size), facts_.name,
+                                    format_bytes(current_usage().in_use - size), refusal.what());
+        }
+        stream_.drain(); // a driver keeps a released buffer until its commands have ended
+        trim();
+    }
+}
+
+void memory_pool::take_back(pool_block& block) noexcept {
+    const std::lock_guard lock(mutex_);
+    usage_.in_use -= block.size_;
+    if (!block.buffer_) return;
+    idle_.push_back({std::move(block.buffer_), block.size_, block.is_on_stream_ ? stream_.newest() : 0});
+    usage_.idle += block.size_;
+    // Other users of the device, and on a CPU the whole program, need memory too.
+    drop_idle_beyond(std::min(usage_.available(), std::max(facts_.global_memory / 4, 256 * mib)));
+}
+
+void memory_pool::drop_idle_beyond(std::size_t bytes) noexcept {
+    while (usage_.idle > bytes || idle_.size() > most_idle_blocks) {
+        usage_.idle -= idle_.front().size;
+        idle_.erase(idle_.begin());
+    }
+}
+
+void memory_pool::trim() {
+    const std::lock_guard lock(mutex_);
+    log(log_topic::memory, "trimming {} on '{}'", format_bytes(usage_.idle), facts_.name);
+    drop_idle_beyond(0);
+}
+
+void memory_pool::set_limit(std::size_t bytes) {
+    const std::lock_guard lock(mutex_);
+    usage_.limit = bytes;
+    drop_idle_beyond(usage_.available());
+}
+
+memory_pool::usage memory_pool::current_usage() const {
+    const std::lock_guard lock(mutex_);
+    return usage_;
+}
+
+} // namespace yoke::detail

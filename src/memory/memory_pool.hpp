@@ -1,0 +1,97 @@
+#pragma once
+
+#include "memory/command_stream.hpp"
+#include "yoke/ocl/buffer.hpp"
+
+#include <mutex>
+#include <vector>
+
+namespace yoke::detail {
+
+class memory_pool;
+
+/// Device memory on loan from a pool, to which it returns when destroyed. It must not outlive the pool's
+/// worker.
+class pool_block {
+public:
+    pool_block() = default;
+    pool_block(pool_block&& other) noexcept { swap(other); }
+    pool_block& operator=(pool_block other) noexcept {
+        swap(other);
+        return *this;
+    }
+    ~pool_block();
+
+    const ocl::buffer& buffer() const { return buffer_; }
+
+    /// At least the bytes that were asked for.
+    std::size_t size() const { return size_; }
+
+private:
+    friend class memory_pool;
+    void swap(pool_block& other) noexcept;
+
+    memory_pool* pool_ = nullptr;
+    ocl::buffer buffer_;
+    std::size_t size_ = 0;
+    bool is_on_stream_ = false;
+};
+
+/// One worker's device memory, for any thread. Allocating costs as much as many launches, so blocks are kept.
+/// A freed block is tied to the stream's newest command: only that stream may reuse it before the command
+/// ends.
+class memory_pool {
+public:
+    memory_pool(const ocl::context& context, const ocl::device& device, const device_facts& facts,
+                command_stream& stream);
+
+    /// A block for commands of the worker's stream. It may be freed while they are queued, and earlier
+    /// commands may still be using it: drain the stream before another queue writes it. Throws
+    /// `out_of_memory`, after trimming.
+    pool_block acquire(std::size_t bytes);
+
+    /// A block that no command is using, for any queue. Its own commands must have ended before it is freed.
+    pool_block acquire_idle(std::size_t bytes);
+
+    /// Hands every unused block back to the driver.
+    void trim();
+
+    /// The most bytes that the pool may hold, used and unused together. At first, the device's whole memory.
+    void set_limit(std::size_t bytes);
+
+    struct usage {
+        std::size_t in_use = 0;
+        std::size_t idle = 0;
+        std::size_t limit = 0;
+
+        std::size_t available() const { return limit > in_use ? limit - in_use : 0; }
+    };
+    usage current_usage() const;
+
+private:
+    friend class pool_block;
+
+    struct idle_block {
+        ocl::buffer buffer;
+        std::size_t size = 0;
+        std::uint64_t last_command = 0;
+    };
+
+    enum class reuse { on_stream, when_idle };
+    pool_block acquire(std::size_t bytes, reuse rule);
+    bool take_idle(std::size_t size, reuse rule, pool_block& into);
+    std::size_t reserve(std::size_t bytes, std::size_t rounded);
+    ocl::buffer allocate(std::size_t size);
+    void take_back(pool_block& block) noexcept;
+    void drop_idle_beyond(std::size_t bytes) noexcept;
+
+    const ocl::context& context_;
+    const device_facts& facts_;
+    command_stream& stream_;
+    ocl::queue first_use_queue_;
+    mutable std::mutex mutex_;
+    std::vector<idle_block> idle_; ///< the longest unused first
+    usage usage_;
+};
+
+} // namespace yoke::detail

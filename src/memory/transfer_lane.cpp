@@ -1,0 +1,80 @@
+#include "memory/transfer_lane.hpp"
+
+#include "memory/device_failure.hpp"
+#include "memory/streaming_copy.hpp"
+#include "memory/transfer_tuning.hpp"
+
+#include <algorithm>
+
+namespace yoke::detail {
+
+using transfer_tuning::staging_block;
+
+transfer_lane::transfer_lane(ocl::queue queue, const device_facts& device)
+    : queue_(std::move(queue)), device_(device) {}
+
+void transfer_lane::upload(const ocl::buffer& to, std::size_t offset, const std::byte* from,
+                           std::size_t bytes, transfer_route route) {
+    if (bytes == 0) return;
+    if (route == transfer_route::direct || bytes <= transfer_tuning::most_unstaged_upload)
+        return watch(queue_.write(to, offset, bytes, from));
+    for (std::size_t done = 0; done < bytes; done += staging_block) {
+        const std::size_t piece = std::min(staging_block, bytes - done);
+        std::byte* const staging = free_staging_block();
+        copy_to_staging(staging, from + done, piece);
+        open_.push_back({queue_.write(to, offset + done, piece, staging), staging});
+        flush();
+    }
+}
+
+void transfer_lane::download(const ocl::buffer& from, std::size_t offset, std::byte* to, std::size_t bytes,
+                             transfer_route route) {
+    if (bytes == 0) return;
+    if (route == transfer_route::direct || bytes <= transfer_tuning::most_unstaged_download)
+        return watch(queue_.read(from, offset, bytes, to));
+    for (std::size_t done = 0; done < bytes; done += staging_block) {
+        const std::size_t piece = std::min(staging_block, bytes - done);
+        std::byte* const staging = free_staging_block();
+        open_.push_back({queue_.read(from, offset + done, piece, staging), staging, to + done, piece});
+        flush();
+    }
+}
+
+void transfer_lane::flush() noexcept {
+    if (!open_.empty()) flush_through(queue_, open_.back().event);
+}
+
+/// The next staging block, once the last command to use it has ended.
+std::byte* transfer_lane::free_staging_block() {
+    next_staging_ = (next_staging_ + 1) % staging_.size();
+    std::optional<pinned_block>& block = staging_[next_staging_];
+    if (!block) block.emplace(queue_, staging_block);
+    const auto user = std::ranges::find(open_, block->data(), &open_command::staging);
+    if (user != open_.end()) settle(static_cast<std::size_t>(user - open_.begin()) + 1);
+    return block->data();
+}
+
+void transfer_lane::settle(std::size_t commands) noexcept {
+    flush();
+    for (std::size_t i = 0; i < commands; ++i) {
+        const open_command& command = open_[i];
+        const cl_int status = await_event(command.event, device_, need_);
+        if (first_failure_ == CL_COMPLETE) first_failure_ = status;
+        if (command.destination != nullptr && first_failure_ == CL_COMPLETE)
+            copy_from_staging(command.destination, command.staging, command.bytes);
+    }
+    open_.erase(open_.begin(), open_.begin() + static_cast<std::ptrdiff_t>(commands));
+}
+
+cl_int transfer_lane::drain() noexcept {
+    if (!open_.empty()) settle(open_.size());
+    next_staging_ = 0; // a run of small transfers then needs only one block
+    need_ = urgency::eager;
+    return std::exchange(first_failure_, CL_COMPLETE);
+}
+
+void transfer_lane::finish() {
+    if (const cl_int status = drain(); status < 0) fail_after_acceptance(device_, status);
+}
+
+} // namespace yoke::detail

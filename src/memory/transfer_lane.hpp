@@ -1,0 +1,68 @@
+#pragma once
+
+#include "discover/device_facts.hpp"
+#include "memory/event_wait.hpp"
+#include "memory/pinned_memory.hpp"
+
+#include <array>
+#include <optional>
+#include <vector>
+
+namespace yoke::detail {
+
+enum class transfer_route {
+    direct, ///< the driver is handed the user's pointer
+    staged  ///< through pinned blocks, which is several times faster for pageable memory
+};
+
+/// An in-order queue with its own pinned staging blocks, for one thread at a time. Several lanes at work on
+/// one device overlap their copies, transfers and kernels.
+///
+/// Commands throw `ocl::error` if the driver refuses them. Host memory is in use until `finish` or `drain`
+/// returns.
+class transfer_lane {
+public:
+    transfer_lane(ocl::queue queue, const device_facts& device);
+
+    void upload(const ocl::buffer& to, std::size_t offset, const std::byte* from, std::size_t bytes,
+                transfer_route route);
+    void download(const ocl::buffer& from, std::size_t offset, std::byte* to, std::size_t bytes,
+                  transfer_route route);
+
+    /// Has the lane watch a command that the caller put on `queue()`.
+    void watch(ocl::event command) { open_.push_back({std::move(command)}); }
+    const ocl::queue& queue() const { return queue_; }
+
+    /// Sends the commands so far to the device. Another queue may wait for them only after this.
+    void flush() noexcept;
+
+    /// How the lane waits until it is next drained.
+    void set_urgency(urgency need) { need_ = need; }
+
+    /// Waits for all commands and completes downloads. Returns the first negative status among them, else 0.
+    cl_int drain() noexcept;
+
+    /// Drains, and throws `launch_error` or `out_of_memory` if a command failed.
+    void finish();
+
+private:
+    struct open_command {
+        ocl::event event;
+        const std::byte* staging = nullptr; ///< the block that it uses, if any
+        std::byte* destination = nullptr;   ///< where a staged download goes from there
+        std::size_t bytes = 0;
+    };
+
+    std::byte* free_staging_block();
+    void settle(std::size_t commands) noexcept;
+
+    ocl::queue queue_;
+    const device_facts& device_;
+    std::array<std::optional<pinned_block>, 2> staging_;
+    std::size_t next_staging_ = 0;
+    std::vector<open_command> open_;
+    cl_int first_failure_ = CL_COMPLETE;
+    urgency need_ = urgency::eager;
+};
+
+} // namespace yoke::detail
