@@ -10,4 +10,5 @@
 #include "yoke/ocl/platform.hpp"
 #include "yoke/ocl/program.hpp"
 #include "yoke/ocl/queue.hpp"
+#include "yoke/team/adopt.hpp"
 #include "yoke/yoke.hpp"

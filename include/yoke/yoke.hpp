@@ -9,3 +9,6 @@
 #include "yoke/compile/parameter.hpp"
 #include "yoke/compile/source.hpp"
 #include "yoke/discover/device_listing.hpp"
+#include "yoke/team/host_allocator.hpp"
+#include "yoke/team/team.hpp"
+#include "yoke/team/worker.hpp"

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "yoke/ocl/kernel.hpp"
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+namespace yoke::detail {
+
+struct generated_text {
+    std::string text;
+    std::string options;
+};
+
+/// A kernel that all threads share. Set its arguments and launch it only inside `command_stream::submit`.
+struct generated_kernel {
+    ocl::kernel handle;
+    std::size_t max_work_group = 1;
+};
+
+/// One of yoke's own programs, built for one worker.
+class generated_program {
+public:
+    generated_program(ocl::program program, ocl::device device);
+
+    /// The kernel of that name, valid while the program lives. Any thread may call it.
+    const generated_kernel& kernel(std::string_view name);
+
+private:
+    ocl::program program_;
+    ocl::device device_;
+    std::mutex mutex_;
+    std::map<std::string, generated_kernel, std::less<>> kernels_;
+};
+
+} // namespace yoke::detail

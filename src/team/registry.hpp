@@ -1,0 +1,14 @@
+#pragma once
+
+#include "discover/selection.hpp"
+#include "team/worker_state.hpp"
+
+namespace yoke::detail {
+
+/// The one built-in worker of each of `devices`, made on first use. None is started.
+std::vector<worker> workers_for(const std::vector<found_device>& devices);
+
+/// Registers a new worker once it has started. If it cannot start, this throws and nothing is kept.
+worker enrol_worker(worker_state::origin from);
+
+} // namespace yoke::detail

@@ -1,0 +1,138 @@
+#include "team/worker_state.hpp"
+
+#include "base/fail.hpp"
+#include "base/helper_threads.hpp"
+#include "base/log.hpp"
+#include "compile/pending_stores.hpp"
+#include "compile/program_builder.hpp"
+
+#include <system_error>
+
+namespace yoke::detail {
+
+worker_state::session::session(const origin& from, const device_facts& facts)
+    : context(from.context ? from.context : ocl::context(from.device)),
+      stream(from.queue ? from.queue : ocl::queue(context, from.device), facts),
+      pool(context, from.device, facts, stream), link(context, from.device, facts), rates(facts) {}
+
+worker_state::worker_state(std::uint64_t id, device_facts facts, origin from)
+    : id_(id), facts_(std::move(facts)), origin_(std::move(from)) {}
+
+worker_state::~worker_state() = default;
+
+worker_state::session& worker_state::started() {
+    if (session* const ready = started_.load(std::memory_order_acquire)) return *ready;
+    const std::lock_guard lock(start_mutex_);
+    if (!session_ && failed_starts_ < most_start_attempts) {
+        try {
+            session_ = std::make_unique<session>(origin_, facts_);
+            started_.store(session_.get(), std::memory_order_release);
+        } catch (const ocl::error& refusal) {
+            ++failed_starts_;
+            start_failure_ = fmt::format("'{}' could not start: {}", facts_.name, refusal.what());
+            log(log_topic::devices, "{}", start_failure_);
+        }
+    }
+    if (!session_) throw no_device(start_failure_);
+    return *session_;
+}
+
+void worker_state::start_in_background() {
+    if (start_was_begun_.test_and_set()) return;
+    in_background([this] {
+        try {
+            started();
+        } catch (const std::exception&) {
+            return; // whoever needs the worker tries again, and hears the reason
+        }
+    });
+}
+
+/// Runs `job` on a helper thread. It does not pin the worker: `remove` waits for it instead of refusing.
+void worker_state::in_background(std::function<void()> job) {
+    ++background_jobs_;
+    auto run = [self = shared_from_this(), job = std::make_shared<std::function<void()>>(std::move(job))] {
+        (*job)();
+        *job = nullptr; // it may hold OpenCL objects
+        --self->background_jobs_;
+        announce_build_end();
+    };
+    try {
+        run_in_background(run);
+    } catch (const std::system_error&) {
+        run();
+    }
+}
+
+std::shared_ptr<generated_program> worker_state::program(std::string_view key,
+                                                         const std::function<generated_text()>& make_text) {
+    const build_claim<generated_program> claim = programs_.claim(key);
+    if (claim.is_new)
+        claim.slot->fill([&] {
+            const generated_text source = make_text();
+            built_program built = build_program(context(), device(), facts_, source.text, source.options);
+            return std::make_unique<generated_program>(std::move(built.program), device());
+        });
+    return {claim.slot, &claim.slot->get()};
+}
+
+build_claim<loaded_kernel> worker_state::user_kernel(const kernel& code, unsigned rank, build_thread where) {
+    build_claim<loaded_kernel> claim = kernels_by_rank_.at(rank - 1).claim(code);
+    if (!claim.is_new) return claim;
+    const auto build = [this, code, rank, slot = claim.slot] {
+        slot->fill([&] {
+            auto loaded = std::make_unique<loaded_kernel>();
+            loaded->built = build_user_kernel(context(), device(), facts_, code, rank);
+            loaded->handle = ocl::kernel(loaded->built.program, code.name());
+            return loaded;
+        });
+    };
+    where == build_thread::background ? in_background(build) : build();
+    return claim;
+}
+
+void worker_state::wind_down() noexcept {
+    const std::lock_guard lock(start_mutex_);
+    if (!session_) return;
+    session_->stream.drain();
+    session_->rates.save();
+}
+
+bool worker_state::try_close() {
+    long unpinned = 0;
+    return pins_.compare_exchange_strong(unpinned, closed);
+}
+
+void worker_state::release_everything() {
+    wait_for_builds([&] { return background_jobs_ == 0; });
+    wind_down();
+    const std::lock_guard lock(start_mutex_);
+    if (session_) finish_cache_stores(session_->context);
+    programs_.clear();
+    for (auto& shelf : kernels_by_rank_) shelf.clear();
+    started_ = nullptr;
+    session_.reset();
+    origin_.queue = {};
+    origin_.context = {};
+    origin_.device = {};
+}
+
+worker_pin::worker_pin(const worker& pinned) {
+    worker_state& state = *pinned.state();
+    long pins = state.pins_;
+    do {
+        if (pins == worker_state::closed)
+            fail<worker_removed>("worker {} ('{}') has been removed", state.id(), state.facts().name);
+    } while (!state.pins_.compare_exchange_weak(pins, pins + 1));
+    state_ = pinned.state();
+}
+
+worker_pin::worker_pin(const worker_pin& other) noexcept : state_(other.state_) {
+    if (state_) ++state_->pins_;
+}
+
+worker_pin::~worker_pin() {
+    if (state_) --state_->pins_;
+}
+
+} // namespace yoke::detail

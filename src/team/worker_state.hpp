@@ -1,0 +1,136 @@
+#pragma once
+
+#include "compile/kernel_state.hpp"
+#include "compile/user_kernel.hpp"
+#include "memory/host_link.hpp"
+#include "memory/memory_pool.hpp"
+#include "team/build_slot.hpp"
+#include "team/generated_program.hpp"
+#include "team/remembered_rates.hpp"
+#include "yoke/team/worker.hpp"
+
+#include <set>
+
+namespace yoke::detail {
+
+/// A user's kernel on one worker.
+struct loaded_kernel {
+    built_kernel built;
+    ocl::kernel handle;
+    std::mutex mutex; ///< held from setting the arguments until the launch is enqueued
+    std::set<std::array<std::size_t, 3>> launched_local_sizes; ///< a driver may compile anew for each
+};
+
+enum class build_thread { this_one, background };
+
+/// What is behind a `worker`. Every OpenCL object that is kept for it lives here, so that `remove` can let go
+/// of all. Only `id`, `facts`, `is_lent` and `has_started` may be used without a `worker_pin`. For any
+/// thread.
+class worker_state : public std::enable_shared_from_this<worker_state> {
+public:
+    /// A worker makes its own context and queue when it starts, unless it is given them.
+    struct origin {
+        ocl::device device;
+        ocl::context context;
+        ocl::queue queue;
+        bool is_lent = false; ///< whether `remove` may take it away
+    };
+
+    worker_state(std::uint64_t id, device_facts facts, origin from);
+    ~worker_state();
+
+    std::uint64_t id() const { return id_; }
+    const device_facts& facts() const { return facts_; }
+    bool is_lent() const { return origin_.is_lent; }
+    const ocl::device& device() const { return origin_.device; }
+
+    /// Making a context takes a GPU driver a good part of a second, so it can be begun ahead of need.
+    void start_in_background();
+    bool has_started() const { return started_.load(std::memory_order_acquire) != nullptr; }
+
+    /// Each of these waits for the worker to start, and throws `no_device` with the reason if it cannot.
+    const ocl::context& context() { return started().context; }
+    command_stream& stream() { return started().stream; }
+    memory_pool& pool() { return started().pool; }
+    host_link& link() { return started().link; }
+    remembered_rates& rates() { return started().rates; }
+
+    /// The program that `key` stands for. `make_text` is called only if it has to be built.
+    std::shared_ptr<generated_program> program(std::string_view key,
+                                               const std::function<generated_text()>& make_text);
+
+    /// The build of a user's kernel for grids of `rank`, begun on the given thread if nobody has begun it.
+    build_claim<loaded_kernel> user_kernel(const kernel& code, unsigned rank, build_thread where);
+
+    /// Ends queued work and saves what was learned. It needs no pin, and does nothing to a removed worker.
+    void wind_down() noexcept;
+
+    /// Forbids new pins if there is none, and returns whether it did. Then `release_everything` must follow.
+    bool try_close();
+    void release_everything();
+
+private:
+    friend class worker_pin;
+
+    struct session {
+        session(const origin& from, const device_facts& facts);
+
+        ocl::context context;
+        command_stream stream;
+        memory_pool pool;
+        host_link link;
+        remembered_rates rates;
+    };
+    struct text_hasher : std::hash<std::string_view> {
+        using is_transparent = void;
+    };
+
+    session& started();
+    void in_background(std::function<void()> job);
+
+    static constexpr long closed = -1;
+    static constexpr int most_start_attempts = 3;
+
+    const std::uint64_t id_;
+    const device_facts facts_;
+    origin origin_;
+    std::atomic<long> pins_ = 0;
+    std::atomic<int> background_jobs_ = 0;
+
+    std::mutex start_mutex_;
+    std::unique_ptr<session> session_;
+    std::atomic<session*> started_ = nullptr;
+    std::atomic_flag start_was_begun_;
+    int failed_starts_ = 0;
+    std::string start_failure_;
+
+    build_shelf<std::string, generated_program, text_hasher> programs_;
+    std::array<build_shelf<kernel, loaded_kernel, kernel_hasher>, 3> kernels_by_rank_;
+};
+
+/// Keeps a worker from being removed, and gives access to it. Making one never waits. Copies are pins too.
+class worker_pin {
+public:
+    worker_pin() = default;
+
+    /// Throws `worker_removed`.
+    explicit worker_pin(const worker& pinned);
+    worker_pin(const worker_pin& other) noexcept;
+    worker_pin(worker_pin&& other) noexcept = default;
+    worker_pin& operator=(worker_pin other) noexcept {
+        state_.swap(other.state_);
+        return *this;
+    }
+    ~worker_pin();
+
+    worker_state* operator->() const { return state_.get(); }
+    worker_state& operator*() const { return *state_; }
+    worker handle() const { return worker(state_); }
+
+    friend bool operator==(const worker_pin&, const worker_pin&) = default;
+
+private:
+    std::shared_ptr<worker_state> state_;
+};
+
+} // namespace yoke::detail
