@@ -141,7 +141,7 @@ double scheduler::safe_size(const member& taker, double open, seconds now) const
 double scheduler::preferred_size(const member& taker, double open, seconds now) const {
     const auto is_rival = [&](const member& other) { return &other != &taker && other.active; };
     const bool has_rivals = std::ranges::any_of(workers_, is_rival);
-    const double rate = taker.meter.rate();
+    const double rate = has_rivals ? taker.meter.typical_rate() : taker.meter.rate();
     const auto depth = static_cast<double>(taker.profile.depth);
     double size = open / depth;
     if (has_rivals) {

@@ -35,6 +35,9 @@ public:
     /// The best guess of the rate at this point of the launch.
     double rate() const;
 
+    /// The same, but no more than its mean in earlier launches: this stretch may be an easy one.
+    double typical_rate() const { return remembered_ ? std::min(rate(), remembered_->mean) : rate(); }
+
     /// A rate that the next chunk is unlikely to fall far below.
     double cautious_rate() const;
 

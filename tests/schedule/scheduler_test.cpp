@@ -91,11 +91,11 @@ TEST(scheduling, uneven_work_keeps_95_percent_of_the_summed_throughput) {
 TEST(scheduling, a_slow_worker_gets_no_chunk_near_the_end) {
     scheduler plan(1000, 2);
     plan.join(0, {.remembered = pace{1000, 1000}});
-    plan.join(1, {.remembered = pace{10, 10}, .least_chunk = 2});
+    plan.join(1, {.remembered = pace{200, 200}, .least_chunk = 40});
     seconds now = 0;
     const std::optional<index_range> early = plan.next_chunk(1, now);
     ASSERT_TRUE(early);
-    plan.finish(1, *early, now += 0.1 * double(early->size()));
+    plan.finish(1, *early, now += 0.005 * double(early->size()));
     while (plan.groups_done() < 850) {
         const index_range chunk = plan.next_chunk(0, now).value();
         plan.finish(0, chunk, now += 0.001 * double(chunk.size()));
