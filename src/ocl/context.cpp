@@ -34,8 +34,10 @@ std::vector<cl_context_properties> closed_properties(std::vector<cl_context_prop
     return list;
 }
 
-void CL_CALLBACK tell_listener(const char* message, const void*, std::size_t, void* listener) {
-    detail::call_back(*static_cast<error_listener*>(listener), std::string_view(message ? message : ""));
+void CL_CALLBACK tell_listener(const char* message, const void* details, std::size_t, void* cookie) {
+    // Oclgrind passes the cookie in the place of the details.
+    const auto* const listener = static_cast<const error_listener*>(cookie ? cookie : details);
+    if (listener) detail::call_back(*listener, std::string_view(message ? message : ""));
 }
 
 void CL_CALLBACK delete_listener(cl_context, void* listener) {

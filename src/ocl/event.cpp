@@ -3,14 +3,54 @@
 #include "base/fail.hpp"
 #include "ocl/call.hpp"
 
+#include <bit>
+#include <map>
+#include <mutex>
+
 namespace yoke::ocl {
 namespace {
 
-using status_listener = std::function<void(cl_int)>;
+/// Callbacks that have not been called yet. PoCL calls none for an event that fails, so they are also claimed
+/// by whoever sees the failure, and the driver gets only a number that is safe to use after that.
+class pending_callbacks {
+public:
+    static pending_callbacks& all() {
+        static auto* const list = new pending_callbacks;
+        return *list;
+    }
 
-void CL_CALLBACK tell_status(cl_event, cl_int status, void* listener) {
-    const std::unique_ptr<status_listener> owned(static_cast<status_listener*>(listener));
-    detail::call_back(*owned, status);
+    std::uintptr_t add(cl_event raw, std::function<void(cl_int)> callback) {
+        const std::lock_guard lock(mutex_);
+        callbacks_.emplace(key(raw, ++last_number_), std::move(callback));
+        return last_number_;
+    }
+
+    /// Removes the callbacks of `raw` with numbers in [first, last].
+    std::vector<std::function<void(cl_int)>> claim(cl_event raw, std::uintptr_t first, std::uintptr_t last) {
+        std::vector<std::function<void(cl_int)>> claimed;
+        const std::lock_guard lock(mutex_);
+        const auto end = callbacks_.upper_bound({raw, last});
+        for (auto each = callbacks_.lower_bound({raw, first}); each != end; each = callbacks_.erase(each))
+            claimed.push_back(std::move(each->second));
+        return claimed;
+    }
+
+private:
+    using key = std::pair<cl_event, std::uintptr_t>;
+    std::mutex mutex_;
+    std::map<key, std::function<void(cl_int)>> callbacks_;
+    std::uintptr_t last_number_ = 0;
+};
+
+void CL_CALLBACK tell_status(cl_event raw, cl_int status, void* cookie) {
+    const auto number = reinterpret_cast<std::uintptr_t>(cookie);
+    for (const auto& callback : pending_callbacks::all().claim(raw, number, number))
+        detail::call_back(callback, status);
+}
+
+void tell_failure(cl_event raw, cl_int status) {
+    for (const auto& callback : pending_callbacks::all().claim(raw, 0, UINTPTR_MAX))
+        detail::call_back(callback, status);
 }
 
 } // namespace
@@ -26,6 +66,7 @@ void event::complete() const {
 void event::fail(cl_int code) const {
     if (code >= 0) detail::fail<argument_error>("an event fails with a negative code, not with {}", code);
     YOKE_CL_CALL(clSetUserEventStatus, get(), code);
+    tell_failure(get(), code);
 }
 
 cl_int event::status() const {
@@ -40,15 +81,20 @@ void event::wait() const {
     const cl_int waited = clWaitForEvents(1, &raw);
     // The wait may succeed although the command failed, and only the status holds the cause.
     const cl_int ended = status();
+    if (ended < 0) tell_failure(raw, ended);
     if (ended < 0 || waited != CL_SUCCESS)
         detail::fail_cl(ended < 0 ? ended : waited, call, detail::describe_handle(raw));
 }
 
 void event::on_done(std::function<void(cl_int)> callback) const {
     if (const cl_int now = status(); now <= CL_COMPLETE) return detail::call_back(callback, now);
-    auto listener = std::make_unique<status_listener>(std::move(callback));
-    YOKE_CL_CALL(clSetEventCallback, get(), CL_COMPLETE, tell_status, listener.get());
-    std::ignore = listener.release(); // tell_status deletes it
+    const std::uintptr_t number = pending_callbacks::all().add(get(), std::move(callback));
+    try {
+        YOKE_CL_CALL(clSetEventCallback, get(), CL_COMPLETE, tell_status, std::bit_cast<void*>(number));
+    } catch (const error&) {
+        pending_callbacks::all().claim(get(), number, number);
+        throw;
+    }
 }
 
 event_times event::times() const {

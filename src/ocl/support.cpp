@@ -47,16 +47,18 @@ void require_svm(const char* call, const ocl::context& context, cl_bitfield capa
     refuse_call(call, describe_svm(capabilities), describe_handle(context.get()));
 }
 
-std::string describe_svm(cl_bitfield capabilities) {
+std::string describe_bits(cl_bitfield bits, std::initializer_list<named_bit> names) {
     std::string words;
-    const auto add = [&](cl_bitfield bit, std::string_view name) {
-        if (capabilities & bit) words.append(words.empty() ? "" : " and ").append(name);
-    };
-    add(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER, "coarse-grained SVM");
-    add(CL_DEVICE_SVM_FINE_GRAIN_BUFFER, "fine-grained SVM");
-    add(CL_DEVICE_SVM_FINE_GRAIN_SYSTEM, "system SVM");
-    add(CL_DEVICE_SVM_ATOMICS, "SVM atomics");
+    for (const auto& [bit, name] : names)
+        if (bits & bit) words.append(words.empty() ? "" : " and ").append(name);
     return words;
+}
+
+std::string describe_svm(cl_bitfield capabilities) {
+    return describe_bits(capabilities, {{CL_DEVICE_SVM_COARSE_GRAIN_BUFFER, "coarse-grained SVM"},
+                                        {CL_DEVICE_SVM_FINE_GRAIN_BUFFER, "fine-grained SVM"},
+                                        {CL_DEVICE_SVM_FINE_GRAIN_SYSTEM, "system SVM"},
+                                        {CL_DEVICE_SVM_ATOMICS, "SVM atomics"}});
 }
 
 } // namespace yoke::detail

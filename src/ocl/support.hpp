@@ -24,6 +24,14 @@ void require_version(const char* call, const ocl::device& device, ocl::api_versi
 void require_svm(const char* call, const ocl::context& context,
                  cl_bitfield capabilities = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
 
+struct named_bit {
+    cl_bitfield bit;
+    std::string_view name;
+};
+
+/// The names of the set `bits`, with "and" between them.
+std::string describe_bits(cl_bitfield bits, std::initializer_list<named_bit> names);
+
 /// CL_DEVICE_SVM_* bits in words: "fine-grained SVM and SVM atomics".
 std::string describe_svm(cl_bitfield capabilities);
 

@@ -33,7 +33,7 @@ public:
     void wait() const;
 
     /// Has `callback` called once with the final status, on any thread. It must not block on OpenCL, and what
-    /// it throws is lost.
+    /// it throws is lost. Some drivers keep quiet about a failure: it is then called by `fail` or `wait`.
     void on_done(std::function<void(cl_int status)> callback) const;
 
     /// Needs a finished command from a queue made with CL_QUEUE_PROFILING_ENABLE.
