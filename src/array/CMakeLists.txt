@@ -1,3 +1,4 @@
 yoke_room(array
-  expression.cl expression_program.cpp expression_text.cpp node_list.cpp operation_text.cpp
+  assign.cl assignment.cpp expression.cl expression_node.cpp expression_program.cpp expression_text.cpp
+  fused_expression.cpp graph_cutting.cpp node_list.cpp operation_text.cpp untyped_array.cpp
 )

@@ -31,7 +31,7 @@ struct expression_node {
     std::shared_ptr<const storage> values; ///< Of `array`; null if that has no elements and no team.
     std::size_t first = 0;                 ///< Of `array`: the index in `values` of element 0.
     expression_extent extent;
-    std::size_t depth = 1;
+    std::size_t tree_steps = 1; ///< Nodes from here down, counting a shared one each time; it saturates.
 
     expression_node() = default;
     expression_node(const expression_node&) = delete;

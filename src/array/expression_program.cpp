@@ -35,8 +35,7 @@ std::size_t expression_program::slot_for_array(const expression_node& node) {
 }
 
 std::size_t expression_program::parameter_bytes() const {
-    // An array is a pointer and an offset. Padding can make any scalar as big as the biggest.
-    return 16 * arrays_.size() + 8 * scalars_.size();
+    return array_parameter_bytes * arrays_.size() + scalar_parameter_bytes * scalars_.size();
 }
 
 unsigned expression_program::natural_width() const {

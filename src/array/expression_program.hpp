@@ -21,6 +21,10 @@ public:
     static constexpr std::size_t most_steps = 256;
     static constexpr std::size_t most_parameter_bytes = 384;
 
+    /// An array is a pointer and an offset. Padding can make any scalar as big as the biggest.
+    static constexpr std::size_t array_parameter_bytes = 16;
+    static constexpr std::size_t scalar_parameter_bytes = 8;
+
     explicit expression_program(std::span<const graph> roots);
 
     const node_list& steps() const { return steps_; }
@@ -30,6 +34,7 @@ public:
     const std::vector<const expression_node*>& scalars() const { return scalars_; }
     std::size_t parameter_bytes() const;
 
+    bool is_one_scalar() const { return slots_.size() == 1 && scalars_.size() == 1; }
     bool needs_fp64() const { return needs_fp64_; }
     scalar_type type(std::size_t root = 0) const { return steps_.nodes[steps_.roots[root]].node().type; }
 

@@ -33,6 +33,9 @@ public:
     void watch(ocl::event command) { open_.push_back({std::move(command)}); }
     const ocl::queue& queue() const { return queue_; }
 
+    /// `transfer_tuning::staging_block` pinned bytes that no command of the lane is using.
+    std::byte* free_staging_block();
+
     /// Sends the commands so far to the device. Another queue may wait for them only after this.
     void flush() noexcept;
 
@@ -53,7 +56,6 @@ private:
         std::size_t bytes = 0;
     };
 
-    std::byte* free_staging_block();
     void settle(std::size_t commands) noexcept;
 
     ocl::queue queue_;

@@ -1,0 +1,1 @@
+yoke_room(storage layout.cpp placement.cpp storage.cpp transfer.cpp)

@@ -19,4 +19,9 @@ inline team weighted_workers(const std::vector<double>& weights) {
     return best_workers(weights.size()).with_weights(weights);
 }
 
+/// Teams of one, two and three workers with unequal shares.
+inline std::vector<team> teams_of_one_to_three() {
+    return {weighted_workers({1}), weighted_workers({3, 1}), weighted_workers({1, 2, 4})};
+}
+
 } // namespace yoke::test

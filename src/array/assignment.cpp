@@ -1,0 +1,139 @@
+#include "array/assignment.hpp"
+
+#include "array/assign.cl.hpp"
+#include "array/fused_expression.hpp"
+#include "base/sizes.hpp"
+#include "storage/transfer.hpp"
+
+#include <algorithm>
+
+namespace yoke::detail {
+namespace {
+
+constexpr std::size_t assign_group_size = 256;
+
+/// The driver's own fill needs no build, but a CPU driver does it on one core.
+constexpr std::size_t most_driver_fill = 4 * mib;
+
+std::vector<graph> only_root(graph values) {
+    std::vector<graph> roots; // An initializer list would copy, and so count as another owner.
+    roots.push_back(std::move(values));
+    return roots;
+}
+
+/// A GPU wants 16 bytes per work-item and operand. A CPU wants its widest registers full.
+unsigned assign_width(const expression_program& program, const device_facts& device) {
+    const unsigned width =
+        std::min(program.natural_width(), static_cast<unsigned>(16 / size_of(program.type())));
+    return device.kind == device_kind::cpu ? std::min(4 * width, 16U) : width;
+}
+
+/// Queues the work that writes `piece` to `to`, from `offset` elements into its block.
+ticket queue_piece(const fused_expression& fused, const expression_piece& piece, const ocl::buffer& to,
+                   std::size_t offset) {
+    const expression_program& program = fused.program();
+    const device_facts& device = piece.worker->facts();
+    const std::size_t count = piece.range.size();
+    const std::size_t size = size_of(program.type());
+    if (program.is_one_scalar() && count * size <= most_driver_fill)
+        return piece.worker->stream().submit(piece.inputs, [&](const ocl::queue& queue) {
+            return queue.fill_bytes(to, offset * size, count * size, &program.scalars().front()->scalar,
+                                    size);
+        });
+
+    vector_form form = piece.form(assign_width(program, device));
+    form.aligned = form.aligned && offset % form.width == 0;
+    const auto built =
+        fused.build(piece, form, "assign", [] { return generated_text{std::string(embedded::assign_cl)}; });
+    const generated_kernel& kernel = built->kernel("assign");
+    const std::size_t local = std::min({assign_group_size, kernel.max_work_group, device.max_work_items[0]});
+    return piece.worker->stream().submit(piece.inputs, [&](const ocl::queue& queue) {
+        fused.set_arguments(kernel.handle, piece, to, cl_ulong{offset}, static_cast<cl_uint>(count));
+        return queue.launch(kernel.handle, {round_up(divide_up(count, form.width), local), local});
+    });
+}
+
+/// Queues the work that writes `fused` to the elements of `target` from `first` on.
+void store(const fused_expression& fused, storage& target, std::size_t first) {
+    const index_range range{first, first + fused.size()};
+    const std::span<array_part> parts = target.parts_to_write(range);
+
+    // Fetching waits for a worker, so it all comes before any of this statement's work is queued.
+    std::vector<expression_piece> pieces;
+    for (const array_part& part : parts) {
+        const index_range here = intersection(part.range, range);
+        fused.add_pieces(pieces, {part.worker, {here.begin - first, here.end - first}});
+    }
+    auto part = parts.begin();
+    for (expression_piece& piece : pieces) {
+        const std::size_t begin = first + piece.range.begin;
+        if (begin == part->range.end) ++part;
+        const bool starts_afresh = begin == part->range.begin && range.end >= part->range.end;
+        if (!starts_afresh) piece.inputs.push_back(part->written);
+        part->written = queue_piece(fused, piece, part->buffer(), part->offset_of(begin));
+    }
+}
+
+storage_ptr store_anew(const fused_expression& fused) {
+    const scalar_type type = fused.program().type();
+    auto result = std::make_shared<storage>(fused.home(), type, fused.best_layout(size_of(type)));
+    store(fused, *result, 0);
+    return result;
+}
+
+/// Since the sizes are equal, an operand that is `target` is all of it, and is read only where it is written.
+bool can_store_in_place(const fused_expression& fused, const storage_ptr& target) {
+    return target && target->size() == fused.size() && target->home() == fused.home() &&
+           has_owners(target, 1 + fused.program().steps().passing_owners_of(*target)) &&
+           fused.can_run_at(target->layout());
+}
+
+void assign_with(storage_ptr& target, graph values, const expression_extent& fallback) {
+    const expression_node& root = *values;
+    if (root.op == operation::array && root.extent.size == array_size(root.values.get())) {
+        target = std::const_pointer_cast<storage>(root.values);
+    } else if (!root.extent.home && !fallback.home &&
+               (root.extent.size ? root.extent.size : fallback.size) == 0) {
+        target = nullptr;
+    } else if (const fused_expression fused(only_root(std::move(values)), fallback);
+               can_store_in_place(fused, target)) {
+        store(fused, *target, 0);
+    } else {
+        target = store_anew(fused);
+    }
+}
+
+} // namespace
+
+storage_ptr evaluate(graph values, const expression_extent& fallback) {
+    storage_ptr result;
+    assign_with(result, std::move(values), fallback);
+    return result;
+}
+
+void assign_array(storage_ptr& target, graph values) {
+    expression_extent fallback{array_size(target.get())};
+    if (target) fallback.home = target->home();
+    assign_with(target, std::move(values), fallback);
+}
+
+void assign_elements(storage_ptr& target, std::size_t first, graph values) {
+    const index_range range = checked_range(target.get(), first, element_count(values));
+    if (range.empty()) return;
+    const expression_extent extent{range.size(), target->home()};
+    if (values->extent.home) require_same_workers(target->home(), *values->extent.home);
+
+    // Computing aside is needed if `values` may read the target, or if the target's workers cannot.
+    if (has_owners(target, 1)) {
+        const fused_expression fused({values}, extent);
+        if (fused.can_run_at(target->layout())) return store(fused, *target, first);
+    }
+    const storage_ptr aside = store_anew(fused_expression(only_root(std::move(values)), extent));
+    make_exclusive(target);
+    for (array_part& part : target->parts_to_write(range)) {
+        const index_range here = intersection(part.range, range);
+        copy_elements(*aside, {here.begin - first, here.end - first}, part, here.begin);
+    }
+}
+
+} // namespace yoke::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "array/expression_node.hpp"
+#include "yoke/array/untyped_array.hpp"
+
+namespace yoke::detail {
+
+/// Storage with the elements of `values`, whose size and team come from `fallback` if it has none. The work
+/// is queued. A graph that is just one whole array gives that array's own storage. Null if there are no
+/// elements and there is no team.
+storage_ptr evaluate(graph values, const expression_extent& fallback = {});
+
+} // namespace yoke::detail

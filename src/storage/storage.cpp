@@ -1,0 +1,59 @@
+#include "storage/storage.hpp"
+
+#include "base/fail.hpp"
+#include "storage/transfer.hpp"
+
+#include <algorithm>
+
+namespace yoke::detail {
+namespace {
+
+template <class Part>
+std::span<Part> overlapping(std::span<Part> parts, index_range range) {
+    if (range.empty()) return {};
+    return {std::ranges::partition_point(parts, [&](Part& part) { return part.range.end <= range.begin; }),
+            std::ranges::partition_point(parts, [&](Part& part) { return part.range.begin < range.end; })};
+}
+
+} // namespace
+
+storage::storage(const team& home, scalar_type type, const array_layout& layout)
+    : storage(home, type, std::vector<array_part>()) {
+    parts_.reserve(layout.size());
+    for (const part_place& place : layout) parts_.emplace_back(place, element_size());
+}
+
+storage::storage(const team& home, scalar_type type, std::vector<array_part> parts)
+    : home_(home), pins_(home.begin(), home.end()), type_(type), parts_(std::move(parts)) {}
+
+std::span<const array_part> storage::parts_in(index_range range) const {
+    return overlapping(parts(), range);
+}
+
+std::span<array_part> storage::parts_to_write(index_range range) {
+    return overlapping(parts_to_write(), range);
+}
+
+void storage::wait() const {
+    for (const array_part& part : parts_) part.worker->stream().wait(part.written);
+}
+
+index_range checked_range(const storage* values, std::size_t first, std::size_t count) {
+    const std::size_t size = values != nullptr ? values->size() : 0;
+    if (first <= size && count <= size - first) return {first, first + count};
+    if (count == 1) fail<argument_error>("index {} is out of range for an array of {} elements", first, size);
+    fail<argument_error>("{} elements from index {} on do not fit an array of {} elements", count, first,
+                         size);
+}
+
+void make_exclusive(std::shared_ptr<storage>& values) {
+    if (!has_owners(values, 1)) values = copy_to_layout(*values, values->home(), values->layout());
+}
+
+std::shared_ptr<storage> copy_to_layout(const storage& values, const team& home, const array_layout& layout) {
+    auto copy = std::make_shared<storage>(home, values.type(), layout);
+    for (array_part& part : copy->parts_to_write()) copy_elements(values, part.range, part, part.range.begin);
+    return copy;
+}
+
+} // namespace yoke::detail

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "storage/layout.hpp"
+
+#include <memory>
+#include <span>
+
+namespace yoke::detail {
+
+/// A piece of an array in one allocation. Only its worker's stream may use the block.
+struct array_part : part_place {
+    /// Allocates `place.range`, whose values are then unspecified. Throws `out_of_memory`.
+    array_part(const part_place& place, std::size_t element_size)
+        : array_part(place, element_size, place.range) {}
+
+    /// The same, with room for `wider`, which includes `place.range`.
+    array_part(const part_place& place, std::size_t element_size, index_range wider)
+        : part_place(place), held(wider), block(worker->pool().acquire(held.size() * element_size)) {}
+
+    /// The elements that the block has room for. Those outside `range` are margins, into which a launch
+    /// copies halo rows; they mean nothing at other times.
+    index_range held;
+    pool_block block;
+    ticket written; ///< Of the last write. Pass it as an input to any command that needs these values.
+
+    const ocl::buffer& buffer() const { return block.buffer(); }
+
+    /// Where, in elements, the array's element `index` is in the block.
+    std::size_t offset_of(std::size_t index) const { return index - held.begin; }
+};
+
+/// The elements behind an array, shared by its copies and by expressions until one of them writes.
+/// It pins every worker of its team.
+class storage {
+public:
+    /// New parts, with unspecified values.
+    storage(const team& home, scalar_type type, const array_layout& layout);
+
+    /// `parts` must form a layout. They may be of any sizes, and on any workers of `home` in any order.
+    storage(const team& home, scalar_type type, std::vector<array_part> parts);
+
+    const team& home() const { return home_; }
+    scalar_type type() const { return type_; }
+    std::size_t element_size() const { return size_of(type_); }
+    std::size_t size() const { return parts_.empty() ? 0 : parts_.back().range.end; }
+    array_layout layout() const { return {parts_.begin(), parts_.end()}; }
+
+    std::span<const array_part> parts() const { return parts_; }
+
+    /// The parts that have some of `range`, which must lie in the array.
+    std::span<const array_part> parts_in(index_range range) const;
+
+    /// For the only owner, about to write.
+    std::span<array_part> parts_to_write() { return parts_; }
+    std::span<array_part> parts_to_write(index_range range);
+
+    /// Returns when the last writes have ended. Throws if one failed.
+    void wait() const;
+
+private:
+    team home_;
+    std::vector<worker_pin> pins_;
+    scalar_type type_;
+    std::vector<array_part> parts_;
+};
+
+/// Whether `shared` has exactly that many owners. If so, all that former owners did on other threads has
+/// happened, which `use_count` alone does not promise.
+template <class T>
+bool has_owners(const std::shared_ptr<T>& shared, long owners) {
+    if (shared.use_count() != owners) return false;
+    return std::shared_ptr<T>(shared) != nullptr; // Letting go of a copy synchronises on the count.
+}
+
+/// The `count` elements from `first` on. Throws `argument_error` if `values`, which may be null, lacks some.
+index_range checked_range(const storage* values, std::size_t first, std::size_t count);
+
+/// Makes `values` the only owner of its storage, by copying that if it is shared.
+void make_exclusive(std::shared_ptr<storage>& values);
+
+/// A copy of `values` whose parts are at `layout` and have no margins.
+std::shared_ptr<storage> copy_to_layout(const storage& values, const team& home, const array_layout& layout);
+
+} // namespace yoke::detail
