@@ -43,12 +43,12 @@ bool can_test_look_back(const device_facts& device) {
 
 } // namespace
 
-kernel_form form_for(const device_facts& device) {
+algorithm_form form_for(const device_facts& device) {
     using enum asked_kernels;
     const asked_kernels asked = read_kernel_switch();
     const bool wants_tiles = asked == automatic ? device.kind != device_kind::cpu : asked != cpu;
 
-    kernel_form form;
+    algorithm_form form;
     if (wants_tiles && has_room_for_tiles(device)) {
         form.shape = kernel_shape::gpu;
         form.ptx = asked != portable && understands_ptx(device);
@@ -60,13 +60,13 @@ kernel_form form_for(const device_facts& device) {
     return form;
 }
 
-std::string warp_prelude(const kernel_form& form, const tile_tuning& tile) {
+std::string warp_prelude(const algorithm_form& form, const tile_tuning& tile) {
     return fmt::format(
         "#define GROUP_SIZE {}\n#define ROWS {}\n#define USE_PTX {:d}\n#define LOOK_BACK {:d}\n{}",
         tile.group_size(), tile.rows, form.ptx, form.look_back, embedded::warp_cl);
 }
 
-std::string tile_options(const kernel_form& form, const tile_tuning& tile) {
+std::string tile_options(const algorithm_form& form, const tile_tuning& tile) {
     return form.ptx && tile.registers != 0 ? fmt::format("-cl-nv-maxrregcount={}", tile.registers) : "";
 }
 

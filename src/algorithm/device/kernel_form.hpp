@@ -13,7 +13,7 @@ enum class kernel_shape {
 };
 
 /// Which of an algorithm's kernels a device runs, and with what numbers.
-struct kernel_form {
+struct algorithm_form {
     kernel_shape shape = kernel_shape::cpu;
     bool ptx = false;       ///< Warps talk through inline PTX.
     bool look_back = false; ///< A group may wait for one that started before it.
@@ -25,12 +25,12 @@ struct kernel_form {
 /// "portable" is what another vendor's GPU runs. "gpu" adds look-back where waiting is safe, and PTX where it
 /// is understood. A device too small for the GPU shape always gets the CPU shape. So must a kernel whose own
 /// work-group limit proves too low, which the caller checks after the build.
-kernel_form form_for(const device_facts& device);
+algorithm_form form_for(const device_facts& device);
 
 /// The start of a GPU-shaped program: GROUP_SIZE, ROWS, USE_PTX and LOOK_BACK, then warp.cl.
-std::string warp_prelude(const kernel_form& form, const tile_tuning& tile);
+std::string warp_prelude(const algorithm_form& form, const tile_tuning& tile);
 
 /// The build options that go with `warp_prelude`.
-std::string tile_options(const kernel_form& form, const tile_tuning& tile);
+std::string tile_options(const algorithm_form& form, const tile_tuning& tile);
 
 } // namespace yoke::detail
