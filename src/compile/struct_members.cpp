@@ -92,7 +92,11 @@ bool struct_members::collect(const std::string& type, const std::string& path, s
 std::set<std::string> struct_members::paths(const std::string& type) const {
     std::set<std::string> found;
     std::size_t steps_left = 1000;
-    return collect(type, "", found, steps_left) ? found : std::set<std::string>{""};
+    // A pointer to arrays has a type like "float[4]".
+    std::string path;
+    for (auto brackets = std::ranges::count(type, '['); brackets > 0; --brackets) path += "[0]";
+    return collect(type.substr(0, type.find('[')), path, found, steps_left) ? found
+                                                                            : std::set<std::string>{""};
 }
 
 } // namespace yoke::detail

@@ -2,7 +2,12 @@
 
 #include "discover/selection.hpp"
 
+#include <cstdlib>
+
 namespace yoke::test {
+
+/// A warm cache would hide the code under test. The tests of the cache switch it on in a child.
+[[maybe_unused]] const int cache_is_off = setenv("YOKE_CACHE", "off", 0);
 
 device_rig::device_rig(std::string_view selector)
     : device(detail::select_devices(selector).front().device), facts(detail::facts_of(device)),

@@ -78,11 +78,22 @@ TEST(splitting, chunks_see_what_a_whole_launch_sees) {
     expect_chunks_equal_whole(best_rig());
 }
 
-TEST(splitting, chunks_see_the_same_on_intels_runtime_with_opencl_c_2) {
+TEST(splitting, opencl_c_2_is_split_rightly_or_not_at_all_on_intels_runtime) {
     const char* vendors = std::getenv("YOKE_TEST_INTEL_ICD");
     if (vendors == nullptr) GTEST_SKIP() << "YOKE_TEST_INTEL_ICD does not name Intel's runtime";
     if (ran_in_child({std::string("OCL_ICD_VENDORS=") + vendors})) return;
-    expect_chunks_equal_whole(device_rig("aliases+intel(r) opencl"), "-cl-std=CL2.0");
+    const device_rig intel("aliases+intel(r) opencl");
+    expect_chunks_equal_whole(intel, "-cl-std=CL2.0");
+
+    const auto form_with = [&](const std::string& outside, const std::string& inside) {
+        const source text =
+            source::from_string(outside + "\nkernel void k(global int* a) {" + inside + "*a = n[0]; }");
+        return intel.build(kernel(text.options("-cl-std=CL2.0"), "k")).form;
+    };
+    EXPECT_EQ(form_with("struct s { int a; }; constant int n[] = {1};", "int b;"), kernel_form::sliced);
+    EXPECT_EQ(form_with("global int n[1];", ""), kernel_form::unsplittable)
+        << "each device would have its own n";
+    EXPECT_EQ(form_with("", "static int n[1];"), kernel_form::unsplittable);
 }
 
 TEST(splitting, chunks_see_the_same_on_oclgrind) {
