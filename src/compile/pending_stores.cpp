@@ -6,18 +6,24 @@
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
+#include <cstdlib>
 #include <map>
 #include <mutex>
 #include <system_error>
+#include <unistd.h>
 
 namespace yoke::detail {
 namespace {
+
+class store_list;
+store_list& pending_stores();
 
 class store_list {
 public:
     void add(cl_context context, const std::string& path, std::function<void()> store) {
         const std::lock_guard lock(mutex_);
         if (!by_path_.try_emplace(path, pending_store{context, std::move(store)}).second) return;
+        watch_for_late_exit();
         try {
             run_in_background([this, path] { carry_out(path); });
         } catch (const std::system_error& failure) {
@@ -43,13 +49,34 @@ private:
         bool is_urgent = false;
     };
 
+    /// A process that the main thread ends finishes its stores before anything is torn down. If another
+    /// thread calls `exit`, a compiler's static objects go first, unless our handler is younger than they
+    /// are. The first builds and launches make those, so the handler is registered anew around the first
+    /// stores.
+    void watch_for_late_exit() {
+        if (exit_handlers_left_ == 0) return;
+        --exit_handlers_left_;
+        std::atexit([] { pending_stores().abandon(); });
+    }
+
+    void abandon() {
+        if (getpid() != process_) return; // a forked child has none of the threads
+        std::unique_lock lock(mutex_);
+        is_abandoned_ = true;
+        changed_.notify_all();
+        changed_.wait(lock, [&] { return by_path_.empty(); });
+    }
+
     void carry_out(const std::string& path) {
         std::unique_lock lock(mutex_);
         pending_store& pending = by_path_.at(path);
-        changed_.wait_for(lock, std::chrono::milliseconds(100), [&] { return pending.is_urgent; });
+        changed_.wait_for(lock, std::chrono::milliseconds(100),
+                          [&] { return pending.is_urgent || is_abandoned_; });
+        const bool is_wanted = !is_abandoned_;
+        if (is_wanted) watch_for_late_exit();
         lock.unlock();
         try {
-            pending.store();
+            if (is_wanted) pending.store();
         } catch (const std::exception& failure) {
             log(log_topic::cache, "not storing {}: {}", path, failure.what());
         }
@@ -62,6 +89,9 @@ private:
     std::mutex mutex_;
     std::condition_variable changed_;
     std::map<std::string, pending_store> by_path_;
+    const pid_t process_ = getpid();
+    unsigned exit_handlers_left_ = 32;
+    bool is_abandoned_ = false;
 };
 
 store_list& pending_stores() {

@@ -13,6 +13,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <thread>
 
 namespace yoke::test {
 namespace {
@@ -200,6 +201,17 @@ TEST_F(cache, eight_processes_fill_it_beside_what_a_killed_one_left) {
     EXPECT_EQ(last.status, 0) << last.out;
     EXPECT_TRUE(mentions(last.out, {"PASSED  ] 1 test"}));
     EXPECT_EQ(last.err, "");
+}
+
+TEST_F(cache, a_thread_may_exit_the_process_while_a_store_is_pending) {
+    if (std::getenv("TEST_ROLE") != nullptr)
+        std::thread([] { std::exit(best_rig().build(plain_text).from_cache ? 1 : 7); }).join();
+    std::vector<std::string> cold = settings();
+    cold.insert(cold.end(), {"TEST_ROLE=exit", "POCL_CACHE_DIR=" + folder.path("pocl")});
+    EXPECT_EQ(
+        run_child({fs::read_symlink("/proc/self/exe"), "--gtest_filter=cache.a_thread_may_exit_*"}, cold)
+            .status,
+        7);
 }
 
 TEST_F(cache, threads_build_for_several_devices_at_once) {
