@@ -26,7 +26,7 @@ ocl::program device_compiler::compile(std::string_view text) const {
     const auto start = std::chrono::steady_clock::now();
     auto program = ocl::program::from_source(context, text);
     try {
-        program.build(with_quiet_option(options), {device});
+        program.build(with_quiet_option(options), targets());
     } catch (const build_error& failure) {
         const std::string said = program.build_log(device);
         fail<build_error>("{} does not compile for '{}':\n{}", source_name, facts.name,
@@ -49,9 +49,15 @@ ocl::program device_compiler::try_compile(std::string_view text) const {
 }
 
 ocl::program device_compiler::load(std::string_view binary) const {
-    auto program = ocl::program::from_binary(context, device, binary);
-    program.build(options, {device}); // a driver whose binary is assembly text reads some options only now
+    auto program = ocl::program::from_binaries(context, targets(), std::vector(twins.size() + 1, binary));
+    program.build(options, targets()); // a driver whose binary is assembly text reads some options only now
     return program;
+}
+
+std::vector<ocl::device> device_compiler::targets() const {
+    std::vector<ocl::device> all = twins;
+    all.insert(all.begin(), device);
+    return all;
 }
 
 } // namespace yoke::detail

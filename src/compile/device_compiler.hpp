@@ -16,6 +16,7 @@ struct device_compiler {
     const device_facts& facts;
     std::string source_name;
     std::string options;
+    std::vector<ocl::device> twins; ///< Like devices of the context, for which programs are built too.
 
     /// Throws `build_error` with the compiler's log.
     ocl::program compile(std::string_view text) const;
@@ -24,6 +25,9 @@ struct device_compiler {
     ocl::program try_compile(std::string_view text) const;
 
     ocl::program load(std::string_view binary) const;
+
+private:
+    std::vector<ocl::device> targets() const;
 };
 
 } // namespace yoke::detail

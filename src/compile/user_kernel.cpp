@@ -137,10 +137,11 @@ std::optional<built_kernel> load_kernel(const cache_slot& slot) {
 } // namespace
 
 built_kernel build_user_kernel(const ocl::context& context, const ocl::device& device,
-                               const device_facts& facts, const kernel& function, unsigned rank) {
+                               const device_facts& facts, const kernel& function, unsigned rank,
+                               const std::vector<ocl::device>& twins) {
     const kernel_state& state = state_of(function);
-    const device_compiler compiler{context, device, facts, state.source_name,
-                                   "-cl-kernel-arg-info " + state.options};
+    const device_compiler compiler{
+        context, device, facts, state.source_name, "-cl-kernel-arg-info " + state.options, twins};
     const cache_slot slot(compiler,
                           {"kernel", state.name, std::to_string(rank), embedded::prelude_cl, state.text});
     if (std::optional<built_kernel> loaded = load_kernel(slot)) {
