@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
+#include "base/process_exit.hpp"
 #include "base/sizes.hpp"
 #include "memory/device_failure.hpp"
 
@@ -28,11 +29,12 @@ void pool_block::swap(pool_block& other) noexcept {
     std::swap(buffer_, other.buffer_);
     std::swap(size_, other.size_);
     std::swap(is_on_stream_, other.is_on_stream_);
+    std::swap(lender_, other.lender_);
 }
 
 memory_pool::memory_pool(const ocl::context& context, const ocl::device& device, const device_facts& facts,
                          command_stream& stream)
-    : context_(context), facts_(facts), stream_(stream), first_use_queue_(context, device),
+    : context_(context), device_(device), facts_(facts), stream_(stream), first_use_queue_(context, device),
       usage_{.limit = facts.global_memory} {
     idle_.reserve(most_idle_blocks + 1); // so that freeing a block cannot throw
 }
@@ -53,15 +55,18 @@ pool_block memory_pool::acquire(std::size_t bytes, reuse rule) {
     pool_block block;
     block.is_on_stream_ = rule == reuse::on_stream;
     if (take_idle(bytes, rule, block)) return block;
-    block.size_ = reserve(bytes, std::min(size_class(bytes), facts_.max_allocation));
+    block.size_ = reserve(bytes, block.lender_ ? std::max<std::size_t>(bytes, 1)
+                                               : std::min(size_class(bytes), facts_.max_allocation));
     block.pool_ = this; // from here the block undoes the reservation if allocating throws
-    block.buffer_ = allocate(block.size_);
+    block.buffer_ = block.lender_ ? borrow(*block.lender_, block.size_) : allocate(block.size_);
     return block;
 }
 
 bool memory_pool::take_idle(std::size_t size, reuse rule, pool_block& into) {
     const std::size_t most = size_class(size + size / 16);
     const std::lock_guard lock(mutex_);
+    into.lender_ = lender_;
+    if (lender_) return false;
     // The newest that fits is the likeliest to be in a cache.
     const auto found = std::find_if(idle_.rbegin(), idle_.rend(), [&](const idle_block& each) {
         return each.size >= size && each.size <= most &&
@@ -113,10 +118,43 @@ ocl::buffer memory_pool::allocate(std::size_t size) {
     }
 }
 
+ocl::buffer memory_pool::borrow(device_allocator& lender, std::size_t size) {
+    ocl::buffer lent;
+    try {
+        lent = lender.allocate(context_, device_, size);
+    } catch (const ocl::error& refusal) {
+        fail_refused(facts_, refusal);
+    }
+    if (!lent)
+        fail<out_of_memory>("cannot allocate {} on '{}': its allocator has none", format_bytes(size),
+                            facts_.name);
+    const std::size_t lent_size = lent.size();
+    const bool is_foreign = lent.context() != context_;
+    if (lent_size >= size && !is_foreign) return lent;
+    lender.deallocate(std::move(lent), size, {});
+    fail<argument_error>("the allocator of '{}' was asked for {} bytes, but gave {}{}", facts_.name, size,
+                         lent_size, is_foreign ? " in another context" : "");
+}
+
+void memory_pool::return_to_lender(pool_block& block) noexcept {
+    if (exiting()) return; // the lender may be gone
+    ocl::event last_use;
+    if (block.is_on_stream_ && !stream_.has_ended(stream_.newest())) {
+        try {
+            last_use = stream_.queue().marker();
+            stream_.queue().flush();
+        } catch (const ocl::error&) {
+            stream_.drain();
+        }
+    }
+    block.lender_->deallocate(std::move(block.buffer_), block.size_, last_use);
+}
+
 void memory_pool::take_back(pool_block& block) noexcept {
+    if (block.lender_ && block.buffer_) return_to_lender(block);
     const std::lock_guard lock(mutex_);
     usage_.in_use -= block.size_;
-    if (!block.buffer_) return;
+    if (!block.buffer_ || block.lender_ || lender_) return;
     idle_.push_back({std::move(block.buffer_), block.size_, block.is_on_stream_ ? stream_.newest() : 0});
     usage_.idle += block.size_;
     // Other users of the device, and on a CPU the whole program, need memory too.
@@ -140,6 +178,12 @@ void memory_pool::set_limit(std::size_t bytes) {
     const std::lock_guard lock(mutex_);
     usage_.limit = bytes;
     drop_idle_beyond(usage_.available());
+}
+
+void memory_pool::use_allocator(std::shared_ptr<device_allocator> allocator) {
+    const std::lock_guard lock(mutex_);
+    lender_.swap(allocator); // the old one is destroyed outside the lock
+    if (lender_) drop_idle_beyond(0);
 }
 
 memory_pool::usage memory_pool::current_usage() const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "memory/command_stream.hpp"
-#include "yoke/ocl/buffer.hpp"
+#include "yoke/memory/device_allocator.hpp"
 
 #include <mutex>
 #include <vector>
@@ -35,6 +35,7 @@ private:
     ocl::buffer buffer_;
     std::size_t size_ = 0;
     bool is_on_stream_ = false;
+    std::shared_ptr<device_allocator> lender_; ///< null if the block is the pool's own
 };
 
 /// One worker's device memory, for any thread. Allocating costs as much as many launches, so blocks are kept.
@@ -59,6 +60,9 @@ public:
     /// The most bytes that the pool may hold, used and unused together. At first, the device's whole memory.
     void set_limit(std::size_t bytes);
 
+    /// Has later blocks come from `allocator` and go straight back to it; null ends that.
+    void use_allocator(std::shared_ptr<device_allocator> allocator);
+
     struct usage {
         std::size_t in_use = 0;
         std::size_t idle = 0;
@@ -82,16 +86,20 @@ private:
     bool take_idle(std::size_t size, reuse rule, pool_block& into);
     std::size_t reserve(std::size_t bytes, std::size_t rounded);
     ocl::buffer allocate(std::size_t size);
+    ocl::buffer borrow(device_allocator& lender, std::size_t size);
+    void return_to_lender(pool_block& block) noexcept;
     void take_back(pool_block& block) noexcept;
     void drop_idle_beyond(std::size_t bytes) noexcept;
 
     const ocl::context& context_;
+    const ocl::device& device_;
     const device_facts& facts_;
     command_stream& stream_;
     ocl::queue first_use_queue_;
     mutable std::mutex mutex_;
     std::vector<idle_block> idle_; ///< the longest unused first
     usage usage_;
+    std::shared_ptr<device_allocator> lender_;
 };
 
 } // namespace yoke::detail
