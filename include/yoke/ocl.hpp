@@ -2,6 +2,7 @@
 #pragma once
 
 #include "yoke/discover/device_filter.hpp"
+#include "yoke/memory/device_allocator.hpp"
 #include "yoke/ocl/buffer.hpp"
 #include "yoke/ocl/context.hpp"
 #include "yoke/ocl/device.hpp"

@@ -10,5 +10,7 @@
 #include "yoke/compile/source.hpp"
 #include "yoke/discover/device_listing.hpp"
 #include "yoke/team/host_allocator.hpp"
+#include "yoke/team/per_worker.hpp"
+#include "yoke/team/task_pool.hpp"
 #include "yoke/team/team.hpp"
 #include "yoke/team/worker.hpp"

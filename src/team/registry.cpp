@@ -55,6 +55,12 @@ std::vector<worker> workers_for(const std::vector<found_device>& devices) {
     return found;
 }
 
+team starting_team_of(const std::vector<found_device>& devices) {
+    const team made(workers_for(devices));
+    for (const worker& member : made) member.state()->start_in_background();
+    return made;
+}
+
 worker enrol_worker(worker_state::origin from) {
     device_facts facts = facts_of(from.device);
     const worker made = make_worker(std::move(facts), std::move(from));
@@ -65,19 +71,6 @@ worker enrol_worker(worker_state::origin from) {
 }
 
 } // namespace detail
-
-std::uint64_t worker::id() const noexcept {
-    return state_->id();
-}
-
-const std::string& worker::name() const noexcept {
-    return state_->facts().name;
-}
-
-void worker::wait() const {
-    const detail::worker_pin pin(*this);
-    if (pin->has_started()) pin->stream().wait_for_all();
-}
 
 std::vector<worker> workers() {
     std::vector<detail::found_device> devices;
@@ -94,6 +87,17 @@ worker adopt(cl_command_queue queue) {
     if (queue == nullptr) detail::fail<argument_error>("cannot adopt a null queue");
     const auto lent = ocl::queue::retain(queue);
     return detail::enrol_worker({lent.device(), lent.context(), lent, true});
+}
+
+worker adopt(cl_device_id device, cl_context context) {
+    if (device == nullptr || context == nullptr)
+        detail::fail<argument_error>("cannot adopt a null {}", device == nullptr ? "device" : "context");
+    const auto member = ocl::device::retain(device);
+    const auto lent = ocl::context::retain(context);
+    if (std::ranges::count(lent.devices(), member) == 0)
+        detail::fail<argument_error>("cannot adopt '{}': it is not among the context's {} devices",
+                                     member.name(), lent.device_count());
+    return detail::enrol_worker({.device = member, .context = lent, .is_lent = true});
 }
 
 void remove(const worker& adopted) {

@@ -12,6 +12,7 @@ namespace yoke {
 struct team::roster {
     std::vector<worker> members;
     std::vector<double> weights;
+    std::vector<left_out_device> left_out;
 };
 
 struct scoped_team::frame {
@@ -24,16 +25,6 @@ struct scoped_team::frame {
 
 thread_local scoped_team::frame* scoped_team::frame::innermost = nullptr;
 
-namespace {
-
-team starting_team_of(const std::vector<detail::found_device>& devices) {
-    const team made(detail::workers_for(devices));
-    for (const worker& member : made) member.state()->start_in_background();
-    return made;
-}
-
-} // namespace
-
 team team::all() {
     // Arrays ask for this on their hot path, so the answer is kept for as long as YOKE_DEVICES is unchanged.
     struct answer {
@@ -45,14 +36,14 @@ team team::all() {
     std::optional<std::string> selector = detail::environment("YOKE_DEVICES");
     const std::lock_guard lock(last->mutex);
     if (!last->workers || last->selector != selector) {
-        last->workers = starting_team_of(detail::default_devices());
+        last->workers = detail::starting_team_of(detail::default_devices());
         last->selector = std::move(selector);
     }
     return *last->workers;
 }
 
 team team::matching(std::string_view selector) {
-    return starting_team_of(detail::select_devices(selector));
+    return detail::starting_team_of(detail::select_devices(selector));
 }
 
 team team::current() {
@@ -62,13 +53,15 @@ team team::current() {
 
 team::team(const worker& only) : team(std::vector{only}) {}
 
-team::team(std::vector<worker> members) {
+team::team(std::vector<worker> members) : team(std::move(members), {}) {}
+
+team::team(std::vector<worker> members, std::vector<left_out_device> left_out) {
     if (members.empty())
         detail::fail<argument_error>("a team needs at least one worker, but the list is empty");
     for (const worker& member : members)
         if (std::ranges::count(members, member) > 1)
             detail::fail<argument_error>("a team lists worker {} ('{}') twice", member.id(), member.name());
-    roster_ = std::make_shared<roster>(roster{std::move(members), {}});
+    roster_ = std::make_shared<roster>(roster{std::move(members), {}, std::move(left_out)});
 }
 
 std::size_t team::size() const noexcept {
@@ -98,12 +91,16 @@ team team::with_weights(std::vector<double> weights) const {
             detail::fail<argument_error>("a weight must be finite and not negative, but one is {}", weight);
     if (std::ranges::max(weights) == 0) detail::fail<argument_error>("at least one weight must be above 0");
     team weighted = *this;
-    weighted.roster_ = std::make_shared<roster>(roster{roster_->members, std::move(weights)});
+    weighted.roster_ = std::make_shared<roster>(roster{roster_->members, std::move(weights), left_out()});
     return weighted;
 }
 
 const std::vector<double>& team::weights() const noexcept {
     return roster_->weights;
+}
+
+const std::vector<left_out_device>& team::left_out() const noexcept {
+    return roster_->left_out;
 }
 
 void team::wait() const {
@@ -130,6 +127,8 @@ std::ostream& operator<<(std::ostream& stream, const team& workers) {
                               workers.weights().empty() ? ""
                                                         : fmt::format(", weight {}", workers.weights()[i]));
     }
+    for (const auto& [name, reason] : workers.left_out())
+        stream << "left out: " << name << ": " << reason << '\n';
     return stream;
 }
 

@@ -77,12 +77,12 @@ std::shared_ptr<generated_program> worker_state::program(std::string_view key,
 }
 
 build_claim<loaded_kernel> worker_state::user_kernel(const kernel& code, unsigned rank, build_thread where) {
-    build_claim<loaded_kernel> claim = kernels_by_rank_.at(rank - 1).claim(code);
+    build_claim<loaded_kernel> claim = origin_.kernels->at(rank - 1).claim(code);
     if (!claim.is_new) return claim;
     const auto build = [this, code, rank, slot = claim.slot] {
         slot->fill([&] {
             auto loaded = std::make_unique<loaded_kernel>();
-            loaded->built = build_user_kernel(context(), device(), facts_, code, rank);
+            loaded->built = build_user_kernel(context(), device(), facts_, code, rank, origin_.twins);
             loaded->handle = ocl::kernel(loaded->built.program, code.name());
             return loaded;
         });
@@ -109,7 +109,7 @@ void worker_state::release_everything() {
     const std::lock_guard lock(start_mutex_);
     if (session_) finish_cache_stores(session_->context);
     programs_.clear();
-    for (auto& shelf : kernels_by_rank_) shelf.clear();
+    for (auto& shelf : *origin_.kernels) shelf.clear();
     started_ = nullptr;
     session_.reset();
     origin_.queue = {};

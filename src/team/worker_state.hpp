@@ -21,6 +21,9 @@ struct loaded_kernel {
     std::set<std::array<std::size_t, 3>> launched_local_sizes; ///< a driver may compile anew for each
 };
 
+/// The users' kernels of one worker, or of several like devices on one context.
+using kernel_shelves = std::array<build_shelf<kernel, loaded_kernel, kernel_hasher>, 3>; // by rank
+
 enum class build_thread { this_one, background };
 
 /// What is behind a `worker`. Every OpenCL object that is kept for it lives here, so that `remove` can let go
@@ -33,7 +36,9 @@ public:
         ocl::device device;
         ocl::context context;
         ocl::queue queue;
-        bool is_lent = false; ///< whether `remove` may take it away
+        bool is_lent = false;           ///< whether `remove` may take it away
+        std::vector<ocl::device> twins; ///< the other devices that use `kernels`
+        std::shared_ptr<kernel_shelves> kernels = std::make_shared<kernel_shelves>();
     };
 
     worker_state(std::uint64_t id, device_facts facts, origin from);
@@ -105,7 +110,6 @@ private:
     std::string start_failure_;
 
     build_shelf<std::string, generated_program, text_hasher> programs_;
-    std::array<build_shelf<kernel, loaded_kernel, kernel_hasher>, 3> kernels_by_rank_;
 };
 
 /// Keeps a worker from being removed, and gives access to it. Making one never waits. Copies are pins too.

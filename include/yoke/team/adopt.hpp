@@ -1,6 +1,6 @@
 #pragma once
 
-#include "yoke/ocl/c_api.hpp"
+#include "yoke/ocl/queue.hpp"
 #include "yoke/team/worker.hpp"
 
 namespace yoke {
@@ -9,5 +9,17 @@ namespace yoke {
 /// until `remove`, and orders its work after what is already on the queue. An adopted worker never joins
 /// `team::all()`.
 YOKE_API worker adopt(cl_command_queue queue);
+
+/// The same for one device of the application's context, with a new queue. Throws `argument_error` if the
+/// context does not have the device.
+YOKE_API worker adopt(cl_device_id device, cl_context context);
+
+inline worker adopt(const ocl::queue& queue) {
+    return adopt(queue.get());
+}
+
+inline worker adopt(const ocl::device& device, const ocl::context& context) {
+    return adopt(device.get(), context.get());
+}
 
 } // namespace yoke

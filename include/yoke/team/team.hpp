@@ -11,6 +11,12 @@
 
 namespace yoke {
 
+/// A device that `team::shared_context` considered and did not take.
+struct left_out_device {
+    std::string name;
+    std::string reason;
+};
+
 /// An immutable list of workers that share a job. Cheap to copy, and any thread may use it.
 class YOKE_API team {
 public:
@@ -24,6 +30,30 @@ public:
 
     /// The team of this thread's innermost `scoped_team`, or else `all()`.
     static team current();
+
+    /// Workers for the devices that a filter keeps, or for those of some platforms, best first. Hardware that
+    /// several platforms offer is taken once. Throws `no_device`, with each reason, if nothing is left.
+    static team of(const ocl::device_filter& filter);
+    static team of(const std::vector<ocl::platform>& platforms);
+
+    /// Workers for these devices, in this order, less each that is the same hardware as an earlier one. A
+    /// sub-device gets an adopted worker with a context of its own.
+    static team of(const std::vector<ocl::device>& devices);
+
+    /// Adopts every device of these contexts, in this order, each with a new queue. `remove` gives a worker
+    /// back; the caller's own references are never released.
+    static team of(const std::vector<ocl::context>& contexts);
+
+    /// Workers on one context, so that they share buffers and virtual memory, each with its own queue. Like
+    /// devices build a kernel once between them. The same devices always give the same workers.
+    ///
+    /// This form takes the best device with SVM that `selector` names, and the others that it names on that
+    /// platform and that have SVM. Throws `no_device`, with each reason, if there is none.
+    static team shared_context(std::string_view selector = "all");
+
+    /// This form puts `preferred` first, and adds the devices of its platform that meet the `requirements`.
+    /// Throws `no_device` if `preferred` does not.
+    static team shared_context(const ocl::device& preferred, const ocl::device_filter& requirements);
 
     /// A team of one.
     team(const worker& only);
@@ -50,6 +80,13 @@ public:
     /// What `with_weights` was given; empty if shares follow the workers' speed.
     const std::vector<double>& weights() const noexcept;
 
+    /// Each worker's device, and each of their contexts once, in the workers' order.
+    std::vector<ocl::device> devices() const;
+    std::vector<ocl::context> contexts() const;
+
+    /// Why `shared_context` passed over each other device of the platform. Empty for other teams.
+    const std::vector<left_out_device>& left_out() const noexcept;
+
     /// Returns when all work queued on these workers is done. Throws `launch_error` if some of it failed.
     void wait() const;
 
@@ -57,11 +94,13 @@ public:
     friend YOKE_API bool operator==(const team& a, const team& b) noexcept;
 
 private:
+    team(std::vector<worker> members, std::vector<left_out_device> left_out);
+
     struct roster;
     std::shared_ptr<const roster> roster_;
 };
 
-/// Prints one line for each worker.
+/// Prints one line for each worker, and one for each device that was left out.
 YOKE_API std::ostream& operator<<(std::ostream& stream, const team& workers);
 
 /// Makes a team `team::current()` on this thread until the end of the scope, and keeps its workers from being

@@ -1,0 +1,128 @@
+#include "team/task_queue.hpp"
+
+#include "base/helper_threads.hpp"
+#include "team/worker_state.hpp"
+
+#include <fmt/core.h>
+
+#include <system_error>
+
+namespace yoke::detail {
+namespace {
+
+thread_local const task_queue* served_queue = nullptr;
+
+template <class Action>
+std::exception_ptr exception_from(const Action& action) noexcept {
+    try {
+        action();
+    } catch (...) {
+        return std::current_exception();
+    }
+    return nullptr;
+}
+
+/// Runs `task` and waits for what it queued, also if it threw. Its own exception comes first.
+std::exception_ptr run_to_end(pool_task& task, const worker& on) {
+    const std::exception_ptr thrown = exception_from([&] { task.run(on); });
+    const std::exception_ptr on_device = exception_from([&] { on.wait(); });
+    return thrown ? thrown : on_device;
+}
+
+} // namespace
+
+bool task_queue::is_served_by_this_thread() const {
+    return served_queue == this;
+}
+
+task_queue::batch_id task_queue::add(std::vector<std::unique_ptr<pool_task>> tasks) {
+    std::unique_lock lock(mutex_);
+    const batch_id batch = ++last_batch_;
+    for (std::unique_ptr<pool_task>& task : tasks) {
+        waiting_.push_back({batch, std::move(task)});
+        ++unfinished_[batch];
+    }
+    wake_workers(tasks.size(), lock);
+    return batch;
+}
+
+void task_queue::wake_workers(std::size_t count, std::unique_lock<std::mutex>& lock) {
+    for (; count > 0; --count) {
+        const auto free = std::ranges::find(states_, worker_is::free);
+        if (free == states_.end()) return;
+        *free = worker_is::busy;
+        const auto position = static_cast<std::size_t>(free - states_.begin());
+        try {
+            run_in_background([self = shared_from_this(), position] { self->serve(position); });
+        } catch (const std::system_error&) { // no thread can be had
+            lock.unlock();
+            serve(position);
+            lock.lock();
+        }
+    }
+}
+
+void task_queue::serve(std::size_t position) noexcept {
+    const task_queue* const outer = std::exchange(served_queue, this);
+    std::unique_lock lock(mutex_);
+    while (!waiting_.empty() && states_[position] == worker_is::busy) serve_one(position, lock);
+    if (states_[position] == worker_is::busy) states_[position] = worker_is::free;
+    served_queue = outer;
+}
+
+void task_queue::serve_one(std::size_t position, std::unique_lock<std::mutex>& lock) {
+    entry next = std::move(waiting_.front());
+    waiting_.pop_front();
+    lock.unlock();
+    const worker& on = workers_[position];
+    std::exception_ptr failure;
+    std::exception_ptr loss = exception_from([&] {
+        const scoped_team use(on);
+        on.state()->context();
+        failure = run_to_end(*next.task, on);
+    });
+    lock.lock();
+    // The last worker stays even if it is lost, so that every task hears the reason.
+    const auto others_lost = static_cast<std::size_t>(std::ranges::count(states_, worker_is::lost));
+    if (!loss || others_lost + 1 == states_.size())
+        return finish(std::move(next), loss ? std::move(loss) : std::move(failure), lock);
+    states_[position] = worker_is::lost;
+    waiting_.push_front(std::move(next));
+    wake_workers(1, lock);
+}
+
+void task_queue::finish(entry ended, std::exception_ptr failure, std::unique_lock<std::mutex>& lock) {
+    lock.unlock(); // delivering runs the user's destructors, which may use the pool
+    if (auto in_moving = exception_from([&] { ended.task->deliver(std::move(failure)); }))
+        ended.task->deliver(std::move(in_moving));
+    ended.task.reset();
+    lock.lock();
+    if (--unfinished_[ended.batch] > 0) return;
+    unfinished_.erase(ended.batch);
+    task_ended_.notify_all();
+}
+
+void task_queue::wait_for_all() {
+    std::unique_lock lock(mutex_);
+    task_ended_.wait(lock, [&] { return unfinished_.empty(); });
+}
+
+void task_queue::wait_or_cancel(batch_id batch, std::chrono::duration<double> timeout) {
+    constexpr std::chrono::duration<double> century =
+        std::chrono::years(100); // longer ones overflow the clock
+    std::unique_lock lock(mutex_);
+    if (task_ended_.wait_for(lock, std::clamp(timeout, {}, century),
+                             [&] { return !unfinished_.contains(batch); }))
+        return;
+    std::deque<entry> kept;
+    std::vector<entry> cancelled;
+    for (entry& each : waiting_)
+        each.batch == batch ? cancelled.push_back(std::move(each)) : kept.push_back(std::move(each));
+    waiting_ = std::move(kept);
+    const std::string reason =
+        fmt::format("the task had not started after the timeout of {} s", timeout.count());
+    for (entry& each : cancelled)
+        finish(std::move(each), std::make_exception_ptr(task_cancelled(reason)), lock);
+}
+
+} // namespace yoke::detail
