@@ -1,6 +1,9 @@
 /// yoke makes every OpenCL device in a machine pull as one. This header includes no OpenCL header.
 #pragma once
 
+#include "yoke/algorithm/reduce.hpp"
+#include "yoke/array/array.hpp"
+#include "yoke/array/math.hpp"
 #include "yoke/base/element_type.hpp"
 #include "yoke/base/error.hpp"
 #include "yoke/base/version.hpp"

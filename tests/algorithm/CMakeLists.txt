@@ -1,0 +1,1 @@
+yoke_test(reduce reduce_test.cpp COPYING FAULTS)

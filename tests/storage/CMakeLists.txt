@@ -1,0 +1,1 @@
+yoke_test(storage placement_test.cpp INTERNAL)

@@ -1,0 +1,103 @@
+/// Reductions. Each reads its array or expression once, with no temporary array, and waits for the result.
+///
+/// Integer sums and products are 64-bit and wrap round. Floating ones are accumulated in the element type, in
+/// short runs that keep the rounding error small. They are the same on every call with the same devices and
+/// split, and may differ in the last digits otherwise. A floating minimum or maximum passes over NaNs, and is
+/// NaN only if every element is.
+#pragma once
+
+#include "yoke/array/operators.hpp"
+
+namespace yoke {
+namespace detail {
+
+enum class reduction { sum, product, min, max, argmin, argmax };
+
+/// Writes a value of type `total_t` for a sum or product, of the element type for a minimum or maximum, and a
+/// `std::size_t` for a position.
+YOKE_API void reduce(reduction kind, graph values, void* result);
+YOKE_API double mean_of(graph values);
+
+template <class T>
+using total_t = std::conditional_t<
+    std::is_floating_point_v<T>, T,
+    std::conditional_t<std::is_signed_v<T> || std::is_same_v<T, char>, std::int64_t, std::uint64_t>>;
+
+template <class Result>
+Result reduce_to(reduction kind, graph values) {
+    Result result{};
+    reduce(kind, std::move(values), &result);
+    return result;
+}
+
+} // namespace detail
+
+/// 0 for no elements.
+template <array_like A>
+detail::total_t<value_t<A>> sum(const A& values) {
+    return detail::reduce_to<detail::total_t<value_t<A>>>(detail::reduction::sum, detail::graph_of(values));
+}
+
+/// 1 for no elements.
+template <array_like A>
+detail::total_t<value_t<A>> product(const A& values) {
+    return detail::reduce_to<detail::total_t<value_t<A>>>(detail::reduction::product,
+                                                          detail::graph_of(values));
+}
+
+/// This and the next four throw `argument_error` for no elements.
+template <array_like A>
+value_t<A> min(const A& values) {
+    return detail::reduce_to<value_t<A>>(detail::reduction::min, detail::graph_of(values));
+}
+
+template <array_like A>
+value_t<A> max(const A& values) {
+    return detail::reduce_to<value_t<A>>(detail::reduction::max, detail::graph_of(values));
+}
+
+/// The first position of the minimum. Zeros of either sign are tied; it is 0 if every element is NaN.
+template <array_like A>
+std::size_t argmin(const A& values) {
+    return detail::reduce_to<std::size_t>(detail::reduction::argmin, detail::graph_of(values));
+}
+
+template <array_like A>
+std::size_t argmax(const A& values) {
+    return detail::reduce_to<std::size_t>(detail::reduction::argmax, detail::graph_of(values));
+}
+
+/// The mean of integers is a `double`, and right even where their sum would wrap round. For that, 64-bit
+/// integers are read twice.
+template <array_like A>
+auto mean(const A& values) {
+    using result = std::conditional_t<std::is_floating_point_v<value_t<A>>, value_t<A>, double>;
+    return static_cast<result>(detail::mean_of(detail::graph_of(values)));
+}
+
+/// How many elements are true, or not zero.
+template <array_like A>
+std::size_t count(const A& conditions) {
+    return detail::reduce_to<std::uint64_t>(detail::reduction::sum, detail::graph_as<bool>(conditions));
+}
+
+/// False for no elements.
+template <array_like A>
+bool any(const A& conditions) {
+    return yoke::count(conditions) != 0;
+}
+
+/// True for no elements.
+template <array_like A>
+bool all(const A& conditions) {
+    return yoke::count(conditions) == conditions.size();
+}
+
+/// The sum of the products, which for integers are 64-bit too.
+template <array_like A, array_like B>
+auto dot(const A& a, const B& b) {
+    using total = detail::total_t<detail::promoted_t<A, B>>;
+    return yoke::sum(cast<total>(a) * cast<total>(b));
+}
+
+} // namespace yoke

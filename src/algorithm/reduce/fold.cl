@@ -1,0 +1,103 @@
+// What one work-item does in a reduction of expression 0, whatever the kernel's shape. The host defines:
+//
+//   TOTAL, IDENTITY   the type of a result, and the result of no elements
+//   ROWS              how many loads to have in flight
+//
+// and either BEATS, the operator < or >, to find an extreme and its first position, or
+//
+//   COMBINE(a, b)     the operation, for scalars and vectors
+//   SUBTOTAL          a type that holds the result of SUBTOTAL_STEPS elements
+
+#define PRAGMA(words) _Pragma(#words)
+#define UNROLL(times) PRAGMA(unroll times)
+
+typedef struct {
+    TOTAL value;
+    uint position;
+} partial;
+
+#ifdef BEATS
+
+// A number beats NaN, which is the identity of the floating types.
+#define IMPROVES(new, old) (new BEATS old || (old != old && new == new))
+
+EXPR_INLINE partial merge(partial a, partial b) {
+    const bool second =
+        IMPROVES(b.value, a.value) || (!IMPROVES(a.value, b.value) && b.position < a.position);
+    const partial best = {second ? b.value : a.value, second ? b.position : a.position};
+    return best;
+}
+
+// Lanes that nothing improves report position 0. That wins only if every element equals the identity.
+EXPR_INLINE void fold_lanes(TOTAL* values, uint* positions, uint i, uint stride, uint steps,
+                            EXPR_PARAMETERS) {
+    VECTOR_OF(TOTAL) best = (TOTAL)IDENTITY;
+    VECTOR_OF(uint) where = 0;
+    UNROLL(ROWS)
+    for (uint step = 0; step < steps; ++step, i += stride) {
+        const VECTOR_OF(TOTAL) next = EXPR0_VECTOR(i);
+        where = CONVERT_VECTOR(int, IMPROVES(next, best)) ? i + LANE_NUMBERS(uint) : where;
+        best = IMPROVES(next, best) ? next : best;
+    }
+    STORE_VECTOR(best, values);
+    STORE_VECTOR(where, positions);
+}
+
+#else
+
+// Two levels keep the rounding error of a floating sum small, and let narrow integers add up in 32 bits.
+#define SUBTOTAL_STEPS 256u
+
+EXPR_INLINE partial merge(partial a, partial b) {
+    const partial both = {COMBINE(a.value, b.value), 0};
+    return both;
+}
+
+EXPR_INLINE void fold_lanes(TOTAL* values, uint* positions, uint i, uint stride, uint steps,
+                            EXPR_PARAMETERS) {
+    VECTOR_OF(TOTAL) total = (TOTAL)IDENTITY;
+    while (steps != 0) {
+        const uint now = min(steps, SUBTOTAL_STEPS);
+        VECTOR_OF(SUBTOTAL) subtotal = (SUBTOTAL)IDENTITY;
+        UNROLL(ROWS)
+        for (uint step = 0; step < now; ++step, i += stride)
+            subtotal = COMBINE(subtotal, CONVERT_VECTOR(SUBTOTAL, EXPR0_VECTOR(i)));
+        total = COMBINE(total, CONVERT_VECTOR(TOTAL, subtotal));
+        steps -= now;
+    }
+    STORE_VECTOR(total, values);
+    STORE_VECTOR((VECTOR_OF(uint))0, positions);
+}
+
+#endif
+
+// Folds `steps` vectors that lie `stride` elements apart, from element `first` on. The launch's last
+// work-item also takes the elements after the last whole vector.
+EXPR_INLINE partial fold(uint first, uint stride, uint steps, uint count, EXPR_PARAMETERS) {
+    TOTAL values[EXPR_WIDTH];
+    uint positions[EXPR_WIDTH];
+    fold_lanes(values, positions, first, stride, steps, EXPR_ARGUMENTS);
+
+    partial result = {values[0], positions[0]};
+    UNROLL(EXPR_WIDTH)
+    for (uint lane = 1; lane < EXPR_WIDTH; ++lane) {
+        const partial next = {values[lane], positions[lane]};
+        result = merge(result, next);
+    }
+    if (get_global_id(0) + 1 == get_global_size(0)) {
+        UNROLL(1)
+        for (uint i = count - count % EXPR_WIDTH; i < count; ++i) {
+            const partial next = {(TOTAL)EXPR0(i), i};
+            result = merge(result, next);
+        }
+    }
+    return result;
+}
+
+// Each group has one 8-byte slot for its value, and after those one for its position. The host merges them.
+EXPR_INLINE void report(global ulong* slots, partial result) {
+    *(global TOTAL*)(slots + get_group_id(0)) = result.value;
+#ifdef BEATS
+    slots[get_num_groups(0) + get_group_id(0)] = result.position;
+#endif
+}

@@ -1,0 +1,136 @@
+#include "algorithm/reduce/partials.hpp"
+
+#include "algorithm/device/kernel_form.hpp"
+#include "algorithm/reduce/fold.cl.hpp"
+#include "algorithm/reduce/reduce_cpu.cl.hpp"
+#include "algorithm/reduce/reduce_gpu.cl.hpp"
+#include "array/operation_text.hpp"
+#include "base/sizes.hpp"
+#include "storage/transfer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace yoke::detail {
+namespace {
+
+/// With at most this many vectors per work-item, both levels of a floating sum stay short. See fold.cl.
+constexpr std::size_t most_fold_steps = 256 * 256;
+
+bool finds_position(reduction kind) {
+    return kind == reduction::argmin || kind == reduction::argmax;
+}
+
+std::string extreme_identity(scalar_type type, bool is_minimum) {
+    if (is_floating(type)) return "NAN";
+    const std::uint64_t top_bit = std::uint64_t{1} << (8 * size_of(type) - 1);
+    if (is_signed_integer(type)) return fmt::format("{}UL", is_minimum ? top_bit - 1 : top_bit);
+    return is_minimum ? "ULONG_MAX" : "0";
+}
+
+/// The macros that fold.cl asks for.
+std::string fold_definitions(reduction kind, scalar_type element) {
+    // Signed totals are kept unsigned, where overflow is defined.
+    const bool accumulates = kind == reduction::sum || kind == reduction::product;
+    const scalar_type total = accumulates && !is_floating(element) ? scalar_type::u64 : element;
+    const scalar_type subtotal = kind == reduction::sum && size_of(element) <= 2 ? scalar_type::i32 : total;
+    const bool is_minimum = kind == reduction::min || kind == reduction::argmin;
+
+    std::string identity = extreme_identity(element, is_minimum);
+    std::string rule =
+        fmt::format("COMBINE(a, b) {}{}(a, b)", is_floating(element) ? "f" : "", is_minimum ? "min" : "max");
+    if (finds_position(kind)) rule = is_minimum ? "BEATS <" : "BEATS >";
+    if (accumulates) {
+        identity = kind == reduction::sum ? "0" : "1";
+        rule = kind == reduction::sum ? "COMBINE(a, b) (a + b)" : "COMBINE(a, b) (a * b)";
+    }
+    return fmt::format("#define TOTAL {}\n#define SUBTOTAL {}\n#define IDENTITY {}\n#define {}\n",
+                       name_of(total), name_of(subtotal), identity, rule);
+}
+
+/// A piece's reduction, queued when this is made.
+class queued_reduction {
+public:
+    queued_reduction(reduction kind, const fused_expression& fused, const expression_piece& piece)
+        : kind_(kind), fused_(fused), piece_(piece), form_(form_for(piece.worker->facts())) {
+        std::shared_ptr<generated_program> program;
+        if (form_.shape == kernel_shape::gpu && group_size() <= piece.worker->facts().max_work_group)
+            program = build();
+        // NVIDIA's driver gives every kernel a limit of 256, whatever it can launch.
+        if (!program || (!form_.ptx && program->kernel("reduce").max_work_group < group_size())) {
+            form_.shape = kernel_shape::cpu;
+            program = build();
+        }
+        groups_ = group_count();
+        slots_ = piece.worker->pool().acquire(slot_count() * sizeof(cl_ulong));
+        const ocl::kernel& kernel = program->kernel("reduce").handle;
+        launched_ = piece.worker->stream().submit(piece.inputs, [&](const ocl::queue& queue) {
+            fused.set_arguments(kernel, piece, slots_.buffer(), static_cast<cl_uint>(piece.range.size()));
+            return queue.launch(kernel, {groups_ * group_size(), group_size()});
+        });
+    }
+
+    void collect(std::vector<partial_result>& results) const {
+        std::vector<cl_ulong> slots(slot_count());
+        download({*piece_.worker, slots_.buffer(), 0, launched_}, slots.data(),
+                 slots.size() * sizeof(cl_ulong));
+        results.reserve(results.size() + groups_);
+        for (std::size_t group = 0; group < groups_; ++group)
+            results.push_back(
+                {slots[group], piece_.range.begin + (finds_position(kind_) ? slots[groups_ + group] : 0)});
+    }
+
+private:
+    bool is_tiled() const { return form_.shape == kernel_shape::gpu; }
+    std::size_t group_size() const { return is_tiled() ? form_.numbers.reduce.group_size() : 1; }
+    std::size_t rows() const { return is_tiled() ? form_.numbers.reduce.rows : 1; }
+    unsigned width() const { return is_tiled() ? fused_.program().natural_width() : 16; }
+    std::size_t slot_count() const { return groups_ * (finds_position(kind_) ? 2 : 1); }
+
+    std::size_t group_count() const {
+        const tuning& numbers = form_.numbers;
+        const std::size_t count = piece_.range.size();
+        const std::size_t least_work = is_tiled() ? group_size() * rows() * width() : numbers.shortest_run;
+        const std::size_t enough = piece_.worker->facts().compute_units *
+                                   (is_tiled() ? numbers.groups_per_unit : numbers.runs_per_unit);
+        return std::max(std::min(divide_up(count, least_work), enough),
+                        divide_up(count, most_fold_steps * width() * group_size()));
+    }
+
+    std::shared_ptr<generated_program> build() const {
+        std::string key = "reduce";
+        for (const std::size_t number : {static_cast<std::size_t>(kind_), group_size() / 32, rows(),
+                                         form_.ptx ? form_.numbers.reduce.registers : 0})
+            key.push_back(static_cast<char>(number));
+        return fused_.build(piece_, piece_.form(width()), std::move(key), [this] {
+            return generated_text{fmt::format("#define GROUP_SIZE {}\n#define ROWS {}\n{}{}{}", group_size(),
+                                              rows(), fold_definitions(kind_, fused_.program().type()),
+                                              embedded::fold_cl,
+                                              is_tiled() ? embedded::reduce_gpu_cl : embedded::reduce_cpu_cl),
+                                  tile_options(form_, form_.numbers.reduce)};
+        });
+    }
+
+    reduction kind_;
+    const fused_expression& fused_;
+    const expression_piece& piece_;
+    algorithm_form form_;
+    std::size_t groups_ = 0;
+    pool_block slots_;
+    ticket launched_;
+};
+
+} // namespace
+
+std::vector<partial_result> reduce_on_devices(reduction kind, const fused_expression& fused) {
+    const std::vector<expression_piece> pieces = fused.pieces();
+    std::vector<queued_reduction> queued;
+    queued.reserve(pieces.size());
+    for (const expression_piece& piece : pieces) queued.emplace_back(kind, fused, piece);
+    std::vector<partial_result> results;
+    for (const queued_reduction& each : queued) each.collect(results);
+    return results;
+}
+
+} // namespace yoke::detail

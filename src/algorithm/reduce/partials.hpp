@@ -1,0 +1,19 @@
+#pragma once
+
+#include "array/fused_expression.hpp"
+#include "yoke/algorithm/reduce.hpp"
+
+namespace yoke::detail {
+
+/// What one work-group found.
+struct partial_result {
+    /// An integer sum or product; else the bytes of an element, from the lowest address on.
+    std::uint64_t value = 0;
+    std::size_t position = 0; ///< For argmin and argmax, in the whole expression.
+};
+
+/// Reduces each piece of `fused` with one launch, and reads the groups' results. A group takes at most 2^31
+/// elements, so its sum of 32-bit integers is exact.
+std::vector<partial_result> reduce_on_devices(reduction kind, const fused_expression& fused);
+
+} // namespace yoke::detail

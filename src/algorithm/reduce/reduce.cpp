@@ -1,0 +1,97 @@
+#include "algorithm/reduce/partials.hpp"
+#include "array/operation_text.hpp"
+#include "base/fail.hpp"
+#include "base/with_number_type.hpp"
+
+#include <cmath>
+#include <cstring>
+
+namespace yoke::detail {
+namespace {
+
+template <class T>
+T value_of(const partial_result& partial) {
+    T value;
+    std::memcpy(&value, &partial.value, sizeof value);
+    return value;
+}
+
+/// `Wide` is `double` for floats, so that many groups add no error of their own.
+template <class Wide, class T>
+Wide accumulate_partials(reduction kind, const std::vector<partial_result>& partials) {
+    Wide total = kind == reduction::sum ? 0 : 1;
+    for (const partial_result& partial : partials) {
+        const auto next = static_cast<Wide>(value_of<T>(partial));
+        total = kind == reduction::sum ? total + next : total * next;
+    }
+    return total;
+}
+
+/// The rule of fold.cl: a number beats NaN, and a tie goes to the first position.
+template <class T>
+const partial_result& best_partial(reduction kind, const std::vector<partial_result>& partials) {
+    const auto improves = [is_minimum = kind == reduction::min || kind == reduction::argmin](T next, T old) {
+        return (is_minimum ? next < old : next > old) || (std::isnan(old) && !std::isnan(next));
+    };
+    const partial_result* best = &partials.front();
+    for (const partial_result& next : partials) {
+        const T a = value_of<T>(*best);
+        const T b = value_of<T>(next);
+        if (improves(b, a) || (!improves(a, b) && next.position < best->position)) best = &next;
+    }
+    return *best;
+}
+
+template <class T>
+void finish_reduction(reduction kind, const std::vector<partial_result>& partials, void* result) {
+    const auto give = [&](auto value) { std::memcpy(result, &value, sizeof value); };
+    if (kind == reduction::min || kind == reduction::max) {
+        give(value_of<T>(best_partial<T>(kind, partials)));
+    } else if (kind == reduction::argmin || kind == reduction::argmax) {
+        give(best_partial<T>(kind, partials).position);
+    } else if constexpr (std::is_floating_point_v<T>) {
+        give(static_cast<T>(accumulate_partials<double, T>(kind, partials)));
+    } else {
+        give(accumulate_partials<std::uint64_t, std::uint64_t>(kind, partials));
+    }
+}
+
+void require_elements(const graph& values, const char* name) {
+    if (element_count(values) == 0) fail<argument_error>("{} of no elements has no value", name);
+}
+
+/// The sum of `values`, in which no group's own sum may wrap round.
+long double wide_sum(graph values) {
+    const scalar_type type = values->type;
+    const auto partials = reduce_on_devices(reduction::sum, fused_expression({std::move(values)}));
+    if (type == scalar_type::f32) return accumulate_partials<long double, float>(reduction::sum, partials);
+    if (type == scalar_type::f64) return accumulate_partials<long double, double>(reduction::sum, partials);
+    return accumulate_partials<long double, std::int64_t>(reduction::sum, partials);
+}
+
+} // namespace
+
+void reduce(reduction kind, graph values, void* result) {
+    constexpr std::array names{"sum", "product", "min", "max", "argmin", "argmax"};
+    if (kind != reduction::sum && kind != reduction::product)
+        require_elements(values, names.at(static_cast<std::size_t>(kind)));
+    const scalar_type type = values->type;
+    const auto partials = reduce_on_devices(kind, fused_expression({std::move(values)}));
+    with_number_type(type, [&]<class T>(T /*zero*/) { finish_reduction<T>(kind, partials, result); });
+}
+
+double mean_of(graph values) {
+    require_elements(values, "mean");
+    const auto count = static_cast<long double>(element_count(values));
+    const scalar_type type = values->type;
+    if (is_floating(type) || size_of(type) < 8)
+        return static_cast<double>(wide_sum(std::move(values)) / count);
+
+    const auto half = [&](operation op, std::uint64_t by) {
+        return wide_sum(operation_node(op, type, values, scalar_node(type, &by)));
+    };
+    return static_cast<double>(
+        (half(operation::shift_right, 32) * 0x1p32L + half(operation::bit_and, 0xffff'ffff)) / count);
+}
+
+} // namespace yoke::detail

@@ -1,0 +1,8 @@
+// Groups of one work-item. Each reads one long run, which suits a core's prefetcher.
+
+kernel void reduce(global ulong* slots, uint count, EXPR_PARAMETERS) {
+    const ulong vectors = count / EXPR_WIDTH;
+    const uint begin = (uint)(vectors * get_group_id(0) / get_num_groups(0));
+    const uint end = (uint)(vectors * (get_group_id(0) + 1) / get_num_groups(0));
+    report(slots, fold(begin * EXPR_WIDTH, EXPR_WIDTH, end - begin, count, EXPR_ARGUMENTS));
+}
