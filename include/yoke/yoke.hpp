@@ -12,6 +12,7 @@
 #include "yoke/compile/parameter.hpp"
 #include "yoke/compile/source.hpp"
 #include "yoke/discover/device_listing.hpp"
+#include "yoke/launch/run.hpp"
 #include "yoke/team/host_allocator.hpp"
 #include "yoke/team/per_worker.hpp"
 #include "yoke/team/task_pool.hpp"

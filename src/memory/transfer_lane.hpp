@@ -33,6 +33,9 @@ public:
     void watch(ocl::event command) { open_.push_back({std::move(command)}); }
     const ocl::queue& queue() const { return queue_; }
 
+    /// The event of the last command; null if all have been waited for.
+    ocl::event newest() const { return open_.empty() ? ocl::event() : open_.back().event; }
+
     /// `transfer_tuning::staging_block` pinned bytes that no command of the lane is using.
     std::byte* free_staging_block();
 

@@ -10,7 +10,7 @@ namespace {
 constexpr double part_of_time_left = 1.0 / 6;
 
 /// A chunk that another worker would finish sooner must fit this many times before the others are done.
-constexpr double safety_factor = 2;
+constexpr double safety_factor = 3;
 
 /// A worker with less than this part of the others' rate needs a wider margin still.
 constexpr double small_share = 0.1;
@@ -81,6 +81,7 @@ void scheduler::finish(std::size_t worker, index_range chunk, seconds now) {
     member& finisher = workers_[worker];
     finisher.meter.finish(chunk, now);
     finisher.largest_done = std::max(finisher.largest_done, chunk.size());
+    finisher.groups_done += chunk.size();
     done_ += chunk.size();
     --in_flight_;
 }
@@ -105,8 +106,10 @@ bool scheduler::shrink(std::size_t worker, index_range chunk) {
 
 std::optional<pace> scheduler::measured(std::size_t worker) const {
     std::optional<pace> result = workers_[worker].meter.measured();
-    if (!result) return result;
-    // A worker that ran only an easy stretch would meet the hard ones as the others did.
+    if (!result ||
+        static_cast<double>(workers_[worker].groups_done) > small_share * static_cast<double>(groups_))
+        return result;
+    // It may have run only easy stretches, and would meet the hard ones as the others did.
     for (const member& each : workers_)
         result->slowest = std::min(result->slowest, workers_[worker].meter.fastest() / each.meter.spread());
     return result;
@@ -176,7 +179,7 @@ seconds scheduler::time_for_all(double open, const member* without, seconds now)
         double rate = 0;
         for (const member& each : workers_) {
             if (&each == without || !each.active || !each.meter.has_rate()) continue;
-            const seconds free_at = each.time_to_finish(0, now);
+            const seconds free_at = each.time_until_free(now);
             if (free_at >= end) continue;
             groups += free_at * each.meter.rate();
             rate += each.meter.rate();
@@ -194,8 +197,13 @@ bool scheduler::is_first_to_finish(const member& taker, double groups, seconds n
     });
 }
 
+seconds scheduler::member::time_until_free(seconds now) const {
+    return delay() + (meter.backlog(now) + count_of(fixed_share)) / meter.rate();
+}
+
+/// Recent rates come from different stretches of the launch, so workers are compared by their cautious ones.
 seconds scheduler::member::time_to_finish(double groups, seconds now) const {
-    return delay() + (meter.backlog(now) + count_of(fixed_share) + groups) / meter.rate();
+    return time_until_free(now) + groups / meter.cautious_rate();
 }
 
 } // namespace yoke::detail

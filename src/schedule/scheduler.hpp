@@ -60,6 +60,7 @@ public:
     std::size_t groups_done() const { return done_; }
     bool is_done() const { return done_ == groups_; }
     bool is_idle() const { return in_flight_ == 0; }
+    bool is_near_the_end() const { return done_ >= groups_ - groups_ / 8; }
 
     /// The worker's pace in this launch, in groups per second.
     std::optional<pace> measured(std::size_t worker) const;
@@ -72,6 +73,7 @@ private:
         worker_profile profile;
         worker_meter meter;
         backlog fixed_share;
+        std::size_t groups_done = 0;
         std::size_t largest_done = 0;
         bool active = false;
         bool has_started = false;
@@ -80,6 +82,7 @@ private:
             return this != &other && active && meter.has_rate();
         }
         seconds delay() const { return profile.latency + (has_started ? 0 : profile.setup); }
+        seconds time_until_free(seconds now) const;
         seconds time_to_finish(double groups, seconds now) const;
     };
 

@@ -37,6 +37,7 @@ public:
     }
 
     bool has_ended() const { return has_ended_; }
+    bool has_succeeded() const { return has_ended_ && built_; }
 
     /// Whether it failed for another reason than the text, which would only fail again.
     bool is_worth_retrying() const { return has_ended_ && is_worth_retrying_; }

@@ -85,6 +85,7 @@ public:
     argument(const void* value, element_type type);
 
     explicit argument(detail::argument_role role, detail::operand data);
+    explicit argument(detail::argument_request request) : request_(std::move(request)) {}
 
     /// One element per work-item, the first dimension running fastest. `run` throws if the size is another.
     [[nodiscard]] argument split() const;

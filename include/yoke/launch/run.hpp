@@ -2,6 +2,7 @@
 
 #include "yoke/base/export.hpp"
 #include "yoke/compile/kernel.hpp"
+#include "yoke/compile/parameter.hpp"
 #include "yoke/launch/argument.hpp"
 #include "yoke/launch/grid.hpp"
 #include "yoke/launch/run_report.hpp"

@@ -1,0 +1,61 @@
+#include "yoke/launch/argument.hpp"
+
+#include "base/fail.hpp"
+#include "base/sizes.hpp"
+
+namespace yoke {
+
+using detail::argument_role;
+using detail::fail;
+using detail::split_rule;
+
+argument::argument(const void* value, element_type type)
+    : request_{.data = {{nullptr, 1, type}, nullptr},
+               .value = std::string(static_cast<const char*>(value), type.size)} {}
+
+argument::argument(argument_role role, detail::operand data)
+    : request_{.role = role, .data = std::move(data)} {
+    const untyped_span& elements = request_.data.elements;
+    if (elements.type.size == 0 || elements.type.size % size_of(elements.type.scalar) != 0)
+        fail<argument_error>("an element of {} bytes cannot consist of {}", elements.type.size,
+                             name_of(elements.type.scalar));
+    detail::checked_product(elements.size, elements.type.size, "an argument");
+    if (role != argument_role::local && !request_.data.on_device && elements.data == nullptr &&
+        elements.size > 0)
+        fail<argument_error>("an argument of {} elements has a null pointer", elements.size);
+}
+
+argument argument::split() const {
+    return with_split(split_rule::per_item, 1, 1);
+}
+
+argument argument::split(std::size_t row) const {
+    return with_split(split_rule::by_row, 1, row);
+}
+
+argument argument::split_by_group(std::size_t rows, std::size_t row) const {
+    return with_split(split_rule::by_group, rows, row);
+}
+
+argument argument::with_split(split_rule rule, std::size_t rows_per_group, std::size_t row) const {
+    argument changed = *this;
+    changed.request_.split = rule;
+    changed.request_.rows_per_group = rows_per_group;
+    changed.request_.row = row;
+    return changed;
+}
+
+argument argument::halo(std::size_t before, std::size_t after) const {
+    argument changed = *this;
+    changed.request_.halo_before = before;
+    changed.request_.halo_after = after;
+    return changed;
+}
+
+argument argument::overwrite() const {
+    argument changed = *this;
+    changed.request_.overwritten = true;
+    return changed;
+}
+
+} // namespace yoke

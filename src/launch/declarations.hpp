@@ -1,0 +1,30 @@
+#pragma once
+
+#include "base/index_range.hpp"
+#include "launch/launch_shape.hpp"
+
+#include <optional>
+#include <string>
+
+namespace yoke::detail {
+
+/// "blur.cl: blur, argument 2 'dst'", to begin a message.
+std::string argument_label(const launch_job& job, std::span<const parameter> parameters, std::size_t index);
+
+/// Throws `argument_error` for a declaration that makes no sense or does not fit its data, and for written
+/// host memory that overlaps another argument.
+void check_declarations(const launch_job& job, std::span<const parameter> parameters);
+
+/// Whether the declarations keep the launch in one piece.
+bool must_stay_whole(const launch_job& job);
+
+/// Why they do.
+std::string why_whole(const launch_job& job, std::span<const parameter> parameters);
+
+/// The bytes of an argument's data that the chunk of `layers` may touch; all of them if it is not split.
+index_range declared_bytes(const argument_request& use, const launch_shape& shape, index_range layers);
+
+/// The most bytes that any chunk of that many layers may touch.
+std::size_t most_declared_bytes(const argument_request& use, const launch_shape& shape, std::size_t layers);
+
+} // namespace yoke::detail

@@ -1,0 +1,202 @@
+#include "launch/dispatcher.hpp"
+
+#include "base/fail.hpp"
+#include "base/helper_threads.hpp"
+#include "base/log.hpp"
+
+namespace yoke::detail {
+
+dispatcher::dispatcher(const launch_job& job, const launch_shape& shape, launch_mode mode,
+                       const fixed_shares& shares, muster& workers)
+    : job_(job), shape_(shape), mode_(mode), has_fixed_shares_(!shares.empty()), workers_(workers),
+      plan_(shape.layers(), workers.size()), members_(workers.size()) {
+    if (has_fixed_shares_) plan_.fix_shares(shares);
+}
+
+std::vector<run_report::share> dispatcher::run() {
+    std::unique_lock lock(mutex_);
+    // Even an empty launch has its arguments checked by one worker.
+    while (std::ranges::none_of(members_, &member::is_active))
+        if (!admit_another()) workers_.fail_for_all();
+    while (!plan_.is_done() && !failure_) {
+        work_from(std::nullopt, lock);
+        helper_ended_.wait(lock, [&] { return busy_helpers_ == 0; });
+        const bool has_nobody = std::ranges::none_of(members_, &member::is_active);
+        if (has_nobody && !plan_.is_done() && !failure_ && !admit_another()) workers_.fail_for_all();
+    }
+    if (failure_) std::rethrow_exception(failure_);
+    for (const member& each : members_)
+        if (each.part) each.part->add_private_sums();
+    if (mode_ == launch_mode::split && !has_fixed_shares_) remember_rates();
+    return shares_done();
+}
+
+/// Lets a worker whose build has been begun join, or else leaves it out.
+void dispatcher::admit(std::size_t worker) {
+    member& joiner = members_[worker];
+    joiner.was_tried = true;
+    try {
+        if (loaded_kernel* const function = workers_.take(worker)) {
+            if (mode_ != launch_mode::whole && function->built.form == kernel_form::unsplittable)
+                fail<argument_error>("{} cannot be split on '{}': {}", job_.code.name(),
+                                     workers_.worker(worker).facts().name, function->built.reason);
+            joiner.part =
+                std::make_unique<participant>(job_, shape_, mode_, workers_.worker(worker), *function);
+            if (shape_.layers() > 0)
+                joiner.regime = regime_for(job_, shape_, mode_, workers_.worker(worker),
+                                           joiner.part->placements().arguments);
+            plan_.join(worker, joiner.regime.profile);
+            joiner.is_active = true;
+        }
+    } catch (const error&) {
+        workers_.leave_out(worker, muster::stage::checking, std::current_exception());
+    }
+    if (!joiner.is_active) plan_.retire(worker);
+}
+
+/// Waits for one more worker and tries it. Returns false if all have been tried.
+bool dispatcher::admit_another() {
+    if (mode_ != launch_mode::whole) {
+        if (!workers_.wait_for_any()) return false;
+        for (std::size_t worker = 0; worker < members_.size(); ++worker)
+            if (workers_.is_waiting(worker)) admit(worker);
+        return true;
+    }
+    const std::vector<std::size_t> order = order_of_preference(job_.workers);
+    const auto next =
+        std::ranges::find_if(order, [&](std::size_t worker) { return !members_[worker].was_tried; });
+    if (next == order.end()) return false;
+    workers_.call_up(*next, build_thread::this_one);
+    admit(*next);
+    return true;
+}
+
+std::optional<dispatcher::task> dispatcher::next_task(std::size_t worker) {
+    const std::optional<index_range> layers = plan_.next_chunk(worker, now());
+    if (!layers) return std::nullopt;
+    member& taker = members_[worker];
+    if (!taker.first_start) taker.first_start = now();
+    const bool is_all = layers->size() == shape_.layers();
+    task made{worker, {*layers, std::max(layers->size(), plan_.most_chunk(worker))}};
+    made.order.need = is_all || plan_.is_near_the_end() ? urgency::eager : urgency::relaxed;
+    for (const member& other : members_)
+        if (&other != &taker && other.is_active && !is_all)
+            made.order.spare_cores += other.regime.feeding_cores;
+    if (taker.regime.feeding_cores > 0) made.order.spare_cores = 0;
+    return made;
+}
+
+/// Gives out all the chunks that the scheduler will part with. One is returned for this thread to run.
+std::optional<dispatcher::task> dispatcher::hand_out_chunks(std::size_t preferred_worker) {
+    std::optional<task> kept;
+    for (std::size_t worker = 0; mode_ != launch_mode::whole && worker < members_.size(); ++worker)
+        if (workers_.is_waiting(worker)) admit(worker);
+    for (bool any_taken = !failure_; any_taken;) {
+        any_taken = false;
+        for (std::size_t turn = 0; turn < members_.size(); ++turn) {
+            const std::optional<task> next = next_task((preferred_worker + turn) % members_.size());
+            if (!next) continue;
+            any_taken = true;
+            if (kept)
+                post(*next);
+            else
+                kept = next;
+        }
+    }
+    return kept;
+}
+
+void dispatcher::post(const task& job) {
+    run_in_background([this, job] {
+        std::unique_lock lock(mutex_);
+        work_from(job, lock);
+        --busy_helpers_;
+        helper_ended_.notify_one();
+    });
+    ++busy_helpers_;
+}
+
+/// Runs chunks on this thread, beginning with `next` if it is given, for as long as there is one for it.
+void dispatcher::work_from(std::optional<task> next, std::unique_lock<std::mutex>& lock) noexcept {
+    try {
+        if (!next) next = hand_out_chunks(0);
+        for (; next && !failure_; next = hand_out_chunks(next->worker)) run_task(*next, lock);
+    } catch (...) {
+        if (!lock.owns_lock()) lock.lock();
+        if (!failure_) failure_ = std::current_exception();
+    }
+}
+
+void dispatcher::run_task(const task& job, std::unique_lock<std::mutex>& lock) {
+    member& runner = members_[job.worker];
+    participant::timing timing{};
+    lock.unlock();
+    try {
+        timing = runner.part->run(job.order);
+    } catch (const chunk_refused& refusal) {
+        lock.lock();
+        return take_refusal(job, refusal);
+    }
+    lock.lock();
+    if (timing == participant::timing::included_one_off_work) plan_.disregard_chunks_in_flight(job.worker);
+    runner.last_end = now();
+    plan_.finish(job.worker, job.order.layers, runner.last_end);
+    runner.layers_done += job.order.layers.size();
+    ++runner.chunks_done;
+    log(log_topic::schedule, "{}: worker {} finished layers {} to {} of {} at {:.3f} ms", job_.code.name(),
+        workers_.worker(job.worker).id(), job.order.layers.begin, job.order.layers.end, shape_.layers(),
+        runner.last_end * 1e3);
+    if (job_.items.on_progress && !failure_)
+        job_.items.on_progress(static_cast<double>(plan_.groups_done()) /
+                               static_cast<double>(shape_.layers()));
+}
+
+void dispatcher::take_refusal(const task& job, const chunk_refused& refusal) {
+    if (refusal.is_lack_of_memory) workers_.worker(job.worker).pool().trim();
+    const bool may_retry = refusal.is_lack_of_memory && mode_ != launch_mode::whole &&
+                           plan_.shrink(job.worker, job.order.layers);
+    if (!may_retry) {
+        members_[job.worker].is_active = false;
+        plan_.retire(job.worker);
+        workers_.leave_out(job.worker, muster::stage::running, refusal.cause);
+    }
+    plan_.give_back(job.worker, job.order.layers, now());
+}
+
+void dispatcher::remember_rates() const {
+    for (std::size_t worker = 0; worker < members_.size(); ++worker) {
+        const member& each = members_[worker];
+        std::optional<pace> measured = plan_.measured(worker);
+        if (measured) measured = measured->scaled(static_cast<double>(shape_.items_per_layer()));
+        if (each.is_active && (measured || each.chunks_done == 0))
+            workers_.worker(worker).rates().record(each.regime.rate_key, measured);
+    }
+}
+
+std::vector<run_report::share> dispatcher::shares_done() const {
+    std::vector<run_report::share> shares;
+    shares.reserve(members_.size());
+    for (std::size_t worker = 0; worker < members_.size(); ++worker) {
+        const member& each = members_[worker];
+        run_report::share done{workers_.worker(worker).id(), workers_.worker(worker).facts().name,
+                               each.layers_done * shape_.items_per_layer(), each.chunks_done};
+        if (each.chunks_done > 0) {
+            done.seconds = each.last_end - *each.first_start;
+            done.note = each.part->placements().note;
+        } else if (shape_.layers() > 0 && mode_ != launch_mode::whole) {
+            done.note =
+                has_fixed_shares_ ? "its fixed share is empty" : "the others were done sooner without it";
+        }
+        if (auto absence = workers_.absence(worker);
+            absence && (each.was_tried || mode_ != launch_mode::whole))
+            done.note = std::move(*absence);
+        shares.push_back(std::move(done));
+    }
+    return shares;
+}
+
+seconds dispatcher::now() const {
+    return std::chrono::duration<seconds>(std::chrono::steady_clock::now() - start_).count();
+}
+
+} // namespace yoke::detail

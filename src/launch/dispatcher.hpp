@@ -1,0 +1,70 @@
+#pragma once
+
+#include "launch/muster.hpp"
+#include "launch/participant.hpp"
+#include "launch/worker_profile.hpp"
+
+#include <chrono>
+#include <condition_variable>
+
+namespace yoke::detail {
+
+/// For each worker of the team, the layers that it is to run.
+using fixed_shares = std::vector<std::vector<index_range>>;
+
+/// Runs one launch: admits workers as they become ready, and hands each chunk that the scheduler gives out to
+/// a thread. The calling thread takes the first, so a launch of one chunk wakes no other.
+class dispatcher {
+public:
+    /// In `whole` mode the first worker that can takes the launch, by weight and then in the team's order.
+    /// Otherwise `shares` says who runs what, or if it is empty, speed does.
+    dispatcher(const launch_job& job, const launch_shape& shape, launch_mode mode, const fixed_shares& shares,
+               muster& workers);
+
+    /// Returns, or throws, only when no command of the launch is left running.
+    std::vector<run_report::share> run();
+
+private:
+    struct member {
+        std::unique_ptr<participant> part;
+        worker_regime regime;
+        bool is_active = false;
+        bool was_tried = false;
+        std::size_t layers_done = 0;
+        std::size_t chunks_done = 0;
+        std::optional<seconds> first_start;
+        seconds last_end = 0;
+    };
+    struct task {
+        std::size_t worker = 0;
+        chunk_order order;
+    };
+
+    void admit(std::size_t worker);
+    bool admit_another();
+    std::optional<task> next_task(std::size_t worker);
+    std::optional<task> hand_out_chunks(std::size_t preferred_worker);
+    void post(const task& job);
+    void work_from(std::optional<task> next, std::unique_lock<std::mutex>& lock) noexcept;
+    void run_task(const task& job, std::unique_lock<std::mutex>& lock);
+    void take_refusal(const task& job, const chunk_refused& refusal);
+    void remember_rates() const;
+    std::vector<run_report::share> shares_done() const;
+    seconds now() const;
+
+    const launch_job& job_;
+    const launch_shape& shape_;
+    const launch_mode mode_;
+    const bool has_fixed_shares_;
+    muster& workers_;
+    const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+
+    std::mutex mutex_;
+    std::condition_variable helper_ended_;
+    scheduler plan_;
+    std::vector<member> members_;
+    std::size_t busy_helpers_ = 0;
+    std::exception_ptr failure_;
+};
+
+} // namespace yoke::detail

@@ -1,0 +1,56 @@
+#include "yoke/launch/grid.hpp"
+
+#include "base/fail.hpp"
+
+namespace yoke {
+
+grid::grid(std::size_t x) : request_{.rank = 1, .extents = {x, 1, 1}} {}
+
+grid::grid(std::size_t x, std::size_t y) : request_{.rank = 2, .extents = {x, y, 1}} {}
+
+grid::grid(std::size_t x, std::size_t y, std::size_t z) : request_{.rank = 3, .extents = {x, y, z}} {}
+
+grid grid::local(std::size_t x) const {
+    return with_local(1, {x, 1, 1});
+}
+
+grid grid::local(std::size_t x, std::size_t y) const {
+    return with_local(2, {x, y, 1});
+}
+
+grid grid::local(std::size_t x, std::size_t y, std::size_t z) const {
+    return with_local(3, {x, y, z});
+}
+
+grid grid::with_local(unsigned rank, std::array<std::size_t, 3> size) const {
+    if (rank != request_.rank)
+        detail::fail<argument_error>("the grid has {} dimensions, but its local size has {}", request_.rank,
+                                     rank);
+    if (size[0] == 0 || size[1] == 0 || size[2] == 0)
+        detail::fail<argument_error>("a local size cannot be 0");
+    grid changed = *this;
+    changed.request_.local_rank = rank;
+    changed.request_.local = size;
+    return changed;
+}
+
+grid grid::round_up() const {
+    grid changed = *this;
+    changed.request_.rounded = true;
+    return changed;
+}
+
+grid grid::verify(double tolerance) const {
+    if (!(tolerance >= 0)) detail::fail<argument_error>("a tolerance must be 0 or more, not {}", tolerance);
+    grid changed = *this;
+    changed.request_.verify_tolerance = tolerance;
+    return changed;
+}
+
+grid grid::on_progress(std::function<void(double)> report) const {
+    grid changed = *this;
+    changed.request_.on_progress = std::move(report);
+    return changed;
+}
+
+} // namespace yoke

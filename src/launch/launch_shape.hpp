@@ -1,0 +1,36 @@
+#pragma once
+
+#include "compile/user_kernel.hpp"
+#include "launch/launch_job.hpp"
+
+namespace yoke::detail {
+
+/// The sizes of a launch once its local size is settled. Entries past `rank` are 1.
+struct launch_shape {
+    unsigned rank = 1;
+    std::array<std::size_t, 3> extents{1, 1, 1}; ///< as the user gave them
+    std::array<std::size_t, 3> global{1, 1, 1};  ///< after any rounding
+    std::array<std::size_t, 3> local{1, 1, 1};
+
+    std::size_t items() const { return global[0] * global[1] * global[2]; }
+    std::size_t items_per_group() const { return local[0] * local[1] * local[2]; }
+
+    /// Chunks are made of layers: all the work-groups at one place along the last dimension.
+    std::size_t layers() const { return items() == 0 ? 0 : global[rank - 1] / local[rank - 1]; }
+    std::size_t items_per_layer() const { return items() == 0 ? 0 : items() / layers(); }
+};
+
+/// A kernel as one device has built it.
+struct kernel_on_device {
+    const built_kernel& built;
+    const device_facts& device;
+};
+
+/// Settles the local size, once for the whole launch. If it is yoke's to choose, it suits all of `ready`,
+/// which is not empty, and every device of the team. Throws `argument_error` if the sizes do not go together.
+launch_shape shape_launch(const launch_job& job, std::span<const kernel_on_device> ready);
+
+/// Throws `argument_error` if the device cannot run work-groups of that shape.
+void check_shape(const launch_job& job, const launch_shape& shape, kernel_on_device target);
+
+} // namespace yoke::detail

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "launch/launch_shape.hpp"
+#include "team/worker_state.hpp"
+#include "yoke/launch/run_report.hpp"
+
+namespace yoke::detail {
+
+/// The indices of a team's workers, by weight and then in its order, which for `team::all()` is best first.
+std::vector<std::size_t> order_of_preference(const team& workers);
+
+/// The workers of one launch while their kernels are being built. It pins them all, and keeps the reason for
+/// each that was left out. Not for two threads at once.
+class muster {
+public:
+    muster(const team& workers, const kernel& code, unsigned rank);
+
+    std::size_t size() const { return recruits_.size(); }
+    worker_state& worker(std::size_t index) const { return *recruits_[index].pin; }
+
+    /// Begins the worker's build, unless that has been done.
+    void call_up(std::size_t index, build_thread where);
+    void call_up_all();
+
+    /// Whether the worker's build has ended and `take` has not been called for it.
+    bool is_waiting(std::size_t index) const;
+
+    /// Blocks until some worker `is_waiting`. Returns false at once if none ever will be.
+    bool wait_for_any() const;
+    void wait_for_all() const;
+
+    /// Blocks until a build has succeeded, or all have ended.
+    void wait_for_a_success() const;
+
+    /// Waits for the worker's build and returns it. If it failed, leaves the worker out and returns null.
+    loaded_kernel* take(std::size_t index);
+
+    /// The builds that have succeeded so far.
+    std::vector<kernel_on_device> ready() const;
+
+    /// The same, for when there will be no more if there is none: then it throws the most telling reason.
+    std::vector<kernel_on_device> ready_or_fail();
+
+    /// How far a worker got before it was left out. The furthest has the most telling reason.
+    enum class stage { starting, building, checking, running };
+    void leave_out(std::size_t index, stage reached, std::exception_ptr reason);
+
+    /// Throws the most telling reason, for when no worker is left.
+    [[noreturn]] void fail_for_all() const;
+
+    /// Why the worker is absent, if it is: it was left out, or is not ready yet.
+    std::optional<std::string> absence(std::size_t index) const;
+
+    run_report::build_counts build_counts() const;
+
+private:
+    struct recruit {
+        worker_pin pin;
+        build_claim<loaded_kernel> build;
+        bool is_taken = false;
+        stage reached = stage::starting;
+        std::exception_ptr reason;
+
+        bool has_kernel() const { return build.slot && build.slot->has_succeeded(); }
+    };
+
+    bool have_all_ended() const;
+
+    const kernel& code_;
+    unsigned rank_;
+    std::vector<recruit> recruits_;
+};
+
+} // namespace yoke::detail

@@ -1,0 +1,232 @@
+#include "launch/participant.hpp"
+
+#include "launch/accumulation.hpp"
+#include "launch/argument_check.hpp"
+#include "launch/declarations.hpp"
+#include "launch/device_operand.hpp"
+#include "memory/device_failure.hpp"
+#include "memory/transfer_tuning.hpp"
+
+namespace yoke::detail {
+namespace {
+
+/// What a chunk finds outside its declared slice when it is verified: a NaN, or a number that is unlikely to
+/// be right but does little harm as an index.
+std::uint64_t poison_for(scalar_type type) {
+    if (type == scalar_type::f16 || type == scalar_type::f32 || type == scalar_type::f64)
+        return ~std::uint64_t{0};
+    return 85;
+}
+
+ocl::nd_range as_nd_range(const chunk_range& range) {
+    const auto extent_of = [&](const std::array<std::size_t, 3>& sizes) {
+        if (range.dimensions == 1) return ocl::extent(sizes[0]);
+        return range.dimensions == 2 ? ocl::extent(sizes[0], sizes[1])
+                                     : ocl::extent(sizes[0], sizes[1], sizes[2]);
+    };
+    return {extent_of(range.global), extent_of(range.local), extent_of(range.offset)};
+}
+
+/// For a catch block: throws the exception at hand as the refusal of a chunk.
+[[noreturn]] void refuse_chunk(const device_facts& device) {
+    try {
+        try {
+            throw;
+        } catch (const ocl::error& refusal) {
+            fail_refused(device, refusal);
+        }
+    } catch (const out_of_memory&) {
+        throw chunk_refused{std::current_exception(), true};
+    } catch (const error&) {
+        throw chunk_refused{std::current_exception(), false};
+    }
+}
+
+} // namespace
+
+participant::participant(const launch_job& job, const launch_shape& shape, launch_mode mode,
+                         worker_state& worker, loaded_kernel& function)
+    : job_(job), shape_(shape), mode_(mode), worker_(worker), function_(function),
+      values_(check_arguments(job, {function.built, worker.facts()})), wholes_(job.arguments.size()) {
+    check_declarations(job, function.built.parameters);
+    check_shape(job, shape, {function.built, worker.facts()});
+    placements_ = place_arguments(job, shape, mode, worker, function.built);
+    has_private_sums_ =
+        std::ranges::count(placements_.arguments, placement::private_sum, &placed_argument::where) > 0;
+}
+
+participant::timing participant::run(const chunk_order& order) {
+    std::vector<window> slices(job_.arguments.size());
+    host_link::lane_lease lane; // after the buffers, so that it is drained before they are freed
+    bool has_one_off_work = false;
+    try {
+        lane = worker_.link().lease_lane(order.spare_cores);
+        lane->set_urgency(order.need);
+        has_one_off_work = prepare(*lane);
+        for (std::size_t i = 0; i < slices.size(); ++i) slices[i] = bring_slice(*lane, i, order);
+        has_one_off_work |= enqueue_kernel(*lane, order.layers, slices);
+    } catch (const error&) {
+        if (lane) lane->finish(); // other chunks may rely on an upload that failed here
+        refuse_chunk(worker_.facts());
+    }
+    try {
+        take_back_results(*lane, order.layers, slices);
+    } catch (const ocl::error& refusal) {
+        fail_refused(worker_.facts(), refusal);
+    }
+    return has_one_off_work ? timing::included_one_off_work : timing::typical;
+}
+
+participant::window participant::allocate(std::size_t index, std::size_t bytes) {
+    // A pooled block may be longer than a device allows a constant buffer to be.
+    if (placements_.arguments[index].is_constant)
+        return {.buffer = ocl::buffer(worker_.context(), std::max<std::size_t>(bytes, 1), CL_MEM_READ_ONLY)};
+    pool_block block = worker_.pool().acquire_idle(bytes);
+    ocl::buffer buffer = block.buffer();
+    return {std::move(block), std::move(buffer)};
+}
+
+/// Readies the buffers that last for the launch, unless another chunk has. Returns whether that took long.
+bool participant::prepare(transfer_lane& lane) {
+    const std::lock_guard lock(preparing_);
+    if (is_prepared_) return false;
+    if (std::ranges::count(placements_.arguments, placement::on_device, &placed_argument::where) > 0)
+        worker_.stream().wait_for_queue();
+    std::size_t bytes = 0;
+    try {
+        for (std::size_t i = 0; i < wholes_.size(); ++i) {
+            if (!placements_.arguments[i].lasts_for_the_launch()) continue;
+            if (!wholes_[i].buffer) wholes_[i] = allocate(i, bytes_of(job_[i]));
+            fill_whole(lane, i);
+            bytes += bytes_of(job_[i]);
+        }
+        lane.flush();
+        gate_ = lane.newest();
+    } catch (const error&) {
+        lane.finish(); // the next chunk begins again, and must not meet these commands
+        throw;
+    }
+    is_prepared_ = true;
+    return bytes > mib;
+}
+
+void participant::fill_whole(transfer_lane& lane, std::size_t index) {
+    const argument_request& use = job_[index];
+    const placed_argument& placed = placements_.arguments[index];
+    const ocl::buffer& buffer = wholes_[index].buffer;
+    if (placed.where == placement::private_sum)
+        lane.watch(lane.queue().fill(buffer, 0, bytes_of(use), std::byte{0}));
+    const bool is_all_overwritten =
+        use.overwritten && declared_bytes(use, shape_, {0, shape_.layers()}).size() == bytes_of(use);
+    if (placed.where != placement::whole_copy || is_all_overwritten) return;
+    if (bytes_of(use) > transfer_tuning::staging_block)
+        worker_.link().upload(buffer, 0, host_bytes_of(use), bytes_of(use));
+    else
+        lane.upload(buffer, 0, host_bytes_of(use), bytes_of(use), placed.route);
+}
+
+index_range participant::bytes_for(std::size_t index, index_range layers) const {
+    return mode_ == launch_mode::whole ? index_range{0, bytes_of(job_[index])}
+                                       : declared_bytes(job_[index], shape_, layers);
+}
+
+/// Makes the chunk's slice of one argument reachable. Returns its buffer, unless it is one that lasts for the
+/// launch.
+participant::window participant::bring_slice(transfer_lane& lane, std::size_t index,
+                                             const chunk_order& order) {
+    const argument_request& use = job_[index];
+    const placed_argument& placed = placements_.arguments[index];
+    const index_range bytes = bytes_for(index, order.layers);
+    const std::size_t alignment = worker_.facts().alignment;
+    window slice;
+    if (placed.where == placement::host_slices) {
+        if (bytes.empty()) return allocate(index, 0);
+        // The buffer may begin a little before the array. Those bytes are never touched, and its base wraps
+        // around.
+        const std::size_t slack =
+            reinterpret_cast<std::uintptr_t>(host_bytes_of(use) + bytes.begin) % alignment;
+        const cl_mem_flags access = is_written(use) ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
+        slice.buffer = ocl::buffer(worker_.context(), bytes.size() + slack, access | CL_MEM_USE_HOST_PTR,
+                                   host_bytes_of(use) + bytes.begin - slack);
+        slice.base = bytes.begin - slack;
+    } else if (placed.where == placement::slice_copies) {
+        // The base is rounded down, so that the kernel's pointer is as aligned as a whole buffer's would be.
+        const std::size_t slack = bytes.begin % alignment;
+        const std::size_t most = most_declared_bytes(use, shape_, order.most_layers);
+        slice = allocate(index, placed.is_constant ? bytes.size() + slack
+                                                   : std::min(most + alignment, bytes_of(use)));
+        slice.base = bytes.begin - slack;
+    } else if (placed.where == placement::whole_buffer && mode_ == launch_mode::poisoned) {
+        const scalar_type scalar = use.data.elements.type.scalar;
+        const std::uint64_t poison = poison_for(scalar);
+        lane.watch(
+            lane.queue().fill_bytes(wholes_[index].buffer, 0, bytes_of(use), &poison, size_of(scalar)));
+    }
+    if (placed.moves_per_chunk() && !use.overwritten)
+        lane.upload(slice.buffer ? slice.buffer : wholes_[index].buffer, bytes.begin - slice.base,
+                    host_bytes_of(use) + bytes.begin, bytes.size(), placed.route);
+    return slice;
+}
+
+/// Returns whether this is the first launch with this local size, for which the driver may compile.
+bool participant::enqueue_kernel(transfer_lane& lane, index_range layers, const std::vector<window>& slices) {
+    const ocl::kernel& handle = function_.handle;
+    const built_kernel& built = function_.built;
+    const ocl::nd_range range =
+        as_nd_range(range_of_chunk(built.form, shape_.rank, shape_.global, shape_.local, layers));
+    const std::lock_guard lock(function_.mutex);
+    for (unsigned i = 0; i < slices.size(); ++i) {
+        const argument_request& use = job_[i];
+        const window& data = slices[i].buffer ? slices[i] : wholes_[i];
+        std::size_t base = data.base;
+        if (use.role == argument_role::value)
+            handle.set_arg_bytes(i, values_[i].data(), values_[i].size());
+        else if (use.role == argument_role::local)
+            handle.set_arg(i, ocl::local_bytes{bytes_of(use)});
+        else if (use.data.on_device)
+            base = use.data.on_device->bind(worker_, handle, i, bytes_for(i, layers));
+        else
+            handle.set_arg(i, data.buffer);
+        if (built.offset_arguments[i]) handle.set_arg(*built.offset_arguments[i], cl_ulong{base});
+    }
+    const bool is_first = function_.launched_local_sizes.insert(shape_.local).second;
+    lane.watch(lane.queue().launch(handle, range, gate_));
+    has_run_ = true;
+    if (has_private_sums_) {
+        // OpenCL does not define two queues changing one buffer at once.
+        lane.flush();
+        gate_ = lane.newest();
+    }
+    return is_first;
+}
+
+void participant::take_back_results(transfer_lane& lane, index_range layers,
+                                    const std::vector<window>& slices) {
+    for (std::size_t i = 0; i < slices.size(); ++i) {
+        const argument_request& use = job_[i];
+        const placed_argument& placed = placements_.arguments[i];
+        if (!is_written(use) || (!placed.moves_per_chunk() && placed.where != placement::whole_copy))
+            continue;
+        const window& data = slices[i].buffer ? slices[i] : wholes_[i];
+        const index_range bytes = bytes_for(i, layers);
+        std::byte* const host = host_bytes_of(use) + bytes.begin;
+        if (placed.where == placement::whole_copy && bytes.size() > transfer_tuning::staging_block) {
+            lane.finish();
+            worker_.link().download(data.buffer, 0, host, bytes.size());
+        } else {
+            lane.download(data.buffer, bytes.begin - data.base, host, bytes.size(), placed.route);
+        }
+    }
+    lane.finish();
+}
+
+void participant::add_private_sums() {
+    for (std::size_t i = 0; has_run_ && i < wholes_.size(); ++i) {
+        if (placements_.arguments[i].where != placement::private_sum) continue;
+        std::vector<std::byte> sums(bytes_of(job_[i]));
+        worker_.link().download(wholes_[i].buffer, 0, sums.data(), sums.size());
+        add_numbers(job_[i].data.elements, sums.data());
+    }
+}
+
+} // namespace yoke::detail

@@ -1,0 +1,68 @@
+#include "launch/placement.hpp"
+
+#include "base/fail.hpp"
+#include "base/sizes.hpp"
+#include "launch/declarations.hpp"
+#include "launch/device_operand.hpp"
+
+namespace yoke::detail {
+namespace {
+
+/// Why a device that shares the host's memory must copy this argument all the same; null if it need not.
+const char* obstacle_to_zero_copy(const argument_request& use, const parameter& taken_as,
+                                  const built_kernel& built) {
+    if (use.role == argument_role::in && !taken_as.is_const) return "its parameter is not const";
+    const std::size_t alignment = std::max(built.alignment, size_of(taken_as.element.scalar));
+    if (reinterpret_cast<std::uintptr_t>(host_bytes_of(use)) % alignment != 0)
+        return "it is not aligned for the kernel's types, as host_allocator's memory is";
+    return nullptr;
+}
+
+placement copying_placement(const argument_request& use, launch_mode mode, kernel_form form) {
+    if (use.role == argument_role::accumulate) return placement::private_sum;
+    if (use.split == split_rule::none || mode == launch_mode::whole) return placement::whole_copy;
+    return form == kernel_form::sliced && mode == launch_mode::split ? placement::slice_copies
+                                                                     : placement::whole_buffer;
+}
+
+} // namespace
+
+argument_placements place_arguments(const launch_job& job, const launch_shape& shape, launch_mode mode,
+                                    worker_state& worker, const built_kernel& built) {
+    const device_facts& device = worker.facts();
+    const bool may_share = worker.link().shares_host_memory() && built.form == kernel_form::sliced &&
+                           mode != launch_mode::poisoned;
+    argument_placements result{.arguments = std::vector<placed_argument>(job.arguments.size())};
+    if (built.form == kernel_form::whole_buffers) result.note = "allocates whole arrays, as " + built.reason;
+
+    for (std::size_t i = 0; i < job.arguments.size(); ++i) {
+        const argument_request& use = job[i];
+        placed_argument& placed = result.arguments[i];
+        if (!is_data(use)) continue;
+        if (use.data.on_device) {
+            if (const auto reason = use.data.on_device->unreachable_from(worker))
+                fail<argument_error>("{} {}", argument_label(job, built.parameters, i), *reason);
+            placed.where = placement::on_device;
+            continue;
+        }
+        placed = {copying_placement(use, mode, built.form),
+                  worker.link().route_for(host_bytes_of(use), bytes_of(use)),
+                  built.parameters[i].kind == parameter_kind::constant_pointer};
+        const std::size_t needed =
+            placed.lasts_for_the_launch() ? bytes_of(use) : most_declared_bytes(use, shape, 1);
+        if (placed.is_constant && needed > device.max_constant_buffer)
+            fail<argument_error>("{} needs {} of constant memory, but '{}' has {}; make it a global pointer",
+                                 argument_label(job, built.parameters, i), format_bytes(needed), device.name,
+                                 format_bytes(device.max_constant_buffer));
+        if (!may_share || placed.is_constant || placed.where == placement::private_sum) continue;
+        // Rounding the base down to the device's alignment makes a buffer that much longer.
+        if (needed + device.alignment > device.max_allocation) continue;
+        if (const char* const obstacle = obstacle_to_zero_copy(use, built.parameters[i], built))
+            result.note = fmt::format("copies '{}', as {}", built.parameters[i].name, obstacle);
+        else
+            placed.where = placement::host_slices;
+    }
+    return result;
+}
+
+} // namespace yoke::detail

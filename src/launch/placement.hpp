@@ -1,0 +1,50 @@
+#pragma once
+
+#include "launch/launch_shape.hpp"
+#include "team/worker_state.hpp"
+
+namespace yoke::detail {
+
+enum class launch_mode {
+    split,
+    whole,   ///< one chunk, on one worker
+    poisoned ///< split, with everything that a chunk did not declare made unusable, so that a wrong
+             ///< declaration shows
+};
+
+/// How one worker gets at one argument.
+enum class placement {
+    no_data,      ///< a value or local memory
+    on_device,    ///< a `device_operand`
+    host_slices,  ///< zero copy: each chunk gets a buffer over its slice of the host's memory
+    slice_copies, ///< each chunk's slice is moved to a buffer of its own
+    whole_copy,   ///< moved once, before the first chunk; if written, back after the chunk, which is the only
+                  ///< one
+    whole_buffer, ///< one buffer spans the array, but only each chunk's slice is moved
+    private_sum   ///< a buffer of zeros, added to the host's data at the end
+};
+
+struct placed_argument {
+    placement where = placement::no_data;
+    transfer_route route = transfer_route::direct;
+    bool is_constant = false;
+
+    bool moves_per_chunk() const {
+        return where == placement::slice_copies || where == placement::whole_buffer;
+    }
+    bool lasts_for_the_launch() const {
+        return where == placement::whole_copy || where == placement::whole_buffer ||
+               where == placement::private_sum;
+    }
+};
+
+struct argument_placements {
+    std::vector<placed_argument> arguments;
+    std::string note; ///< why the worker takes a slower path than it might, if it does
+};
+
+/// Chooses the cheapest safe placements. Throws `argument_error` if the worker cannot take some argument.
+argument_placements place_arguments(const launch_job& job, const launch_shape& shape, launch_mode mode,
+                                    worker_state& worker, const built_kernel& built);
+
+} // namespace yoke::detail

@@ -1,0 +1,92 @@
+#include "yoke/launch/run.hpp"
+
+#include "launch/declarations.hpp"
+#include "launch/dispatcher.hpp"
+#include "launch/verification.hpp"
+#include "schedule/shares.hpp"
+
+namespace yoke {
+namespace detail {
+namespace {
+
+/// Returns once some build is ready. Shares by speed need not wait for the rest, fixed ones must, and a
+/// launch that stays whole is built only where it will run.
+std::vector<kernel_on_device> first_builds(const launch_job& job, launch_mode mode, muster& workers) {
+    if (mode == launch_mode::split) {
+        workers.call_up_all();
+        if (job.workers.weights().empty())
+            workers.wait_for_a_success();
+        else
+            workers.wait_for_all();
+    } else {
+        for (const std::size_t worker : order_of_preference(job.workers)) {
+            workers.call_up(worker, build_thread::this_one);
+            workers.wait_for_all();
+            if (!workers.ready().empty()) break;
+        }
+    }
+    return workers.ready_or_fail();
+}
+
+fixed_shares shares_for(const team& workers, const launch_shape& shape) {
+    fixed_shares shares;
+    if (workers.weights().empty()) return shares;
+    for (const index_range share : shares_by_weight(shape.layers(), workers.weights()))
+        shares.push_back({share});
+    return shares;
+}
+
+} // namespace
+} // namespace detail
+
+run_report run(const team& workers, const kernel& code, const grid& items,
+               std::span<const argument> arguments) {
+    using namespace detail;
+    const auto start = std::chrono::steady_clock::now();
+    const launch_job job{workers, code, items.request(), arguments};
+    launch_mode mode = must_stay_whole(job) ? launch_mode::whole : launch_mode::split;
+
+    muster present(workers, code, job.items.rank);
+    const std::vector<kernel_on_device> ready = first_builds(job, mode, present);
+    const built_kernel& first = ready.front().built;
+    const launch_shape shape = shape_launch(job, ready);
+    const bool is_declared_whole = mode == launch_mode::whole;
+    if (first.form == kernel_form::unsplittable) mode = launch_mode::whole;
+
+    const bool is_split = mode == launch_mode::split;
+    if (is_split && job.items.verify_tolerance && shape.layers() > 0)
+        verify_declarations(job, shape, first.parameters);
+
+    run_report report;
+    report.workers =
+        dispatcher(job, shape, mode, is_split ? shares_for(workers, shape) : fixed_shares{}, present).run();
+    if (!is_split)
+        report.not_split_because = is_declared_whole ? why_whole(job, first.parameters) : first.reason;
+    report.builds = present.build_counts();
+    report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return report;
+}
+
+std::vector<parameter> parameters_of(const team& workers, const kernel& code, const grid& items) {
+    detail::muster present(workers, code, items.request().rank);
+    present.call_up_all();
+    present.wait_for_a_success();
+    return present.ready_or_fail().front().built.parameters;
+}
+
+std::vector<std::string> kernel_names(const team& workers, const source& text) {
+    std::exception_ptr first_failure;
+    for (const worker& member : workers) {
+        const detail::worker_pin pin(member);
+        try {
+            return detail::list_kernel_names(pin->context(), pin->device(), pin->facts(), text);
+        } catch (const no_device&) {
+            if (&member + 1 == workers.end() && !first_failure) throw;
+        } catch (const error&) {
+            if (!first_failure) first_failure = std::current_exception();
+        }
+    }
+    std::rethrow_exception(first_failure);
+}
+
+} // namespace yoke

@@ -1,0 +1,147 @@
+#include "launch/worker_profile.hpp"
+
+#include "base/hash.hpp"
+#include "launch/declarations.hpp"
+#include "memory/transfer_tuning.hpp"
+
+#include <bit>
+
+namespace yoke::detail {
+namespace {
+
+/// Waking a thread, enqueueing a chunk and waiting for it, on the drivers that were measured.
+constexpr seconds chunk_latency = 60e-6;
+
+/// A modest rate for uploading whole inputs, in bytes per second.
+constexpr double assumed_upload_rate = 10e9;
+
+/// What slices in flight may take of a device's memory, and of the host's.
+constexpr std::size_t most_in_flight = 4 * gib;
+constexpr std::size_t most_in_flight_on_host = 512 * mib;
+
+/// The largest number of layers, at least 1 and at most `all`, for which `fits` holds. It holds for fewer
+/// too.
+template <class Fits>
+std::size_t most_layers_that(std::size_t all, const Fits& fits) {
+    if (fits(all)) return all;
+    std::size_t low = 1;
+    std::size_t high = all;
+    while (high - low > 1) {
+        const std::size_t middle = low + (high - low) / 2;
+        (fits(middle) ? low : high) = middle;
+    }
+    return low;
+}
+
+/// The bytes that chunks of one launch move and hold on one worker.
+struct chunk_sizes {
+    const launch_job& job;
+    const launch_shape& shape;
+    std::span<const placed_argument> placements;
+
+    template <class Select>
+    std::size_t total(std::size_t layers, const Select& counts) const {
+        std::size_t bytes = 0;
+        for (std::size_t i = 0; i < placements.size(); ++i)
+            if (counts(job[i], placements[i])) bytes += most_declared_bytes(job[i], shape, layers);
+        return bytes;
+    }
+
+    std::size_t moved_one_way(std::size_t layers) const {
+        return std::max(
+            total(layers,
+                  [](auto& use, auto& placed) { return placed.moves_per_chunk() && !use.overwritten; }),
+            total(layers,
+                  [](auto& use, auto& placed) { return placed.moves_per_chunk() && is_written(use); }));
+    }
+
+    std::size_t held(std::size_t layers) const {
+        return total(layers,
+                     [](auto& /*use*/, auto& placed) { return placed.where == placement::slice_copies; });
+    }
+
+    std::size_t held_throughout() const {
+        return total(shape.layers(),
+                     [](auto& /*use*/, auto& placed) { return placed.lasts_for_the_launch(); });
+    }
+
+    bool each_fits_a_buffer(std::size_t layers, const device_facts& device) const {
+        for (std::size_t i = 0; i < placements.size(); ++i) {
+            const placement where = placements[i].where;
+            const std::size_t limit =
+                placements[i].is_constant ? device.max_constant_buffer : device.max_allocation;
+            if ((where == placement::slice_copies || where == placement::host_slices) &&
+                most_declared_bytes(job[i], shape, layers) + device.alignment > limit)
+                return false;
+        }
+        return true;
+    }
+};
+
+std::size_t layers_that_fill(const device_facts& device, const launch_shape& shape) {
+    const std::size_t items_per_unit = device.kind == device_kind::cpu ? 1 : 1024;
+    const std::size_t items = device.compute_units * std::max(items_per_unit, shape.items_per_group());
+    return divide_up(items, shape.items_per_layer());
+}
+
+std::uint64_t rate_key_for(const launch_job& job, const launch_shape& shape, const chunk_sizes& sizes,
+                           bool is_staged) {
+    const auto size_class = [](std::size_t size) { return static_cast<char>(std::bit_width(size) / 2); };
+    const std::array traits{size_class(shape.items()),
+                            size_class(shape.items_per_group()),
+                            size_class(sizes.moved_one_way(shape.layers())),
+                            size_class(sizes.held_throughout()),
+                            static_cast<char>(is_staged),
+                            static_cast<char>(job.workers.size() > 1)};
+    return stable_hash({traits.data(), traits.size()}, state_of(job.code).hash);
+}
+
+} // namespace
+
+worker_regime regime_for(const launch_job& job, const launch_shape& shape, launch_mode mode,
+                         worker_state& worker, std::span<const placed_argument> placements) {
+    const std::size_t layers = shape.layers();
+    if (mode == launch_mode::whole)
+        return {{.latency = chunk_latency, .least_chunk = layers, .most_chunk = layers}};
+
+    const device_facts& device = worker.facts();
+    const chunk_sizes sizes{job, shape, placements};
+    const bool is_cpu = device.kind == device_kind::cpu;
+    const bool moves_data = sizes.moved_one_way(layers) > 0;
+    const bool is_staged = std::ranges::any_of(placements, [&](const placed_argument& each) {
+        return each.moves_per_chunk() && (is_cpu || each.route == transfer_route::staged);
+    });
+
+    std::size_t depth = is_cpu && job.workers.size() == 1 ? 1 : 2;
+    if (moves_data) depth = is_staged ? host_link::staging_lanes() : transfer_tuning::direct_lanes;
+    const std::size_t available = worker.pool().current_usage().available();
+    const std::size_t budget = std::min((available - std::min(available, sizes.held_throughout())) / 4 * 3,
+                                        device.unified_memory ? most_in_flight_on_host : most_in_flight);
+    depth = std::clamp<std::size_t>(budget / std::max<std::size_t>(sizes.held(1), 1), 1, depth);
+    // Chunks that share a whole buffer would write each other's halos while kernels read them.
+    if (std::ranges::count(placements, placement::whole_buffer, &placed_argument::where) > 0) depth = 1;
+
+    // Small chunks overlap best, but a chunk must fill the device and outweigh its halo.
+    const std::size_t fill = layers_that_fill(device, shape);
+    const std::size_t piece =
+        std::max(is_staged ? transfer_tuning::staged_chunk : transfer_tuning::direct_chunk,
+                 8 * sizes.moved_one_way(0));
+    const std::size_t most = most_layers_that(layers, [&](std::size_t count) {
+        return (count <= fill || sizes.moved_one_way(count) <= piece) &&
+               sizes.held(count) <= budget / depth && sizes.each_fits_a_buffer(count, device);
+    });
+
+    worker_regime regime{{.latency = chunk_latency,
+                          .setup = static_cast<double>(sizes.held_throughout()) / assumed_upload_rate,
+                          .depth = depth,
+                          .least_chunk = fill,
+                          .most_chunk = most},
+                         rate_key_for(job, shape, sizes, is_staged)};
+    if (const std::optional<pace> items_per_second = worker.rates().recall(regime.rate_key))
+        regime.profile.remembered =
+            items_per_second->scaled(1 / static_cast<double>(shape.items_per_layer()));
+    if (!is_cpu) regime.feeding_cores = is_staged ? depth : transfer_tuning::direct_feeding_cores;
+    return regime;
+}
+
+} // namespace yoke::detail
