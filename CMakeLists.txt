@@ -8,6 +8,7 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 option(YOKE_BENCHMARKS "Build the benchmarks" OFF)
+option(YOKE_FUZZ "Build the fuzz targets, which needs clang" OFF)
 option(YOKE_WERROR "Treat compiler warnings as errors" OFF)
 
 find_package(OpenCL REQUIRED)

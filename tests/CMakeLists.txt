@@ -26,3 +26,7 @@ endfunction()
 foreach(folder base schedule ocl discover compile memory team storage launch array algorithm cli)
   add_subdirectory(${folder})
 endforeach()
+
+if(YOKE_FUZZ)
+  add_subdirectory(fuzz)
+endif()

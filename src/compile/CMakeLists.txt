@@ -3,3 +3,8 @@ yoke_room(compile cache_entry.cpp cache_files.cpp cache_slot.cpp chunk_range.cpp
           macro_expansion.cpp macro_knowledge.cpp pending_stores.cpp prelude.cl program_builder.cpp
           program_variables.cpp signature.cpp source.cpp source_text.cpp split_text.cpp struct_members.cpp
           type_names.cpp type_probe.cl type_probe.cpp user_kernel.cpp)
+
+if(YOKE_FUZZ)
+  # Lets the fuzz targets have the prelude without building this room.
+  add_custom_target(yoke_prelude DEPENDS ${PROJECT_BINARY_DIR}/embedded/compile/prelude.cl.hpp)
+endif()

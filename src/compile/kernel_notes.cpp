@@ -17,7 +17,7 @@ Enum read_enum(field_reader& fields, Enum last) {
 
 } // namespace
 
-std::string notes_of(const built_kernel& built) {
+std::string encode_notes(const kernel_notes& built) {
     std::string notes;
     put_enum(notes, built.form);
     put_field(notes, built.reason);
@@ -37,9 +37,9 @@ std::string notes_of(const built_kernel& built) {
     return notes;
 }
 
-std::optional<built_kernel> kernel_from_notes(std::string_view notes) {
+std::optional<kernel_notes> decode_notes(std::string_view notes) {
     field_reader fields(notes);
-    built_kernel built;
+    kernel_notes built;
     built.form = read_enum(fields, kernel_form::unsplittable);
     built.reason = fields.text();
     built.alignment = fields.number();

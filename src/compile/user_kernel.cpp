@@ -3,7 +3,6 @@
 #include "base/log.hpp"
 #include "base/sizes.hpp"
 #include "compile/cache_slot.hpp"
-#include "compile/kernel_notes.hpp"
 #include "compile/kernel_state.hpp"
 #include "compile/prelude.cl.hpp"
 #include "compile/program_variables.hpp"
@@ -127,11 +126,10 @@ std::array<std::size_t, 3> read_limits(built_kernel& built, const ocl::device& d
 
 std::optional<built_kernel> load_kernel(const cache_slot& slot) {
     const auto entry = slot.read();
-    auto built = entry ? kernel_from_notes(entry->notes) : std::nullopt;
-    if (!built) return std::nullopt;
-    built->program = slot.load(*entry);
-    built->from_cache = true;
-    return built->program ? built : std::nullopt;
+    auto notes = entry ? decode_notes(entry->notes) : std::nullopt;
+    ocl::program program = notes ? slot.load(*entry) : ocl::program();
+    if (!program) return std::nullopt;
+    return built_kernel{std::move(*notes), std::move(program), true};
 }
 
 } // namespace
@@ -154,7 +152,7 @@ built_kernel build_user_kernel(const ocl::context& context, const ocl::device& d
         log(log_topic::build, "{} {} on '{}': {}", state.name,
             built.form == kernel_form::unsplittable ? "cannot be split" : "needs whole buffers", facts.name,
             built.reason);
-    slot.store(built.program, notes_of(built));
+    slot.store(built.program, encode_notes(built));
     return built;
 }
 

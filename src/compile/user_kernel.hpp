@@ -1,41 +1,24 @@
 #pragma once
 
-#include "compile/chunk_range.hpp"
+#include "compile/kernel_notes.hpp"
 #include "discover/device_facts.hpp"
 #include "yoke/compile/kernel.hpp"
-#include "yoke/compile/parameter.hpp"
 #include "yoke/ocl/context.hpp"
 #include "yoke/ocl/device.hpp"
 #include "yoke/ocl/program.hpp"
 
-#include <array>
-#include <optional>
 #include <string>
 #include <vector>
 
 namespace yoke::detail {
 
 /// A user's kernel, ready for one device.
-struct built_kernel {
+struct built_kernel : kernel_notes {
     ocl::program program; ///< Holds the kernel under the user's name for it.
     bool from_cache = false;
-
-    std::vector<parameter> parameters; ///< As the user wrote them, and at the same indices.
-    kernel_form form = kernel_form::sliced;
-    std::string reason; ///< Why the form is not `sliced`, as a clause: "its signature is made by a macro".
-
-    /// For each parameter, the index of its appended `ulong` argument. Global and constant pointers have one
-    /// if the form is `sliced`, and it must be set. The user's code sees the pointer (buffer - offset), in
-    /// bytes and modulo 2^64.
-    std::vector<std::optional<unsigned>> offset_arguments;
-
     std::size_t max_work_group = 1;
-    std::array<std::size_t, 3> required_work_group{}; ///< Zeros if the kernel states none.
     std::size_t preferred_multiple = 1;
     std::size_t local_memory = 0; ///< In bytes, without that of its `local` pointer arguments.
-
-    /// The widest alignment, in bytes, that the text may assume of a pointer.
-    std::size_t alignment = 1;
 };
 
 /// Builds `function` for launches of `rank` dimensions, or loads it from the disk cache. Enqueue it only with
