@@ -114,10 +114,16 @@ run_report::build_counts muster::build_counts() const {
     run_report::build_counts counts;
     for (const recruit& each : recruits_) {
         if (!each.has_kernel()) continue;
-        const bool was_compiled = each.build.is_new && !each.build.slot->get().built.from_cache;
+        const bool is_own = each.build.is_new || each.build.slot->takes_credit();
+        const bool was_compiled = is_own && !each.build.slot->get().built.from_cache;
         ++(was_compiled ? counts.compiled : counts.cached);
     }
     return counts;
+}
+
+void muster::pass_on_build_counts() const {
+    for (const recruit& each : recruits_)
+        if (each.build.is_new) each.build.slot->await_credit();
 }
 
 } // namespace yoke::detail

@@ -53,6 +53,9 @@ public:
 
     run_report::build_counts build_counts() const;
 
+    /// For a caller that makes no report: the builds that it began count in the next launch's.
+    void pass_on_build_counts() const;
+
 private:
     struct recruit {
         worker_pin pin;

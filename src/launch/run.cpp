@@ -70,6 +70,7 @@ run_report run(const team& workers, const kernel& code, const grid& items,
 std::vector<parameter> parameters_of(const team& workers, const kernel& code, const grid& items) {
     detail::muster present(workers, code, items.request().rank);
     present.call_up_all();
+    present.pass_on_build_counts();
     present.wait_for_a_success();
     return present.ready_or_fail().front().built.parameters;
 }

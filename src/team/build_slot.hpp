@@ -42,6 +42,10 @@ public:
     /// Whether it failed for another reason than the text, which would only fail again.
     bool is_worth_retrying() const { return has_ended_ && is_worth_retrying_; }
 
+    /// A build that was begun ahead of its launch counts in the first report that `takes_credit` for it.
+    void await_credit() { awaits_credit_ = true; }
+    bool takes_credit() { return awaits_credit_ && awaits_credit_.exchange(false); }
+
     /// Waits for the build, and throws its failure if it had one.
     Built& get() const {
         if (!has_ended_) wait_for_builds([&] { return has_ended(); });
@@ -54,6 +58,7 @@ private:
     std::exception_ptr failure_;
     bool is_worth_retrying_ = false;
     std::atomic<bool> has_ended_ = false;
+    std::atomic<bool> awaits_credit_ = false;
 };
 
 template <class Built>
