@@ -21,9 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t hash_digits = 16;
-constexpr std::string_view cache_suffix = ".yoke";
-
 struct listed_file {
     fs::path path;
     cache_section section;
@@ -31,10 +28,6 @@ struct listed_file {
     std::size_t bytes;
     fs::file_time_type used;
 };
-
-const char* folder_name(cache_section section) {
-    return section == cache_section::kernels ? "kernels" : "rates";
-}
 
 std::size_t cache_limit() {
     const std::string text = environment("YOKE_CACHE_MIB").value_or("512");
@@ -51,8 +44,8 @@ void list_section(const std::string& folder, cache_section section, std::vector<
     for (fs::directory_iterator entry(fs::path(folder) / folder_name(section), failed);
          !failed && entry != fs::directory_iterator(); entry.increment(failed)) {
         const std::string name = entry->path().filename();
-        if (name.find_first_not_of("0123456789abcdef") != hash_digits) continue;
-        const std::string_view ending = std::string_view(name).substr(hash_digits);
+        if (name.find_first_not_of("0123456789abcdef") != cache_hash_digits) continue;
+        const std::string_view ending = std::string_view(name).substr(cache_hash_digits);
         const bool is_draft = ending.starts_with(std::string(cache_suffix) + ".draft-");
         if (!is_draft && ending != cache_suffix) continue;
         std::error_code no_size;
@@ -66,7 +59,7 @@ void list_section(const std::string& folder, cache_section section, std::vector<
 std::vector<listed_file> list_cache() {
     std::vector<listed_file> files;
     if (const auto folder = cache_folder())
-        for (const auto section : {cache_section::kernels, cache_section::rates})
+        for (const auto section : {cache_section::kernels, cache_section::rates, cache_section::self_tests})
             list_section(*folder, section, files);
     return files;
 }
@@ -75,18 +68,14 @@ cache_summary summary_of(const std::vector<listed_file>& files) {
     cache_summary summary{.folder = cache_folder().value_or(""), .limit = cache_limit()};
     for (const listed_file& file : files) {
         summary.bytes += file.bytes;
-        if (!file.is_draft) ++(file.section == cache_section::kernels ? summary.kernels : summary.rates);
+        if (file.is_draft) continue;
+        if (file.section == cache_section::kernels) ++summary.kernels;
+        if (file.section == cache_section::rates) ++summary.rates;
     }
     return summary;
 }
 
 } // namespace
-
-std::optional<std::string> cache_file(cache_section section, std::uint64_t hash) {
-    const auto folder = cache_folder();
-    if (!folder) return std::nullopt;
-    return fmt::format("{}/{}/{:0{}x}{}", *folder, folder_name(section), hash, hash_digits, cache_suffix);
-}
 
 bool can_publish(const std::string& path) {
     const fs::path folder = fs::path(path).parent_path();

@@ -3,6 +3,8 @@
 #include "base/helper_threads.hpp"
 #include "discover/inventory.hpp"
 
+#include <fmt/core.h>
+
 namespace yoke {
 namespace {
 
@@ -23,11 +25,12 @@ listed_device listed(const detail::ranked_device& device) {
 }
 
 /// `device` with the other ways to its hardware that work.
-listed_device with_aliases(const detail::device_inventory& inventory, const detail::ranked_device& device) {
+listed_device with_aliases(const detail::device_inventory& inventory, const detail::ranked_device& device,
+                           const detail::device_selector& selector) {
     listed_device entry = listed(device);
     for (const detail::ranked_device& other : inventory.devices())
         if (other.hardware == device.hardware && other.index != device.index &&
-            !inventory.context_failure(other))
+            !inventory.trial_failure(other, selector))
             entry.aliases.push_back(listed(other));
     return entry;
 }
@@ -35,16 +38,20 @@ listed_device with_aliases(const detail::device_inventory& inventory, const deta
 device_listing listing_of(const detail::device_inventory& inventory,
                           const detail::device_selector& selector) {
     device_listing listing{.skipped = inventory.skipped()};
-    const std::vector<detail::ranked_device> matches = inventory.matching(selector);
-    detail::run_side_by_side(matches.size(), [&](std::size_t i) { inventory.context_failure(matches[i]); });
+    const std::vector<detail::ranked_device> wanted = devices_matching(selector, inventory.devices());
+    detail::run_side_by_side(wanted.size(),
+                             [&](std::size_t i) { inventory.trial_failure(wanted[i], selector); });
+    for (const detail::ranked_device& device : wanted)
+        if (const auto failure = inventory.trial_failure(device, selector))
+            listing.skipped.push_back(
+                {device.facts.platform, fmt::format("device {}: {}", device.index, *failure)});
+
     std::optional<std::size_t> last_hardware;
-    for (const detail::ranked_device& device : matches) {
-        if (const auto& failure = inventory.context_failure(device)) {
-            listing.skipped.push_back({device.facts.platform, *failure});
-        } else if (selector.keeps_aliases || device.hardware != last_hardware) {
-            listing.devices.push_back(with_aliases(inventory, device));
-            last_hardware = device.hardware;
-        }
+    for (const detail::ranked_device& device : inventory.matching(selector)) {
+        if (device.hardware == last_hardware && !selector.keeps_aliases) continue;
+        if (inventory.trial_failure(device, selector)) continue;
+        listing.devices.push_back(with_aliases(inventory, device, selector));
+        last_hardware = device.hardware;
     }
     return listing;
 }
@@ -52,14 +59,14 @@ device_listing listing_of(const detail::device_inventory& inventory,
 } // namespace
 
 device_listing list_devices() {
-    const auto inventory = detail::device_inventory::get();
-    if (inventory->devices().empty()) return {.skipped = inventory->skipped()};
-    return listing_of(*inventory, detail::parse_selector("all"));
+    return listing_of(*detail::device_inventory::get(), detail::parse_selector("all"));
 }
 
 device_listing list_devices(std::string_view selector) {
     const detail::device_selector parsed = detail::parse_selector(selector);
-    return listing_of(*detail::device_inventory::get(), parsed);
+    const auto inventory = detail::device_inventory::get();
+    if (devices_matching(parsed, inventory->devices()).empty()) inventory->refuse_for_no_match(parsed);
+    return listing_of(*inventory, parsed);
 }
 
 } // namespace yoke

@@ -2,7 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
-#include "yoke/ocl/context.hpp"
+#include "discover/trust.hpp"
 
 #include <algorithm>
 
@@ -68,27 +68,46 @@ void device_inventory::add_platform(const ocl::platform& platform, std::vector<d
     }
 }
 
-const std::optional<std::string>& device_inventory::context_failure(const ranked_device& device) const {
+std::optional<std::string> device_inventory::fault_under(const device_selector& selector,
+                                                         const ranked_device& device) const {
+    return is_named_by(selector, device) ? std::nullopt : known_fault(handle_of(device), device.facts);
+}
+
+std::optional<std::string> device_inventory::trial_failure(const ranked_device& device,
+                                                           const device_selector& selector) const {
+    if (auto fault = fault_under(selector, device)) return fault;
     slot& entry = slots_[device.position];
     std::call_once(entry.tried, [&] {
         try {
-            const ocl::context trial(entry.device);
+            tested_context(entry.device, device.facts);
         } catch (const error& failure) {
-            entry.context_failure = failure.what();
-            log(log_topic::devices, "no context on {}: {}", one_line_about(device), failure.what());
+            entry.failed_call = failure.what();
+            log(log_topic::devices, "cannot use {}: {}", one_line_about(device), failure.what());
         }
     });
-    return entry.context_failure;
+    return entry.failed_call ? entry.failed_call : fault_under(selector, device);
 }
 
 std::vector<ranked_device> device_inventory::matching(const device_selector& selector) const {
-    std::vector<ranked_device> matches = devices_matching(selector, ranked_);
-    if (!matches.empty()) return matches;
+    std::vector<ranked_device> eligible;
+    for (const ranked_device& device : ranked_) {
+        if (const auto fault = fault_under(selector, device))
+            log(log_topic::devices, "left out {}: {}", device.index, *fault);
+        else
+            eligible.push_back(device);
+    }
+    return devices_matching(selector, eligible);
+}
+
+void device_inventory::refuse_for_no_match(const device_selector& selector) const {
     std::string message =
         ranked_.empty() ? "there is no OpenCL device: install your GPU's OpenCL driver, or PoCL to use the "
                           "CPU (on Debian and Ubuntu: apt install pocl-opencl-icd)"
                         : selector.description + " matches none of the devices:";
-    for (const ranked_device& device : ranked_) message += "\n  " + one_line_about(device);
+    for (const ranked_device& device : ranked_) {
+        message += "\n  " + one_line_about(device);
+        if (const auto fault = fault_under(selector, device)) message += ", left out: " + *fault;
+    }
     for (const auto& [platform, reason] : skipped_)
         message += fmt::format("\n  skipped {}: {}", platform, reason);
     throw no_device(message);

@@ -24,21 +24,28 @@ public:
     const std::vector<skipped_platform>& skipped() const { return skipped_; }
     const ocl::device& handle_of(const ranked_device& device) const { return slots_[device.position].device; }
 
-    /// Why no context can be made on `device`; nothing if one can. Only the first call tries.
-    const std::optional<std::string>& context_failure(const ranked_device& device) const;
+    /// Why `device` cannot work under `selector`; nothing if it can. The first call for a device makes a
+    /// context, and runs the self-test if that is due.
+    std::optional<std::string> trial_failure(const ranked_device& device,
+                                             const device_selector& selector) const;
 
-    /// What `selector` matches, aliases included. Rather than return none it throws `no_device`, whose
-    /// message lists the candidates, or says what to install.
+    /// What `selector` matches, aliases included, among the devices that it names or that have no known
+    /// fault.
     std::vector<ranked_device> matching(const device_selector& selector) const;
+
+    /// Throws `no_device`, with a message that lists the candidates or says what to install.
+    [[noreturn]] void refuse_for_no_match(const device_selector& selector) const;
 
 private:
     struct slot {
         ocl::device device;
         std::once_flag tried;
-        std::optional<std::string> context_failure;
+        std::optional<std::string> failed_call;
     };
 
     device_inventory();
+    std::optional<std::string> fault_under(const device_selector& selector,
+                                           const ranked_device& device) const;
     void add_platform(const ocl::platform& platform, std::vector<device_facts>& facts);
 
     mutable std::deque<slot> slots_; ///< By position.

@@ -4,6 +4,7 @@
 #include "base/settings.hpp"
 #include "discover/identity.hpp"
 #include "discover/inventory.hpp"
+#include "discover/trust.hpp"
 
 #include <algorithm>
 
@@ -17,16 +18,21 @@ std::vector<found_device> devices_selected_by(const device_selector& selector) {
     std::optional<std::size_t> last_hardware;
     for (std::size_t i = 0; i < matches.size(); ++i) {
         const ranked_device& device = matches[i];
-        if (!selector.keeps_aliases) {
-            if (device.hardware == last_hardware) continue;
-            // A broken driver must not hide a sound one, so only here is a context worth the wait.
-            const bool hides_another = i + 1 < matches.size() && matches[i + 1].hardware == device.hardware;
-            if (hides_another && inventory->context_failure(device)) continue;
-        }
+        if (device.hardware == last_hardware && !selector.keeps_aliases) continue;
+        const ocl::device& handle = inventory->handle_of(device);
+        const bool is_named = is_named_by(selector, device);
+        // Workers try their devices in the background. A trial is waited for only where a broken driver would
+        // hide a sound one, or where the worker will run no self-test.
+        const bool hides_another =
+            !selector.keeps_aliases && i + 1 < matches.size() && matches[i + 1].hardware == device.hardware;
+        const bool needs_trial = hides_another || (!is_named && skipped_its_test(handle, device.facts));
+        if (needs_trial && inventory->trial_failure(device, selector)) continue;
+        if (is_named) vouch_for(handle);
         last_hardware = device.hardware;
-        chosen.push_back({device.index, inventory->handle_of(device), device.facts});
+        chosen.push_back({device.index, handle, device.facts});
         log(log_topic::devices, "{} selects {}: {}", selector.description, device.index, device.facts.name);
     }
+    if (chosen.empty()) inventory->refuse_for_no_match(selector);
     return chosen;
 }
 

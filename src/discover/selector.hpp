@@ -34,6 +34,9 @@ device_selector parse_selector(std::string_view text, std::string_view origin = 
 std::vector<ranked_device> devices_matching(const device_selector& selector,
                                             const std::vector<ranked_device>& devices);
 
+/// Whether a term singles out `device` by its own index, its UUID, its address or a name.
+bool is_named_by(const device_selector& selector, const ranked_device& device);
+
 /// `text` with its ASCII letters in lower case, whatever the locale.
 std::string ascii_lower_case(std::string_view text);
 

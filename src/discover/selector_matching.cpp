@@ -85,4 +85,15 @@ std::vector<ranked_device> devices_matching(const device_selector& selector,
     return chosen;
 }
 
+bool is_named_by(const device_selector& selector, const ranked_device& device) {
+    const auto names_it = [&](const selector_term& term) {
+        using enum selector_term::test;
+        if (term.negated) return false;
+        if (term.asks == index) return term.value == std::to_string(device.index);
+        return (term.asks == uuid || term.asks == pci || term.asks == name) && describes(term, device);
+    };
+    return std::ranges::any_of(selector.alternatives,
+                               [&](const auto& terms) { return std::ranges::any_of(terms, names_it); });
+}
+
 } // namespace yoke::detail

@@ -5,13 +5,14 @@
 #include "base/log.hpp"
 #include "compile/pending_stores.hpp"
 #include "compile/program_builder.hpp"
+#include "discover/trust.hpp"
 
 #include <system_error>
 
 namespace yoke::detail {
 
 worker_state::session::session(const origin& from, const device_facts& facts)
-    : context(from.context ? from.context : ocl::context(from.device)),
+    : context(from.context ? from.context : trusted_context(from.device, facts)),
       stream(from.queue ? from.queue : ocl::queue(context, from.device), facts),
       pool(context, from.device, facts, stream), link(context, from.device, facts), rates(facts) {}
 

@@ -31,7 +31,8 @@ void require_layer() {
 } // namespace
 
 bool ran_with_faults(std::vector<std::string> settings) {
-    settings.insert(settings.begin(), {"OPENCL_LAYERS=" YOKE_FAULT_LAYER, "YOKE_DEVICES"});
+    settings.insert(settings.begin(),
+                    {"OPENCL_LAYERS=" YOKE_FAULT_LAYER, "YOKE_DEVICES", "YOKE_SELF_TEST=off"});
     if (ran_in_child(std::move(settings))) return true;
     require_layer();
     return testing::Test::HasFailure() || testing::Test::IsSkipped();

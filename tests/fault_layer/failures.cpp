@@ -72,6 +72,7 @@ void heal() {
     state->command_faults.clear();
     for (auto& [device, record] : state->devices) {
         record.delays.clear();
+        record.source_edits.clear();
         record.per_work_item = record.per_launch = {};
     }
 }

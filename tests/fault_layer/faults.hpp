@@ -21,6 +21,7 @@ namespace yoke::test {
 
 /// As `ran_in_child`, with the layer loaded in the child, which then sees PoCL's platform alone. Fails the
 /// test if the layer did not load; skips it if the loader knows no layers or there is no PoCL.
+/// The self-test is off, so that its calls meet no fault and count nowhere, unless `settings` switch it on.
 bool ran_with_faults(std::vector<std::string> settings = {});
 
 namespace faults {
@@ -62,7 +63,10 @@ void delay_call(const std::string& call, cl_device_id device, std::chrono::milli
 void slow_down(cl_device_id device, std::chrono::nanoseconds per_work_item,
                std::chrono::nanoseconds per_launch = {});
 
-/// Ends all failures, delays and slowness. Limits, disguises and counts stay.
+/// Like a faulty compiler, changes the first `text` in each later program's source to `replacement`.
+void miscompile(cl_device_id device, const std::string& text, const std::string& replacement);
+
+/// Ends all failures, delays, slowness and miscompiling. Limits, disguises and counts stay.
 void heal();
 
 // ---- Limits, which are both reported and enforced

@@ -1,4 +1,4 @@
-/// Limits work-groups and slows kernels down.
+/// Limits work-groups, slows kernels down and changes their text.
 #include "fault_layer/state.hpp"
 
 #include <algorithm>
@@ -12,6 +12,21 @@ namespace {
 
 std::size_t volume(const std::size_t* sizes, cl_uint rank) {
     return sizes == nullptr ? 0 : std::accumulate(sizes, sizes + rank, std::size_t{1}, std::multiplies());
+}
+
+cl_program create_program(cl_context context, cl_uint count, const char** pieces, const std::size_t* lengths,
+                          cl_int* status) {
+    cl_device_id device = device_of(context);
+    const auto edits = locked_state()->devices[device].source_edits;
+    if (edits.empty()) return driver.clCreateProgramWithSource(context, count, pieces, lengths, status);
+    std::string source;
+    for (cl_uint i = 0; i < count; ++i)
+        source.append(pieces[i], lengths != nullptr && lengths[i] != 0 ? lengths[i] : std::strlen(pieces[i]));
+    for (const auto& [text, replacement] : edits)
+        if (const auto at = source.find(text); at != std::string::npos)
+            source.replace(at, text.size(), replacement);
+    const char* whole = source.c_str();
+    return driver.clCreateProgramWithSource(context, 1, &whole, nullptr, status);
 }
 
 cl_int set_kernel_argument(cl_kernel kernel, cl_uint index, std::size_t size, const void* value) {
@@ -95,6 +110,10 @@ void slow_down(cl_device_id device, std::chrono::nanoseconds per_work_item,
     });
 }
 
+void miscompile(cl_device_id device, const std::string& text, const std::string& replacement) {
+    change_devices(device, [&](device_state& record) { record.source_edits[text] = replacement; });
+}
+
 void limit_work_group(cl_device_id device, std::size_t items) {
     set_info(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, items);
     set_info(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, std::array{items, items, items});
@@ -106,6 +125,7 @@ void limit_kernel_work_group(cl_device_id device, std::size_t items) {
 }
 
 void install_kernels(cl_icd_dispatch& table) {
+    table.clCreateProgramWithSource = create_program;
     table.clSetKernelArg = set_kernel_argument;
     table.clGetKernelWorkGroupInfo = get_kernel_work_group_info;
     table.clEnqueueNDRangeKernel = enqueue_kernel;

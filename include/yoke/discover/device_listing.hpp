@@ -39,7 +39,8 @@ struct device_listing {
 };
 
 /// Every distinct device of the machine, whatever YOKE_DEVICES says; none if there is no OpenCL platform.
-/// It tries a context on each, which can take a second, and lists those that fail as skipped.
+/// It tries a context and the self-test on each, which can take seconds, and lists those that fail as
+/// skipped.
 YOKE_API device_listing list_devices();
 
 /// The same for the devices that `selector` names. Throws `no_device` if none matches, and `argument_error`

@@ -1,0 +1,133 @@
+#include "discover/selection.hpp"
+#include "discover/self_test.hpp"
+#include "discover/trust.hpp"
+#include "fault_layer/faults.hpp"
+#include "support/expect.hpp"
+#include "support/scratch_folder.hpp"
+#include "yoke/discover/device_listing.hpp"
+
+#include <filesystem>
+#include <fstream>
+
+namespace yoke::test {
+namespace {
+
+bool ran_with_self_test() {
+    const scratch_folder cache;
+    return ran_with_faults({"YOKE_SELF_TEST=on", "YOKE_CACHE_DIR=" + cache.path()});
+}
+
+/// Makes the first device a GPU named "Weak", whose loops stop as those of Mesa 22 do.
+detail::found_device weak_gpu() {
+    faults::pose_as_discrete_gpu(faults::device(0));
+    faults::set_info(faults::device(0), CL_DEVICE_NAME, "Weak");
+    faults::miscompile(faults::device(0), "round < rounds", "round < min(rounds, 65535u)");
+    return detail::select_devices("gpu").at(0);
+}
+
+std::string self_test_of(const ocl::device& device) {
+    return detail::run_self_test(ocl::context(device), device);
+}
+
+TEST(self_test, passes_on_every_device_that_the_tests_use) {
+    for (const detail::found_device& found : detail::default_devices())
+        EXPECT_EQ(self_test_of(found.device), "");
+}
+
+TEST(self_test, passes_with_work_groups_of_one_and_leaves_no_handle) {
+    if (ran_with_faults()) return;
+    faults::limit_work_group(nullptr, 1);
+    EXPECT_EQ(self_test_of(ocl::device::retain(faults::device(0))), "");
+    EXPECT_EQ(faults::live_handles(), 0U);
+}
+
+TEST(self_test, names_what_a_faulty_compiler_gets_wrong) {
+    if (ran_with_faults()) return;
+    const auto fault_with = [](const char* text, const char* replacement) {
+        faults::heal();
+        faults::miscompile(nullptr, text, replacement);
+        return self_test_of(ocl::device::retain(faults::device(0)));
+    };
+    EXPECT_TRUE(
+        mentions(fault_with("| get_global_id(d)", "| (get_global_id(d) - get_global_offset(d))"), {"ids"}));
+    EXPECT_TRUE(mentions(fault_with("whole[words_before] += 1", ""), {"rebased pointer"}));
+}
+
+TEST(self_test, a_failed_call_is_no_verdict) {
+    if (ran_with_self_test()) return;
+    const detail::found_device found = detail::select_devices("best").at(0);
+    faults::fail_command({.call = "clEnqueueNDRangeKernel"});
+    EXPECT_TRUE(throws<ocl::error>([&] { detail::trusted_context(found.device, found.facts); }));
+    EXPECT_TRUE(detail::trusted_context(found.device, found.facts));
+}
+
+TEST(self_test, a_device_that_fails_is_listed_as_skipped_and_no_longer_selected) {
+    if (ran_with_self_test()) return;
+    weak_gpu();
+    const device_listing listing = list_devices();
+    EXPECT_EQ(listing.devices.size(), 2U);
+    ASSERT_EQ(listing.skipped.size(), 1U);
+    EXPECT_TRUE(mentions(listing.skipped[0].reason, {"device 0", "'Weak'", "loop"}));
+    EXPECT_EQ(detail::default_devices().size(), 2U);
+    EXPECT_EQ(detail::select_devices("best").at(0).index, 1U);
+    EXPECT_TRUE(throws<no_device>([] { detail::select_devices("gpu"); }, {"left out", "loop"}));
+}
+
+TEST(self_test, a_device_that_fails_gets_no_context_until_a_selector_names_it) {
+    if (ran_with_self_test()) return;
+    const detail::found_device weak = weak_gpu();
+    EXPECT_EQ(faults::calls("clCreateContext"), 0U);
+    EXPECT_TRUE(
+        throws<no_device>([&] { detail::trusted_context(weak.device, weak.facts); }, {"'Weak'", "loop"}));
+    for (const char* selector : {"0", "weak", "gpu+weak"})
+        EXPECT_EQ(detail::select_devices(selector).at(0).index, 0U);
+    EXPECT_TRUE(detail::trusted_context(weak.device, weak.facts));
+    EXPECT_EQ(detail::default_devices().size(), 2U);
+}
+
+TEST(self_test, naming_a_device_skips_the_test_but_lets_it_into_no_other_team) {
+    if (ran_with_self_test()) return;
+    const detail::found_device weak = weak_gpu();
+    detail::select_devices("weak");
+    EXPECT_TRUE(detail::trusted_context(weak.device, weak.facts));
+    EXPECT_EQ(faults::calls("clBuildProgram"), 0U);
+    EXPECT_EQ(detail::default_devices().size(), 2U);
+}
+
+TEST(self_test, a_sound_alias_takes_over_from_a_driver_that_fails) {
+    if (ran_with_self_test()) return;
+    faults::add_platform("A", {faults::device(0)});
+    faults::miscompile(faults::device(0), "round < rounds", "round < min(rounds, 65535u)");
+    EXPECT_EQ(detail::select_devices("best").at(0).device.get(), faults::device(1));
+}
+
+/// The three devices are alike, so each later one meets the first one's verdict only on disk.
+class saved_verdict : public testing::Test {
+protected:
+    static std::size_t builds_to_trust(std::size_t index, const char* driver_version = "1") {
+        detail::found_device found = detail::default_devices().at(index);
+        found.facts.driver_version = driver_version;
+        const std::size_t before = faults::calls("clBuildProgram");
+        detail::trusted_context(found.device, found.facts);
+        return faults::calls("clBuildProgram") - before;
+    }
+};
+
+TEST_F(saved_verdict, holds_until_the_driver_changes) {
+    if (ran_with_self_test()) return;
+    EXPECT_EQ(builds_to_trust(0), 1U);
+    EXPECT_EQ(builds_to_trust(1), 0U);
+    EXPECT_EQ(builds_to_trust(2, "2"), 1U);
+}
+
+TEST_F(saved_verdict, is_replaced_if_its_file_is_damaged) {
+    if (ran_with_self_test()) return;
+    builds_to_trust(0);
+    for (const auto& file : std::filesystem::recursive_directory_iterator(std::getenv("YOKE_CACHE_DIR")))
+        if (file.is_regular_file()) std::fstream(file.path()) << "X";
+    EXPECT_EQ(builds_to_trust(1), 1U);
+    EXPECT_EQ(builds_to_trust(2), 0U);
+}
+
+} // namespace
+} // namespace yoke::test
