@@ -1,0 +1,29 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# The parts that need no device, which tests also call directly.
+add_library(yoke_cli_files STATIC
+  files/held_signals.cpp files/npy_array.cpp files/npy_header.cpp files/output_files.cpp files/page_memory.cpp
+  run/numbers.cpp)
+target_include_directories(yoke_cli_files PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(yoke_cli_files PUBLIC yoke::yoke fmt::fmt)
+
+add_executable(yoke_cli
+  cache_command.cpp command_line.cpp json_text.cpp main.cpp
+
+  devices/devices_command.cpp
+
+  run/job_data.cpp run/parameter_flags.cpp run/progress_bar.cpp run/run_command.cpp
+)
+target_link_libraries(yoke_cli PRIVATE yoke_cli_files CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+foreach(target yoke_cli_files yoke_cli)
+  yoke_compiler_options(${target})
+  target_compile_options(${target} PRIVATE -Wshadow -Wconversion -Wno-sign-conversion)
+endforeach()
+
+# The library is found relative to the program, so that an installed prefix can be moved.
+file(RELATIVE_PATH path_to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(yoke_cli PROPERTIES
+  OUTPUT_NAME yoke RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin INSTALL_RPATH "$ORIGIN/${path_to_library}")
+install(TARGETS yoke_cli)

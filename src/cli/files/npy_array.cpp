@@ -1,0 +1,131 @@
+#include "cli/files/npy_array.hpp"
+
+#include "cli/refuse.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+#include <sys/stat.h>
+
+namespace yoke::cli {
+namespace {
+
+/// Reads `size` bytes, or fewer at the end of the file.
+std::size_t read_up_to(std::FILE* file, char* into, std::size_t size) {
+    const std::size_t count = std::fread(into, 1, size, file);
+    if (std::ferror(file) != 0) refuse("cannot read it: {}", std::strerror(errno));
+    return count;
+}
+
+std::string read_header_part(std::FILE* file, std::size_t size) {
+    std::string bytes(size, '\0');
+    if (read_up_to(file, bytes.data(), size) != size) refuse("it is cut short, inside its header");
+    return bytes;
+}
+
+void check_magic(std::FILE* file) {
+    std::string start(npy_magic.size(), '\0');
+    start.resize(read_up_to(file, start.data(), start.size()));
+    if (start.empty()) refuse("it is empty, so it is not a .npy file");
+    if (start.starts_with("PK\3\4"))
+        refuse("it is a .npz archive; unzip it, and name one of the .npy files in it");
+    if (!npy_magic.starts_with(start)) refuse("it is not a .npy file; write one with numpy.save");
+}
+
+npy_header read_header(std::FILE* file) {
+    check_magic(file);
+    const std::string version = read_header_part(file, 2);
+    if (version[0] < 1 || version[0] > 3 || version[1] != 0)
+        refuse("it has format version {}.{}, but only 1.0, 2.0 and 3.0 are known", version[0] & 0xff,
+               version[1] & 0xff);
+    const std::string digits = read_header_part(file, version[0] == 1 ? 2 : 4);
+    std::size_t length = 0;
+    for (std::size_t i = digits.size(); i-- > 0;)
+        length = length * 256 + static_cast<unsigned char>(digits[i]);
+    if (length > longest_npy_header)
+        refuse("its header claims {} bytes, but the limit is {}", length, longest_npy_header);
+    return parse_npy_header(read_header_part(file, length));
+}
+
+page_memory read_data(std::FILE* file, std::size_t size) {
+    const auto require = [&](std::size_t present) {
+        if (present < size)
+            refuse("it is cut short: its shape needs {} bytes of data, but {} are there", size, present);
+    };
+    struct stat about{};
+    const bool knows_length = fstat(fileno(file), &about) == 0 && S_ISREG(about.st_mode);
+    if (knows_length) require(about.st_size - std::ftell(file));
+    page_memory memory;
+    while (memory.size() < size) {
+        constexpr std::size_t first_piece = std::size_t{1} << 20;
+        const std::size_t filled = memory.size();
+        memory.grow_to(knows_length ? size : std::min(size, std::max(2 * filled, first_piece)));
+        const std::size_t count = read_up_to(file, memory.data() + filled, memory.size() - filled);
+        if (filled + count < memory.size()) require(filled + count);
+    }
+    return memory;
+}
+
+void swap_bytes(const page_memory& memory, std::size_t width) {
+    for (char* at = memory.data(); at != memory.data() + memory.size(); at += width)
+        std::reverse(at, at + width);
+}
+
+/// A matrix whose columns are contiguous where it comes from, and whose rows are where it goes.
+struct transposition {
+    std::size_t element; ///< In bytes, like the steps.
+    std::size_t rows;
+    std::size_t columns;
+    std::size_t column_step; ///< In the source.
+    std::size_t row_step;    ///< In the target.
+
+    /// Goes in strips, so that the cache lines of both sides are used up before they are evicted.
+    void copy(const char* from, char* to) const {
+        constexpr std::size_t strip = 32;
+        for (std::size_t first = 0; first < columns; first += strip)
+            for (std::size_t row = 0; row < rows; ++row)
+                for (std::size_t column = first; column < std::min(first + strip, columns); ++column)
+                    std::memcpy(to + row * row_step + column * element,
+                                from + column * column_step + row * element, element);
+    }
+};
+
+/// Reverses the order of the axes: one transposition of the outer two for each index along those between.
+page_memory in_c_order(page_memory fortran, std::vector<std::size_t> shape, std::size_t element) {
+    std::erase(shape, 1U);
+    if (shape.size() < 2 || fortran.size() == 0) return fortran;
+    page_memory result(fortran.size());
+    const transposition plane{element, shape.front(), shape.back(), fortran.size() / shape.back(),
+                              fortran.size() / shape.front()};
+    const std::size_t planes = plane.row_step / element / plane.columns;
+    for (std::size_t source = 0; source < planes; ++source) {
+        std::size_t target = 0;
+        for (std::size_t axis = 1, rest = source; axis + 1 < shape.size(); rest /= shape[axis++])
+            target = target * shape[axis] + rest % shape[axis];
+        plane.copy(fortran.data() + source * plane.rows * element,
+                   result.data() + target * plane.columns * element);
+    }
+    return result;
+}
+
+} // namespace
+
+npy_array zero_array(const npy_type& type, std::vector<std::size_t> shape) {
+    page_memory zeros(npy_header{type, shape}.data_bytes());
+    return {type, std::move(shape), std::move(zeros)};
+}
+
+npy_array read_npy(const std::string& path) {
+    const auto close = [](std::FILE* file) { std::fclose(file); };
+    const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"));
+    if (!file) refuse("cannot open it: {}", std::strerror(errno));
+    const npy_header header = read_header(file.get());
+    page_memory bytes = read_data(file.get(), header.data_bytes());
+    if (header.swapped) swap_bytes(bytes, size_of(header.type.element.scalar));
+    if (header.fortran_order) bytes = in_c_order(std::move(bytes), header.shape, header.type.element.size);
+    return {header.type, header.shape, std::move(bytes)};
+}
+
+} // namespace yoke::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "cli/files/npy_header.hpp"
+#include "cli/files/page_memory.hpp"
+
+#include <string>
+#include <vector>
+
+namespace yoke::cli {
+
+/// An array in C order and the host's byte order.
+struct npy_array {
+    npy_type type;
+    std::vector<std::size_t> shape;
+    page_memory bytes;
+};
+
+npy_array zero_array(const npy_type& type, std::vector<std::size_t> shape);
+
+/// Reads a file or a pipe. Memory is taken only for data that is really there, whatever the header claims.
+/// As in NumPy, what follows the data is ignored.
+npy_array read_npy(const std::string& path);
+
+} // namespace yoke::cli

@@ -1,0 +1,144 @@
+#include "cli/files/output_files.hpp"
+
+#include "cli/files/held_signals.hpp"
+#include "cli/refuse.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fcntl.h>
+#include <filesystem>
+#include <list>
+#include <random>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace yoke::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A new name in the folder of a file. What it names is removed with this object.
+class name_beside {
+public:
+    explicit name_beside(const std::string& path) {
+        std::random_device random;
+        path_ = fs::path(path).replace_filename(fmt::format(".yoke-{:08x}{:08x}", random(), random()));
+    }
+    name_beside(const name_beside&) = delete;
+    name_beside& operator=(const name_beside&) = delete;
+    ~name_beside() { unlink(path()); }
+
+    const char* path() const { return path_.c_str(); }
+    int create() const { return open(path(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666); }
+
+private:
+    std::string path_;
+};
+
+[[noreturn]] void fail_to_write(const output_file& file, int problem) {
+    throw error(fmt::format("cannot write {}: {}", file.target.path, std::strerror(problem)));
+}
+
+/// Writes the file's bytes to `descriptor`, and closes that unless a signal is about to end the process.
+void write_and_close(int descriptor, const output_file& file) {
+    if (descriptor < 0) fail_to_write(file, errno);
+    int problem = 0;
+    for (std::string_view rest : {std::string_view(file.preamble), file.data}) {
+        while (!rest.empty() && problem == 0) {
+            constexpr std::size_t between_signal_checks = std::size_t{16} << 20;
+            const ssize_t count =
+                write(descriptor, rest.data(), std::min(rest.size(), between_signal_checks));
+            if (count < 0 && errno != EINTR) problem = errno;
+            rest.remove_prefix(std::max<ssize_t>(count, 0));
+            held_signals::stop_if_any();
+        }
+    }
+    if (close(descriptor) != 0 && problem == 0) problem = errno;
+    if (problem != 0) fail_to_write(file, problem);
+}
+
+/// A file that is written in full beside its target, and can then take its place and give it back.
+class draft_file {
+public:
+    explicit draft_file(const output_file& file) : file_(file), draft_(target()), older_(target()) {
+        const int descriptor = draft_.create();
+        struct stat older{};
+        replaces_ = descriptor >= 0 && stat(target(), &older) == 0;
+        if (replaces_) fchmod(descriptor, older.st_mode & 0777);
+        write_and_close(descriptor, file);
+    }
+
+    void publish() {
+        keeps_older_ = replaces_ && link(target(), older_.path()) == 0;
+        if (std::rename(draft_.path(), target()) != 0) fail_to_write(file_, errno);
+        published_ = true;
+    }
+
+    void withdraw() const {
+        if (published_ && keeps_older_) std::rename(older_.path(), target());
+        if (published_ && !replaces_) unlink(target());
+    }
+
+private:
+    const char* target() const { return file_.target.path.c_str(); }
+
+    const output_file& file_;
+    name_beside draft_;
+    name_beside older_;
+    bool replaces_ = false;
+    bool keeps_older_ = false;
+    bool published_ = false;
+};
+
+/// Also follows a last link whose target does not exist yet.
+fs::path with_links_followed(fs::path path) {
+    std::error_code problem;
+    while (fs::is_symlink(path, problem)) path = path.parent_path() / fs::read_symlink(path);
+    const fs::path folder = fs::canonical(fs::absolute(path).parent_path(), problem);
+    if (problem) refuse("cannot write there: {}", problem.message());
+    return folder / path.filename();
+}
+
+} // namespace
+
+output_target check_output(const std::string& path, const std::vector<std::string>& inputs) {
+    struct stat about{};
+    const bool exists = stat(path.c_str(), &about) == 0;
+    if (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT)
+        refuse("cannot write there: {}", std::strerror(errno));
+    if (exists && S_ISDIR(about.st_mode)) refuse("that is a folder; name a file");
+    if (exists && !S_ISREG(about.st_mode)) return {path, true};
+    for (const std::string& input : inputs)
+        if (std::error_code absent; fs::equivalent(path, input, absent))
+            refuse("that is the input {}, and inputs are never changed; name another file", input);
+
+    const std::string place = with_links_followed(path);
+    const held_signals held;
+    const name_beside trial(place);
+    const int descriptor = trial.create();
+    if (descriptor < 0) refuse("cannot write there: {}", std::strerror(errno));
+    close(descriptor);
+    return {place, false};
+}
+
+void write_all_or_none(const std::vector<output_file>& files) {
+    // As errors, rather than signals, these leave time to remove the drafts.
+    for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
+    const held_signals held;
+    std::list<draft_file> drafts;
+    for (const output_file& file : files)
+        if (!file.target.is_stream) drafts.emplace_back(file);
+    for (const output_file& file : files) // last, since they cannot be taken back
+        if (file.target.is_stream)
+            write_and_close(open(file.target.path.c_str(), O_WRONLY | O_CLOEXEC), file);
+    try {
+        for (draft_file& draft : drafts) draft.publish();
+        held_signals::stop_if_any();
+    } catch (const error&) {
+        for (const draft_file& draft : drafts) draft.withdraw();
+        throw;
+    }
+}
+
+} // namespace yoke::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+namespace yoke::cli {
+
+/// Zeroed memory that begins on a page, so that CPU devices can work on it in place. It grows without
+/// copying.
+class page_memory {
+public:
+    /// Throws `out_of_memory`, as `grow_to` does.
+    explicit page_memory(std::size_t size = 0);
+    page_memory(page_memory&& other) noexcept
+        : data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
+    page_memory& operator=(page_memory other) noexcept;
+    ~page_memory();
+
+    void grow_to(std::size_t size);
+
+    char* data() const { return data_; }
+    std::size_t size() const { return size_; }
+
+private:
+    char* data_ = nullptr;
+    std::size_t size_ = 0;
+};
+
+} // namespace yoke::cli

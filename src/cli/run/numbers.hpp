@@ -1,0 +1,22 @@
+#pragma once
+
+#include "yoke/compile/parameter.hpp"
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace yoke::cli {
+
+// All of these read numbers with commas between, whatever the locale, and refuse what does not fit.
+
+/// From one to `most` whole numbers.
+std::vector<std::size_t> parse_sizes(std::string_view text, std::size_t most);
+
+std::vector<double> parse_reals(std::string_view text);
+
+/// The bytes of a scalar, a vector or a struct of one scalar type, as the kernel takes it.
+std::string parse_value(std::string_view text, const parameter& target);
+
+} // namespace yoke::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "cli/commands.hpp"
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace yoke::cli {
+
+/// What the command line says of one of the kernel's parameters.
+struct parameter_flags {
+    using sizes = std::vector<std::size_t>;
+
+    std::optional<std::string> value;
+    std::optional<std::string> in;
+    std::optional<std::string> out;
+    std::optional<sizes> shape;
+    std::optional<sizes> local_bytes;
+    std::optional<sizes> split; ///< Holds no number for one element per work-item.
+    std::optional<sizes> split_by_group;
+    std::optional<sizes> halo;
+    bool accumulates = false;
+
+    std::vector<std::string> given; ///< The names of the flags behind all this.
+};
+
+/// Sorts a call's flags by parameter name. Refuses those that are malformed, repeated or contradict each
+/// other.
+std::map<std::string, parameter_flags> flags_by_parameter(const run_call& run);
+
+} // namespace yoke::cli

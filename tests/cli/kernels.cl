@@ -1,0 +1,49 @@
+typedef struct {
+    float x, y, z;
+} point;
+
+typedef struct {
+    int count;
+    float weight;
+} sample;
+
+kernel void scale(global const float* x, global float* y, float a) {
+    y[get_global_id(0)] += a * x[get_global_id(0)];
+}
+
+kernel void keep(global void* data) {}
+
+kernel void two(global int* a, global int* b) {
+    a[get_global_id(0)] = b[get_global_id(0)] = 1;
+}
+
+kernel void place(global int* at, int width, int height) {
+    const int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+    if (x < width && y < height) at[(z * height + y) * width + x] = 100 * z + 10 * y + x;
+}
+
+kernel void shift(global const float4* x, global float4* y, float4 by) {
+    y[get_global_id(0)] = x[get_global_id(0)] + by;
+}
+
+kernel void weigh(global const point* points, global sample* samples) {
+    const size_t i = get_global_id(0);
+    samples[i].count += 1;
+    samples[i].weight = points[i].z;
+}
+
+kernel void neighbours(global const float* x, global float* y) {
+    const size_t i = get_global_id(0);
+    if (i > 0 && i + 1 < get_global_size(0)) y[i] = x[i - 1] + x[i + 1];
+}
+
+kernel void group_sums(global const float* x, global float* sums, local float* tile) {
+    tile[get_local_id(0)] = x[get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) != 0) return;
+    for (size_t i = 0; i < get_local_size(0); ++i) sums[get_group_id(0)] += tile[i];
+}
+
+kernel void count(global int* bins) {
+    atomic_inc(&bins[get_global_id(0) % 3]);
+}
