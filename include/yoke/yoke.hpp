@@ -3,7 +3,10 @@
 
 #include "yoke/algorithm/reduce.hpp"
 #include "yoke/array/array.hpp"
+#include "yoke/array/compound.hpp"
+#include "yoke/array/function.hpp"
 #include "yoke/array/math.hpp"
+#include "yoke/array/views.hpp"
 #include "yoke/base/element_type.hpp"
 #include "yoke/base/error.hpp"
 #include "yoke/base/version.hpp"

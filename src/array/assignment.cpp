@@ -23,8 +23,11 @@ std::vector<graph> only_root(graph values) {
 
 /// A GPU wants 16 bytes per work-item and operand. A CPU wants its widest registers full.
 unsigned assign_width(const expression_program& program, const device_facts& device) {
+    if (program.type().compound != nullptr) return 1;
     const unsigned width =
         std::min(program.natural_width(), static_cast<unsigned>(16 / size_of(program.type())));
+    // A CPU driver makes its own vectors of neighbouring work-items, and compiles one lane far sooner.
+    if (device.kind == device_kind::cpu && program.goes_lane_by_lane()) return 1;
     return device.kind == device_kind::cpu ? std::min(4 * width, 16U) : width;
 }
 
@@ -35,9 +38,9 @@ ticket queue_piece(const fused_expression& fused, const expression_piece& piece,
     const device_facts& device = piece.worker->facts();
     const std::size_t count = piece.range.size();
     const std::size_t size = size_of(program.type());
-    if (program.is_one_scalar() && count * size <= most_driver_fill)
+    if (program.is_one_number() && count * size <= most_driver_fill)
         return piece.worker->stream().submit(piece.inputs, [&](const ocl::queue& queue) {
-            return queue.fill_bytes(to, offset * size, count * size, &program.scalars().front()->scalar,
+            return queue.fill_bytes(to, offset * size, count * size, program.scalars().front()->scalar.data(),
                                     size);
         });
 
@@ -75,7 +78,7 @@ void store(const fused_expression& fused, storage& target, std::size_t first) {
 }
 
 storage_ptr store_anew(const fused_expression& fused) {
-    const scalar_type type = fused.program().type();
+    const data_type type = fused.program().type();
     auto result = std::make_shared<storage>(fused.home(), type, fused.best_layout(size_of(type)));
     store(fused, *result, 0);
     return result;
@@ -90,8 +93,8 @@ bool can_store_in_place(const fused_expression& fused, const storage_ptr& target
 
 void assign_with(storage_ptr& target, graph values, const expression_extent& fallback) {
     const expression_node& root = *values;
-    if (root.op == operation::array && root.extent.size == array_size(root.values.get())) {
-        target = std::const_pointer_cast<storage>(root.values);
+    if (root.is_plain_array() && root.extent.size == array_size(root.view.values.get())) {
+        target = std::const_pointer_cast<storage>(root.view.values);
     } else if (!root.extent.home && !fallback.home &&
                (root.extent.size ? root.extent.size : fallback.size) == 0) {
         target = nullptr;

@@ -9,7 +9,8 @@
 //   EXPR0_VECTOR(i)   its EXPR_WIDTH elements from i on; i is a multiple of the width and all are in range
 //   EXPR0_LOAD(i, to) the same, written to an array
 //
-// and the same with 1 for a second expression.
+// and the same with 1 for a second expression. One of vectors or structs has the _VECTOR and _LOAD forms only
+// at a width of 1.
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -41,3 +42,9 @@
 #define EXPR_LANES_4 EXPR_LANES_2, 2, 3
 #define EXPR_LANES_8 EXPR_LANES_4, 4, 5, 6, 7
 #define EXPR_LANES_16 EXPR_LANES_8, 8, 9, 10, 11, 12, 13, 14, 15
+
+// The body of a function that returns a vector of `type`, made one element at a time.
+#define EXPR_RETURN_LANES(type, element, first)                                                              \
+    type lanes[EXPR_WIDTH];                                                                                  \
+    for (uint lane = 0; lane < EXPR_WIDTH; ++lane) lanes[lane] = element(first + lane);                      \
+    return LOAD_VECTOR(lanes)

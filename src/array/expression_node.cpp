@@ -1,10 +1,11 @@
 #include "array/expression_node.hpp"
 
 #include "base/fail.hpp"
+#include "base/sizes.hpp"
 #include "storage/storage.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <iterator>
 
 namespace yoke::detail {
 namespace {
@@ -12,10 +13,31 @@ namespace {
 /// Graphs bigger than this are taken apart in a loop, since recursion could overflow the stack.
 constexpr std::size_t deepest_recursion = 64;
 
-graph new_node(operation op, scalar_type type) {
+graph new_node(operation op, data_type type) {
     graph node = std::make_shared<expression_node>();
     node->op = op;
     node->type = type;
+    return node;
+}
+
+void add_operand(expression_node& node, graph operand) {
+    node.extent.merge(operand->extent);
+    node.tree_steps = std::min(node.tree_steps + operand->tree_steps, SIZE_MAX / 2);
+    node.tree_bytes = std::min(node.tree_bytes + operand->tree_bytes, SIZE_MAX / 2);
+    node.operands.push_back(std::move(operand));
+}
+
+graph node_over(operation op, data_type type, std::span<graph> operands) {
+    graph node = new_node(op, type);
+    node->operands.reserve(operands.size());
+    for (graph& operand : operands)
+        if (operand) add_operand(*node, std::move(operand));
+    return node;
+}
+
+graph selection(graph values, const compound_type::member& chosen) {
+    graph node = operation_node(operation::member, chosen.type, std::move(values));
+    node->function = chosen.selector;
     return node;
 }
 
@@ -33,8 +55,8 @@ expression_node::~expression_node() {
     if (tree_steps <= deepest_recursion) return;
     std::vector<graph> pending;
     const auto detach_operands = [&](expression_node& node) {
-        for (graph& operand : node.operands)
-            if (operand) pending.push_back(std::move(operand));
+        std::ranges::move(node.operands, std::back_inserter(pending));
+        node.operands.clear();
     };
     detach_operands(*this);
     while (!pending.empty()) {
@@ -44,27 +66,43 @@ expression_node::~expression_node() {
     }
 }
 
-graph array_node(std::shared_ptr<const storage> values, scalar_type type) {
+graph array_node(std::shared_ptr<const storage> values, data_type type) {
     const std::size_t size = values ? values->size() : 0;
     return slice_node(std::move(values), type, 0, size);
 }
 
-graph slice_node(std::shared_ptr<const storage> values, scalar_type type, std::size_t begin,
-                 std::size_t end) {
+graph slice_node(std::shared_ptr<const storage> values, data_type type, std::size_t begin, std::size_t end) {
     const std::size_t size = values ? values->size() : 0;
     if (begin > end || end > size)
         fail<argument_error>("cannot take the slice [{}, {}) of an array of {} elements", begin, end, size);
-    graph node = new_node(operation::array, type);
-    node->extent.size = end - begin;
-    if (values) node->extent.home = values->home();
-    node->values = std::move(values);
-    node->first = begin;
+    return view_node(operation::array, type, {std::move(values), begin}, end - begin);
+}
+
+graph view_node(operation op, data_type type, array_view view, std::optional<std::size_t> size) {
+    graph node = new_node(op, type);
+    node->extent.size = size;
+    if (view.values) node->extent.home = view.values->home();
+    node->tree_bytes = view.stride == 1 ? 16 : 24; // A pointer, an offset and a stride.
+    node->view = std::move(view);
     return node;
 }
 
-graph scalar_node(scalar_type type, const void* value) {
+graph scalar_node(data_type type, const void* value) {
     graph node = new_node(operation::scalar, type);
-    std::memcpy(&node->scalar, value, size_of(type));
+    node->scalar.assign(static_cast<const char*>(value), size_of(type));
+    node->tree_bytes = round_up(size_of(type), 8) + round_up(alignment_of(type), 8) - 8; // With padding.
+    return node;
+}
+
+graph constant_node(const graph& value, std::size_t size) {
+    graph node = scalar_node(value->type, value->scalar.data());
+    node->extent.size = size;
+    return node;
+}
+
+graph parameter_node(data_type type, const char* name) {
+    graph node = new_node(operation::parameter, type);
+    node->function = name;
     return node;
 }
 
@@ -75,20 +113,49 @@ graph index_node(const team* home, std::size_t size) {
     return node;
 }
 
-graph operation_node(operation op, scalar_type type, graph a, graph b, graph c) {
-    graph node = new_node(op, type);
-    node->operands = {std::move(a), std::move(b), std::move(c)};
-    for (const graph& operand : node->operands) {
-        if (!operand) break;
-        node->extent.merge(operand->extent);
-        node->tree_steps = std::min(node->tree_steps + operand->tree_steps, SIZE_MAX / 2);
-    }
+graph operation_node(operation op, data_type type, graph a, graph b, graph c) {
+    std::array operands{std::move(a), std::move(b), std::move(c)};
+    return node_over(op, type, operands);
+}
+
+graph function_node(operation op, const char* name, data_type type, graph a, graph b, graph c) {
+    graph node = operation_node(op, type, std::move(a), std::move(b), std::move(c));
+    node->function = name;
     return node;
 }
 
-graph function_node(operation op, const char* name, scalar_type type, graph a, graph b, graph c) {
-    graph node = operation_node(op, type, std::move(a), std::move(b), std::move(c));
-    node->function = name;
+graph call_node(std::shared_ptr<const device_function> callee, data_type type, std::span<graph> operands) {
+    graph node = node_over(operation::call, type, operands);
+    node->function = callee->name;
+    node->callee = std::move(callee);
+    return node;
+}
+
+graph compose_node(data_type type, std::span<graph> operands) {
+    return node_over(operation::compose, type, operands);
+}
+
+graph member_node(graph values, std::size_t offset) {
+    const compound_type& type = *values->type.compound;
+    const auto chosen = std::ranges::find(type.members, offset, &compound_type::member::offset);
+    if (chosen == type.members.end())
+        fail<argument_error>("YOKE_STRUCT names no member of {} at byte {}; name them all", type.host_name,
+                             offset);
+    return selection(std::move(values), *chosen);
+}
+
+graph lane_node(graph values, std::size_t lane) {
+    const compound_type& type = *values->type.compound;
+    if (lane >= type.members.size())
+        fail<argument_error>("{} has no component {}: the last is {}", type.name, lane,
+                             type.members.size() - 1);
+    return selection(std::move(values), type.members[lane]);
+}
+
+graph node_like(const expression_node& old, std::vector<graph> operands) {
+    graph node = node_over(old.op, old.type, operands);
+    node->function = old.function;
+    node->callee = old.callee;
     return node;
 }
 

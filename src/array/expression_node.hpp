@@ -1,5 +1,6 @@
 #pragma once
 
+#include "storage/compound_type.hpp"
 #include "yoke/array/graph.hpp"
 #include "yoke/team/team.hpp"
 
@@ -21,28 +22,62 @@ struct expression_extent {
     void merge(const expression_extent& other);
 };
 
+/// OpenCL C that a step calls.
+struct device_function {
+    std::string name; ///< Different for every text.
+    std::string text; ///< It may be repeated in one program.
+    bool needs_fp64 = false;
+};
+
+/// Which elements of some storage a leaf reads. The expression's element i sees `span` of them, from the
+/// index `first + i * stride` on.
+struct array_view {
+    std::shared_ptr<const storage> values; ///< Null if that has no elements and no team.
+    std::size_t first = 0;
+    std::ptrdiff_t stride = 1;
+    std::size_t span = 1;
+
+    std::size_t position(std::size_t index) const { return first + index * static_cast<std::size_t>(stride); }
+    friend bool operator==(const array_view&, const array_view&) = default;
+};
+
 /// One operation and its operands. It never changes once it is made, so graphs share nodes freely.
 struct expression_node {
     operation op = operation::scalar;
-    scalar_type type = scalar_type::opaque;
-    std::array<graph, 3> operands;
-    std::string function;                  ///< Of `call` and `test`.
-    std::uint64_t scalar = 0;              ///< Of `scalar`: its bytes, from the lowest address on.
-    std::shared_ptr<const storage> values; ///< Of `array`; null if that has no elements and no team.
-    std::size_t first = 0;                 ///< Of `array`: the index in `values` of element 0.
+    data_type type;
+    std::vector<graph> operands;
+    std::string function; ///< Of `call` and `test`; of `member`, its selector; of `parameter`, its name.
+    std::shared_ptr<const device_function> callee; ///< Of a `call` that is not built in.
+    std::string scalar;                            ///< Of `scalar`: its bytes.
+    array_view view;                               ///< Of `array` and `window`.
     expression_extent extent;
-    std::size_t tree_steps = 1; ///< Nodes from here down, counting a shared one each time; it saturates.
+
+    /// The nodes from here down, and the bytes of their kernel parameters. These count a shared node each
+    /// time, and saturate.
+    std::size_t tree_steps = 1;
+    std::size_t tree_bytes = 0;
 
     expression_node() = default;
     expression_node(const expression_node&) = delete;
     expression_node& operator=(const expression_node&) = delete;
     ~expression_node();
+
+    bool reads_storage() const { return op == operation::array || op == operation::window; }
+
+    /// Whether its element i is element `view.first + i` of its storage.
+    bool is_plain_array() const { return op == operation::array && view.stride == 1; }
 };
+
+/// An `array` or `window` leaf. With a stride of 0 it fits any size, and `size` is left out.
+graph view_node(operation op, data_type type, array_view view, std::optional<std::size_t> size);
+
+/// The operation of `old` on other operands.
+graph node_like(const expression_node& old, std::vector<graph> operands);
 
 /// A node in a list, which refers to its operands by their places in that list.
 struct listed_node {
     const graph* handle = nullptr; ///< One of its owners in the graph.
-    std::array<std::size_t, 3> operands{};
+    std::array<std::size_t, most_operands> operands{};
     std::size_t operand_count = 0;
     long references = 1; ///< How many of its owners are roots or listed nodes.
 
@@ -57,9 +92,12 @@ struct node_list {
 
     explicit node_list(std::span<const graph> graphs);
 
-    /// How many owners of `values` will go when the roots go. None if part of the graph that reads `values`
-    /// lives on elsewhere.
+    /// How many owners of `values` read it elementwise and will go when the roots go. None if part of the
+    /// graph that reads `values` lives on elsewhere.
     long passing_owners_of(const storage& values) const;
+
+    /// What `made` has at the places of a node's operands.
+    static std::vector<graph> operands_from(const listed_node& listed, const std::vector<graph>& made);
 };
 
 } // namespace yoke::detail

@@ -1,6 +1,7 @@
 #include "array/expression_program.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace yoke::detail {
 namespace {
@@ -16,8 +17,11 @@ expression_program::expression_program(std::span<const graph> roots)
     : steps_(roots), slots_(steps_.nodes.size()) {
     for (std::size_t place = 0; place < slots_.size(); ++place) {
         const expression_node& node = steps_.nodes[place].node();
-        needs_fp64_ = needs_fp64_ || node.type == scalar_type::f64;
-        if (node.op == operation::array) slots_[place] = slot_for_array(node);
+        needs_fp64_ =
+            needs_fp64_ || detail::needs_fp64(node.type) || (node.callee && node.callee->needs_fp64);
+        goes_lane_by_lane_ = goes_lane_by_lane_ || node.type.compound != nullptr || node.callee ||
+                             (node.reads_storage() && !node.is_plain_array());
+        if (node.reads_storage()) slots_[place] = slot_for_array(node);
         if (node.op == operation::scalar) {
             slots_[place] = scalars_.size();
             scalars_.push_back(&node);
@@ -27,7 +31,7 @@ expression_program::expression_program(std::span<const graph> roots)
 
 std::size_t expression_program::slot_for_array(const expression_node& node) {
     const auto known = std::ranges::find_if(arrays_, [&](const expression_node* other) {
-        return other->values == node.values && other->first == node.first && other->type == node.type;
+        return other->view == node.view && other->op == node.op && other->type == node.type;
     });
     if (known != arrays_.end()) return static_cast<std::size_t>(known - arrays_.begin());
     arrays_.push_back(&node);
@@ -35,13 +39,18 @@ std::size_t expression_program::slot_for_array(const expression_node& node) {
 }
 
 std::size_t expression_program::parameter_bytes() const {
-    return array_parameter_bytes * arrays_.size() + scalar_parameter_bytes * scalars_.size();
+    std::size_t bytes = 0;
+    for (const expression_node* array : arrays_) bytes += array->tree_bytes;
+    for (const expression_node* scalar : scalars_) bytes += scalar->tree_bytes;
+    return bytes;
 }
 
 unsigned expression_program::natural_width() const {
+    for (std::size_t root = 0; root < steps_.roots.size(); ++root)
+        if (type(root).compound != nullptr) return 1;
     std::size_t widest = arrays_.empty() ? size_of(type()) : 1;
     for (const expression_node* array : arrays_) widest = std::max(widest, size_of(array->type));
-    return static_cast<unsigned>(16 / widest);
+    return static_cast<unsigned>(16 / std::bit_ceil(std::min<std::size_t>(widest, 16)));
 }
 
 void expression_program::append_key(std::string& key, vector_form form) const {
@@ -51,7 +60,9 @@ void expression_program::append_key(std::string& key, vector_form form) const {
     for (std::size_t place = 0; place < slots_.size(); ++place) {
         const listed_node& step = steps_.nodes[place];
         key.push_back(static_cast<char>(step.node().op));
-        key.push_back(static_cast<char>(step.node().type));
+        key.push_back(static_cast<char>(step.node().type.scalar));
+        if (step.node().type.compound != nullptr) key.append(name_of(step.node().type)).push_back('(');
+        if (step.node().reads_storage()) key.push_back(step.node().view.stride == 1 ? '1' : 's');
         append_number(key, step.operand_count == 0 ? slots_[place] : step.operand_count);
         for (const std::size_t input : step.inputs()) append_number(key, input);
         if (!step.node().function.empty()) key.append(step.node().function).push_back('(');

@@ -21,10 +21,6 @@ public:
     static constexpr std::size_t most_steps = 256;
     static constexpr std::size_t most_parameter_bytes = 384;
 
-    /// An array is a pointer and an offset. Padding can make any scalar as big as the biggest.
-    static constexpr std::size_t array_parameter_bytes = 16;
-    static constexpr std::size_t scalar_parameter_bytes = 8;
-
     explicit expression_program(std::span<const graph> roots);
 
     const node_list& steps() const { return steps_; }
@@ -34,11 +30,15 @@ public:
     const std::vector<const expression_node*>& scalars() const { return scalars_; }
     std::size_t parameter_bytes() const;
 
-    bool is_one_scalar() const { return slots_.size() == 1 && scalars_.size() == 1; }
+    bool is_one_number() const {
+        return slots_.size() == 1 && scalars_.size() == 1 && type().compound == nullptr;
+    }
     bool needs_fp64() const { return needs_fp64_; }
-    scalar_type type(std::size_t root = 0) const { return steps_.nodes[steps_.roots[root]].node().type; }
+    bool goes_lane_by_lane() const { return goes_lane_by_lane_; }
+    data_type type(std::size_t root = 0) const { return steps_.nodes[steps_.roots[root]].node().type; }
 
     /// The width at which the widest array is read 16 bytes at a time. With none, the first root decides.
+    /// It is 1 if a root is a vector or struct, since only such a width has its EXPR_VECTOR.
     unsigned natural_width() const;
 
     /// Appends bytes that are equal for two programs exactly when their text is. It is far cheaper to make.
@@ -47,16 +47,21 @@ public:
     /// OpenCL C to put before a kernel. expression.cl lists the names that it defines.
     std::string text(vector_form form) const;
 
+    /// The pieces of that text. Parameters' names begin with `prefix`, and their macros' with `macro`.
+    std::string definitions() const;
+    std::string parameter_macros(std::string_view prefix, std::string_view macro) const;
+    std::string body_text(std::size_t root, vector_form form, std::string_view prefix) const;
+
 private:
     std::size_t slot_for_array(const expression_node& node);
-    std::string parameter_macros() const;
-    std::string function_text(std::size_t root, const std::string& name, vector_form form) const;
+    std::string root_text(std::size_t root, vector_form form) const;
 
     node_list steps_;
     std::vector<std::size_t> slots_; ///< For each step that is an array or a scalar, its number among those.
     std::vector<const expression_node*> arrays_;
     std::vector<const expression_node*> scalars_;
     bool needs_fp64_ = false;
+    bool goes_lane_by_lane_ = false; ///< Whether some step has no vector form.
 };
 
 } // namespace yoke::detail

@@ -5,64 +5,95 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 namespace yoke::detail {
 namespace {
 
-std::string leaf_text(const expression_node& node, std::size_t slot, vector_form form) {
+std::string leaf_text(const expression_node& node, std::size_t slot, vector_form form,
+                      std::string_view prefix) {
     const std::string type = vector_name(node.type, form.width);
-    if (node.op == operation::scalar) return fmt::format("({})(expr_scalar{})", type, slot);
+    if (node.op == operation::parameter) return node.function;
+    if (node.op == operation::scalar)
+        return fmt::format("{}{}_scalar{}", form.width == 1 ? "" : "(" + type + ")", prefix, slot);
     if (node.op == operation::index)
         return fmt::format("(long)(EXPR_FIRST + i){}", form.width == 1 ? "" : " + LANE_NUMBERS(long)");
-    const std::string address = fmt::format("expr_array{0} + expr_offset{0} + i", slot);
+    std::string address = fmt::format("expr_array{0} + expr_offset{0} + i", slot);
+    if (node.view.stride != 1) address += fmt::format(" * expr_stride{}", slot);
+    if (node.op == operation::window) return address;
     if (form.aligned || form.width == 1) return fmt::format("*(global const {}*)({})", type, address);
     return fmt::format("LOAD_VECTOR({})", address);
 }
 
 } // namespace
 
-std::string expression_program::parameter_macros() const {
-    std::string parameters = "ulong expr_first";
-    std::string arguments = "expr_first";
+std::string expression_program::parameter_macros(std::string_view prefix, std::string_view macro) const {
+    std::string parameters = fmt::format("ulong {}_first", prefix);
+    std::string arguments = fmt::format("{}_first", prefix);
+    const auto add = [&](std::string_view type, std::string_view name, std::size_t slot) {
+        parameters += fmt::format(", {} {}_{}{}", type, prefix, name, slot);
+        arguments += fmt::format(", {}_{}{}", prefix, name, slot);
+    };
     for (std::size_t slot = 0; slot < arrays_.size(); ++slot) {
-        parameters += fmt::format(", global const {0}* expr_array{1}, ulong expr_offset{1}",
-                                  name_of(arrays_[slot]->type), slot);
-        arguments += fmt::format(", expr_array{0}, expr_offset{0}", slot);
+        add(fmt::format("global const {}*", name_of(arrays_[slot]->type)), "array", slot);
+        add("ulong", "offset", slot);
+        if (arrays_[slot]->view.stride != 1) add("long", "stride", slot);
     }
-    for (std::size_t slot = 0; slot < scalars_.size(); ++slot) {
-        parameters += fmt::format(", {} expr_scalar{}", name_of(scalars_[slot]->type), slot);
-        arguments += fmt::format(", expr_scalar{}", slot);
-    }
-    return fmt::format("#define EXPR_PARAMETERS {}\n#define EXPR_ARGUMENTS {}\n", parameters, arguments);
+    for (std::size_t slot = 0; slot < scalars_.size(); ++slot)
+        add(name_of(scalars_[slot]->type), "scalar", slot);
+    return fmt::format("#define {0}_PARAMETERS {1}\n#define {0}_ARGUMENTS {2}\n", macro, parameters,
+                       arguments);
 }
 
-std::string expression_program::function_text(std::size_t root, const std::string& name,
-                                              vector_form form) const {
-    std::string text = fmt::format("EXPR_INLINE {} {}(uint i, EXPR_PARAMETERS) {{\n",
-                                   vector_name(type(root), form.width), name);
+std::string expression_program::definitions() const {
+    std::string text;
+    std::set<const std::string*> written;
+    const auto add = [&](const std::string& piece) {
+        if (written.insert(&piece).second) text += piece;
+    };
+    for (const listed_node& step : steps_.nodes) {
+        if (step.node().type.compound != nullptr) add(step.node().type.compound->definition);
+        if (step.node().callee) add(step.node().callee->text);
+    }
+    return text + "#line 1 \"expression\"\n";
+}
+
+std::string expression_program::body_text(std::size_t root, vector_form form, std::string_view prefix) const {
+    std::string text;
     // Steps that only an earlier root needs come along, and the compiler drops them.
     for (std::size_t place = 0; place <= steps_.roots[root]; ++place) {
         const listed_node& step = steps_.nodes[place];
-        text += fmt::format("    const {} v{} = {};\n", vector_name(step.node().type, form.width), place,
-                            step.operand_count == 0 ? leaf_text(step.node(), slots_[place], form)
+        const std::string type = vector_name(step.node().type, form.width);
+        text += fmt::format("    const {} v{} = {};\n",
+                            step.node().op == operation::window ? "global " + type + "*" : type, place,
+                            step.operand_count == 0 ? leaf_text(step.node(), slots_[place], form, prefix)
                                                     : operation_text(step, form.width));
     }
-    return text + fmt::format("    return v{};\n}}\n", steps_.roots[root]);
+    return text + fmt::format("    return v{};\n", steps_.roots[root]);
+}
+
+std::string expression_program::root_text(std::size_t root, vector_form form) const {
+    const std::string vector = vector_name(type(root), form.width);
+    std::string text = fmt::format("EXPR_INLINE {1} expr{0}_element(uint i, EXPR_PARAMETERS) {{\n{2}}}\n"
+                                   "#define expr{0}_t {1}\n"
+                                   "#define EXPR{0}(i) expr{0}_element(i, EXPR_ARGUMENTS)\n",
+                                   root, name_of(type(root)), body_text(root, vector_form{}, "expr"));
+    if (type(root).compound != nullptr && form.width > 1) return text;
+    const std::string body = goes_lane_by_lane_
+                                 ? fmt::format("    EXPR_RETURN_LANES(expr{0}_t, EXPR{0}, i);\n", root)
+                                 : body_text(root, form, "expr");
+    return text + fmt::format("EXPR_INLINE {1} expr{0}_elements(uint i, EXPR_PARAMETERS) {{\n{2}}}\n"
+                              "#define expr{0}_vector {1}\n"
+                              "#define EXPR{0}_VECTOR(i) expr{0}_elements(i, EXPR_ARGUMENTS)\n"
+                              "#define EXPR{0}_LOAD(i, to) STORE_VECTOR(EXPR{0}_VECTOR(i), to)\n",
+                              root, vector, body);
 }
 
 std::string expression_program::text(vector_form form) const {
     std::string text =
-        fmt::format("#define EXPR_WIDTH {}\n#define EXPR_ALIGNED {:d}\n{}#line 1 \"expression\"\n{}",
-                    form.width, form.aligned, embedded::expression_cl, parameter_macros());
-    for (std::size_t root = 0; root < steps_.roots.size(); ++root) {
-        text += function_text(root, fmt::format("expr{}_element", root), vector_form{});
-        text += function_text(root, fmt::format("expr{}_elements", root), form);
-        text += fmt::format("#define expr{0}_t {1}\n"
-                            "#define expr{0}_vector {2}\n"
-                            "#define EXPR{0}(i) expr{0}_element(i, EXPR_ARGUMENTS)\n"
-                            "#define EXPR{0}_VECTOR(i) expr{0}_elements(i, EXPR_ARGUMENTS)\n"
-                            "#define EXPR{0}_LOAD(i, to) STORE_VECTOR(EXPR{0}_VECTOR(i), to)\n",
-                            root, name_of(type(root)), vector_name(type(root), form.width));
-    }
+        fmt::format("#define EXPR_WIDTH {}\n#define EXPR_ALIGNED {:d}\n{}{}{}", form.width, form.aligned,
+                    embedded::expression_cl, definitions(), parameter_macros("expr", "EXPR"));
+    for (std::size_t root = 0; root < steps_.roots.size(); ++root) text += root_text(root, form);
     return text;
 }
 

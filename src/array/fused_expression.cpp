@@ -4,6 +4,7 @@
 #include "storage/transfer.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace yoke::detail {
 namespace {
@@ -22,21 +23,68 @@ std::vector<graph> cut_each(std::vector<graph> roots, const expression_extent& e
     return roots;
 }
 
-/// The part of a leaf's storage that has the expression's element `index`.
-const array_part& part_with(const expression_node& leaf, std::size_t index) {
-    return leaf.values->parts_in({leaf.first + index, leaf.first + index + 1}).front();
+/// The part of a leaf's storage in which the expression's element `index` begins.
+const array_part& part_with(const array_view& view, std::size_t index) {
+    return view.values->parts_in({view.position(index), view.position(index) + 1}).front();
+}
+
+/// The elements of its storage that `view` reads for `range` of the expression.
+index_range reach_of(const array_view& view, index_range range) {
+    const std::size_t first = view.position(range.begin);
+    const std::size_t last = view.position(range.end - 1);
+    return {std::min(first, last), std::max(first, last) + view.span};
+}
+
+/// How many elements of the expression begin within `distance` of the first one's start.
+std::size_t elements_within(const array_view& view, std::size_t distance) {
+    return view.stride == 0 ? SIZE_MAX : distance / static_cast<std::size_t>(std::abs(view.stride)) + 1;
+}
+
+/// How many elements of the expression, from `index` on, begin in the same part. Either all of them end in it
+/// too, or the first does not.
+std::size_t run_in_part(const array_view& view, std::size_t index) {
+    const index_range part = part_with(view, index).range;
+    const std::size_t at = view.position(index);
+    if (view.stride < 0) return elements_within(view, at - part.begin);
+    return elements_within(view, part.end - at - (at + view.span <= part.end ? view.span : 1));
+}
+
+bool is_at_hand(const array_view& view, const part_place& place) {
+    const array_part& part = part_with(view, place.range.begin);
+    const index_range wanted = reach_of(view, place.range);
+    return part.worker == place.worker && intersection(part.range, wanted) == wanted;
+}
+
+/// The most elements from the start of `place` on for which `leaf` can be in one buffer on its worker.
+std::size_t longest_piece(const expression_node& leaf, const part_place& place) {
+    const std::size_t begin = place.range.begin;
+    const std::size_t run = run_in_part(leaf.view, begin);
+    if (is_at_hand(leaf.view, {place.worker, {begin, begin + 1}})) return run;
+    const std::size_t most = most_part_elements(place.worker->facts(), size_of(leaf.type));
+    return std::min(run, elements_within(leaf.view, most - std::min(most, leaf.view.span)));
 }
 
 void bind_array(expression_piece& piece, const expression_node& leaf) {
-    const array_part* part = &part_with(leaf, piece.range.begin);
-    const index_range wanted{leaf.first + piece.range.begin, leaf.first + piece.range.end};
-    if (part->worker != piece.worker) {
+    const array_part* part = &part_with(leaf.view, piece.range.begin);
+    if (!is_at_hand(leaf.view, piece)) {
+        const index_range wanted = reach_of(leaf.view, piece.range);
         array_part& copy = piece.fetched.emplace_back(part_place{piece.worker, wanted}, size_of(leaf.type));
-        copy_elements(*leaf.values, wanted, copy, wanted.begin);
+        copy_elements(*leaf.view.values, wanted, copy, wanted.begin);
         part = &copy;
     }
-    piece.arrays.push_back({part->buffer().get(), part->offset_of(wanted.begin)});
+    piece.arrays.push_back({part->buffer().get(), part->offset_of(leaf.view.position(piece.range.begin))});
     piece.inputs.push_back(part->written);
+}
+
+/// The operand to compute beside, if any. A result is not stored in the reversed or thinned-out layout of a
+/// view, which would put it far from the arrays that it meets later.
+const array_view* leading_view(const expression_program& program, std::size_t result_size) {
+    const array_view* leader = nullptr;
+    for (const expression_node* leaf : program.arrays()) {
+        if (leaf->view.stride == 1) return &leaf->view;
+        if (leader == nullptr && leaf->view.stride != 0 && result_size == 0) leader = &leaf->view;
+    }
+    return leader;
 }
 
 /// Drivers warn of wide vectors on standard error, and by default may get `6.0f / 3` wrong in the last digit.
@@ -65,12 +113,10 @@ bool fused_expression::can_run_at(const array_layout& layout) const {
 array_layout fused_expression::best_layout(std::size_t result_size) const {
     array_layout layout;
     if (size() == 0) return layout;
-    if (!program_.arrays().empty()) {
-        const expression_node& leader = *program_.arrays().front();
-        const index_range used{leader.first, leader.first + size()};
-        for (const array_part& part : leader.values->parts_in(used)) {
-            const index_range here = intersection(part.range, used);
-            add_places(layout, part.worker, {here.begin - used.begin, here.end - used.begin}, result_size);
+    if (const array_view* const leader = leading_view(program_, result_size)) {
+        for (std::size_t begin = 0; begin < size(); begin = layout.back().range.end) {
+            const std::size_t count = std::min(size() - begin, run_in_part(*leader, begin));
+            add_places(layout, part_with(*leader, begin).worker, {begin, begin + count}, result_size);
         }
         if (can_run_at(layout) && (result_size == 0 || has_room_for(layout, result_size))) return layout;
     }
@@ -86,12 +132,8 @@ std::vector<expression_piece> fused_expression::pieces(std::size_t result_size) 
 void fused_expression::add_pieces(std::vector<expression_piece>& pieces, const part_place& place) const {
     for (std::size_t begin = place.range.begin; begin < place.range.end; begin = pieces.back().range.end) {
         std::size_t end = place.range.end;
-        for (const expression_node* leaf : program_.arrays()) {
-            const array_part& part = part_with(*leaf, begin);
-            end = std::min(end, part.range.end - leaf->first);
-            if (part.worker != place.worker)
-                end = std::min(end, begin + most_part_elements(place.worker->facts(), size_of(leaf->type)));
-        }
+        for (const expression_node* leaf : program_.arrays())
+            end = begin + std::min(end - begin, longest_piece(*leaf, {place.worker, {begin, end}}));
         expression_piece& piece = pieces.emplace_back(expression_piece{{place.worker, {begin, end}}});
         piece.arrays.reserve(program_.arrays().size());
         piece.inputs.reserve(program_.arrays().size() + 1);
@@ -114,12 +156,14 @@ fused_expression::build(const expression_piece& piece, vector_form form, std::st
 
 void fused_expression::bind(const ocl::kernel& kernel, const expression_piece& piece, unsigned index) const {
     kernel.set_arg(index++, cl_ulong{piece.range.begin});
-    for (const expression_piece::bound_array& array : piece.arrays) {
-        kernel.set_arg(index++, array.buffer);
-        kernel.set_arg(index++, array.offset);
+    for (std::size_t slot = 0; slot < piece.arrays.size(); ++slot) {
+        kernel.set_arg(index++, piece.arrays[slot].buffer);
+        kernel.set_arg(index++, piece.arrays[slot].offset);
+        if (const cl_long stride = program_.arrays()[slot]->view.stride; stride != 1)
+            kernel.set_arg(index++, stride);
     }
     for (const expression_node* scalar : program_.scalars())
-        kernel.set_arg_bytes(index++, &scalar->scalar, size_of(scalar->type));
+        kernel.set_arg_bytes(index++, scalar->scalar.data(), scalar->scalar.size());
 }
 
 } // namespace yoke::detail

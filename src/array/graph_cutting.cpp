@@ -10,7 +10,8 @@ namespace {
 
 bool fits_one_kernel(const graph& root) {
     using program = expression_program;
-    if (root->tree_steps <= program::most_parameter_bytes / program::array_parameter_bytes) return true;
+    if (root->tree_steps <= program::most_steps && root->tree_bytes <= program::most_parameter_bytes)
+        return true;
     const std::span roots(&root, 1);
     return node_list(roots).nodes.size() <= program::most_steps &&
            program(roots).parameter_bytes() <= program::most_parameter_bytes;
@@ -18,15 +19,13 @@ bool fits_one_kernel(const graph& root) {
 
 /// `listed` with its operands taken from `rebuilt`, where the heaviest are computed until it fits.
 graph rebuild_node(const listed_node& listed, std::vector<graph>& rebuilt, const expression_extent& extent) {
-    const expression_node& old = listed.node();
-    const auto input = [&](std::size_t i) {
-        return i < listed.operand_count ? rebuilt[listed.operands[i]] : nullptr;
+    const auto weight = [&](std::size_t i) {
+        return std::pair(rebuilt[i]->tree_steps, rebuilt[i]->tree_bytes);
     };
     while (true) {
-        graph node = function_node(old.op, old.function.c_str(), old.type, input(0), input(1), input(2));
+        graph node = node_like(listed.node(), node_list::operands_from(listed, rebuilt));
         if (fits_one_kernel(node)) return node;
-        graph& heaviest = rebuilt[std::ranges::max(listed.inputs(), {},
-                                                   [&](std::size_t i) { return rebuilt[i]->tree_steps; })];
+        graph& heaviest = rebuilt[std::ranges::max(listed.inputs(), {}, weight)];
         heaviest = array_node(evaluate(heaviest, extent), heaviest->type);
     }
 }

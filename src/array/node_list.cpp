@@ -18,7 +18,7 @@ public:
             listed_node& top = path_.back();
             if (place) top.operands[top.operand_count++] = *place;
             const auto& operands = top.node().operands;
-            const bool has_more = top.operand_count < operands.size() && operands[top.operand_count];
+            const bool has_more = top.operand_count < operands.size();
             place = has_more ? enter(operands[top.operand_count]) : leave();
         }
         return *place;
@@ -60,12 +60,19 @@ long node_list::passing_owners_of(const storage& values) const {
     std::vector<bool> reads(nodes.size());
     for (std::size_t place = 0; place < nodes.size(); ++place) {
         const listed_node& listed = nodes[place];
-        const bool owns = listed.node().values.get() == &values;
+        const bool owns = listed.node().is_plain_array() && listed.node().view.values.get() == &values;
         reads[place] = owns || std::ranges::any_of(listed.inputs(), [&](std::size_t i) { return reads[i]; });
         if (reads[place] && listed.handle->use_count() != listed.references) return 0;
         if (owns) ++owners;
     }
     return owners;
+}
+
+std::vector<graph> node_list::operands_from(const listed_node& listed, const std::vector<graph>& made) {
+    std::vector<graph> operands;
+    operands.reserve(listed.operand_count);
+    for (const std::size_t input : listed.inputs()) operands.push_back(made[input]);
+    return operands;
 }
 
 } // namespace yoke::detail

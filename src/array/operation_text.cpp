@@ -40,7 +40,14 @@ public:
         case operation::bit_xor:
         case operation::shift_right:
             return infix();
+        case operation::lookup:
+            return fmt::format("{}[{}]", a_, b_);
+        case operation::member:
+            return fmt::format("{}.{}", a_, node_.function);
+        case operation::compose:
+            return node_.type.compound->is_struct() ? "{" + all_inputs() + "}" : literal(all_inputs());
         case operation::choose:
+            if (width_ == 1) return fmt::format("{} ? {} : {}", a_, b_, input(2));
             return fmt::format("convert_{0}({1}) != ({0})(0) ? {2} : {3}",
                                vector_name(signed_like(node_.type), width_), a_, b_, input(2));
         case operation::call:
@@ -62,11 +69,13 @@ private:
         return fmt::format("convert_{}({}) & {}", type_, answer, literal("1"));
     }
 
-    std::string call() const {
+    std::string all_inputs() const {
         std::string inputs = a_;
         for (std::size_t which = 1; which < step_.operand_count; ++which) inputs += ", " + input(which);
-        return fmt::format("{}({})", node_.function, inputs);
+        return inputs;
     }
+
+    std::string call() const { return fmt::format("{}({})", node_.function, all_inputs()); }
 
     std::string conversion() const {
         const bool saturates = is_floating(node_.operands[0]->type) && !is_floating(node_.type);
@@ -125,7 +134,7 @@ scalar_type unsigned_like(scalar_type type) {
     return size == 1 ? u8 : size == 2 ? u16 : size == 4 ? u32 : u64;
 }
 
-std::string vector_name(scalar_type type, unsigned width) {
+std::string vector_name(data_type type, unsigned width) {
     return width == 1 ? name_of(type) : fmt::format("{}{}", name_of(type), width);
 }
 

@@ -14,7 +14,7 @@ scalar_type signed_like(scalar_type type);
 scalar_type unsigned_like(scalar_type type);
 
 /// "float" for a width of 1, else such as "float4".
-std::string vector_name(scalar_type type, unsigned width);
+std::string vector_name(data_type type, unsigned width);
 
 /// OpenCL C for a step that has operands, in which the value of step 7 is called `v7`. It gives the same
 /// values at every width, though OpenCL's own operators do not.

@@ -6,13 +6,13 @@
 namespace yoke::detail {
 namespace {
 
-array_layout layout_for(const team& home, scalar_type type, std::size_t size) {
-    return plan_layout(home, {size, size_of(type), type == scalar_type::f64});
+array_layout layout_for(const team& home, data_type type, std::size_t size) {
+    return plan_layout(home, {size, size_of(type), needs_fp64(type)});
 }
 
 } // namespace
 
-storage_ptr array_from_host(const team& home, scalar_type type, const void* from, std::size_t size) {
+storage_ptr array_from_host(const team& home, data_type type, const void* from, std::size_t size) {
     auto values = std::make_shared<storage>(home, type, layout_for(home, type, size));
     upload_elements(*values, {0, size}, from);
     return values;
@@ -23,7 +23,7 @@ storage_ptr filled_array(const team& home, std::size_t size, graph value) {
 }
 
 storage_ptr array_on(const team& home, graph values) {
-    const scalar_type type = values->type;
+    const data_type type = values->type;
     const bool is_placed_already = !values->extent.home;
     storage_ptr result = evaluate(std::move(values), {std::nullopt, home});
     if (!result) return std::make_shared<storage>(home, type, array_layout());

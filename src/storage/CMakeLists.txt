@@ -1,1 +1,1 @@
-yoke_room(storage layout.cpp placement.cpp storage.cpp transfer.cpp)
+yoke_room(storage compound_type.cpp layout.cpp placement.cpp storage.cpp transfer.cpp)

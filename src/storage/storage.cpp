@@ -17,13 +17,13 @@ std::span<Part> overlapping(std::span<Part> parts, index_range range) {
 
 } // namespace
 
-storage::storage(const team& home, scalar_type type, const array_layout& layout)
+storage::storage(const team& home, data_type type, const array_layout& layout)
     : storage(home, type, std::vector<array_part>()) {
     parts_.reserve(layout.size());
     for (const part_place& place : layout) parts_.emplace_back(place, element_size());
 }
 
-storage::storage(const team& home, scalar_type type, std::vector<array_part> parts)
+storage::storage(const team& home, data_type type, std::vector<array_part> parts)
     : home_(home), pins_(home.begin(), home.end()), type_(type), parts_(std::move(parts)) {}
 
 std::span<const array_part> storage::parts_in(index_range range) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "storage/compound_type.hpp"
 #include "storage/layout.hpp"
 
 #include <memory>
@@ -34,13 +35,13 @@ struct array_part : part_place {
 class storage {
 public:
     /// New parts, with unspecified values.
-    storage(const team& home, scalar_type type, const array_layout& layout);
+    storage(const team& home, data_type type, const array_layout& layout);
 
     /// `parts` must form a layout. They may be of any sizes, and on any workers of `home` in any order.
-    storage(const team& home, scalar_type type, std::vector<array_part> parts);
+    storage(const team& home, data_type type, std::vector<array_part> parts);
 
     const team& home() const { return home_; }
-    scalar_type type() const { return type_; }
+    data_type type() const { return type_; }
     std::size_t element_size() const { return size_of(type_); }
     std::size_t size() const { return parts_.empty() ? 0 : parts_.back().range.end; }
     array_layout layout() const { return {parts_.begin(), parts_.end()}; }
@@ -60,7 +61,7 @@ public:
 private:
     team home_;
     std::vector<worker_pin> pins_;
-    scalar_type type_;
+    data_type type_;
     std::vector<array_part> parts_;
 };
 

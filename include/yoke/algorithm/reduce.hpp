@@ -33,68 +33,68 @@ Result reduce_to(reduction kind, graph values) {
 } // namespace detail
 
 /// 0 for no elements.
-template <array_like A>
+template <detail::number_array A>
 detail::total_t<value_t<A>> sum(const A& values) {
     return detail::reduce_to<detail::total_t<value_t<A>>>(detail::reduction::sum, detail::graph_of(values));
 }
 
 /// 1 for no elements.
-template <array_like A>
+template <detail::number_array A>
 detail::total_t<value_t<A>> product(const A& values) {
     return detail::reduce_to<detail::total_t<value_t<A>>>(detail::reduction::product,
                                                           detail::graph_of(values));
 }
 
 /// This and the next four throw `argument_error` for no elements.
-template <array_like A>
+template <detail::number_array A>
 value_t<A> min(const A& values) {
     return detail::reduce_to<value_t<A>>(detail::reduction::min, detail::graph_of(values));
 }
 
-template <array_like A>
+template <detail::number_array A>
 value_t<A> max(const A& values) {
     return detail::reduce_to<value_t<A>>(detail::reduction::max, detail::graph_of(values));
 }
 
 /// The first position of the minimum. Zeros of either sign are tied; it is 0 if every element is NaN.
-template <array_like A>
+template <detail::number_array A>
 std::size_t argmin(const A& values) {
     return detail::reduce_to<std::size_t>(detail::reduction::argmin, detail::graph_of(values));
 }
 
-template <array_like A>
+template <detail::number_array A>
 std::size_t argmax(const A& values) {
     return detail::reduce_to<std::size_t>(detail::reduction::argmax, detail::graph_of(values));
 }
 
 /// The mean of integers is a `double`, and right even where their sum would wrap round. For that, 64-bit
 /// integers are read twice.
-template <array_like A>
+template <detail::number_array A>
 auto mean(const A& values) {
     using result = std::conditional_t<std::is_floating_point_v<value_t<A>>, value_t<A>, double>;
     return static_cast<result>(detail::mean_of(detail::graph_of(values)));
 }
 
 /// How many elements are true, or not zero.
-template <array_like A>
+template <detail::number_array A>
 std::size_t count(const A& conditions) {
     return detail::reduce_to<std::uint64_t>(detail::reduction::sum, detail::graph_as<bool>(conditions));
 }
 
 /// False for no elements.
-template <array_like A>
+template <detail::number_array A>
 bool any(const A& conditions) {
     return yoke::count(conditions) != 0;
 }
 
 /// True for no elements.
-template <array_like A>
+template <detail::number_array A>
 bool all(const A& conditions) {
     return yoke::count(conditions) == conditions.size();
 }
 
 /// The sum of the products, which for integers are 64-bit too.
-template <array_like A, array_like B>
+template <detail::number_array A, detail::number_array B>
 auto dot(const A& a, const B& b) {
     using total = detail::total_t<detail::promoted_t<A, B>>;
     return yoke::sum(cast<total>(a) * cast<total>(b));

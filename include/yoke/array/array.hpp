@@ -10,7 +10,9 @@
 
 namespace yoke {
 
-/// Elements that live on the devices of a team, in as many parts as it takes.
+/// Elements that live on the devices of a team, in as many parts as it takes. They are `bool`, integers of 8
+/// to 64 bits, `float`, `double`, vectors (`cl_float4` and its kin, or a `std::array` of 2, 4, 8 or 16
+/// numbers), `std::complex`, or structs that YOKE_STRUCT has registered.
 ///
 /// It is a value like `std::vector`: a copy is independent (and free until one of them changes), and it may
 /// have many readers or one writer. Assignment queues work and returns. Reading waits for that work, and
@@ -18,7 +20,7 @@ namespace yoke {
 /// `team::current()`. While an array lives, its team's workers cannot be removed.
 template <class T>
 class array {
-    static_assert(detail::number<T>, "yoke::array holds bool, integers of 8 to 64 bits, float or double");
+    static_assert(detail::element<T>, "yoke::array holds numbers, vectors, std::complex or a YOKE_STRUCT");
 
 public:
     using value_type = T;
@@ -33,7 +35,7 @@ public:
     /// A copy of a `std::vector` or any other contiguous host range.
     explicit array(std::span<const T> host) : array(yoke::team::current(), host) {}
     array(const yoke::team& home, std::span<const T> host)
-        : values_(detail::array_from_host(home, detail::scalar_of<T>, host.data(), host.size())) {}
+        : values_(detail::array_from_host(home, detail::type_of<T>(), host.data(), host.size())) {}
 
     array(std::initializer_list<T> host) : array(yoke::team::current(), host) {}
     array(const yoke::team& home, std::initializer_list<T> host)
@@ -78,7 +80,7 @@ public:
     /// The elements [begin, end) as they are now. Nothing is copied.
     /// This and the functions below throw `argument_error` for an index out of range.
     expr<T> slice(std::size_t begin, std::size_t end) const {
-        return detail::expr_of<T>(detail::slice_node(values_, detail::scalar_of<T>, begin, end));
+        return detail::expr_of<T>(detail::slice_node(values_, detail::type_of<T>(), begin, end));
     }
 
     /// Replaces `values.size()` elements from `first` on. `values` may read this array.

@@ -15,10 +15,6 @@ class expr;
 
 namespace detail {
 
-/// What a device computes with: `bool`, integers of 8 to 64 bits, `float` and `double`.
-template <class T>
-concept number = std::is_arithmetic_v<T> && element_type_of<T>.scalar != scalar_type::opaque;
-
 template <class T>
 struct array_traits {
     static constexpr bool has_elements = false;
@@ -57,28 +53,34 @@ using value_t = typename detail::array_traits<std::remove_cvref_t<A>>::value_typ
 namespace detail {
 
 template <class A>
-concept array_or_scalar = array_like<A> || number<std::remove_cvref_t<A>>;
+concept array_or_scalar = array_like<A> || element<std::remove_cvref_t<A>>;
 
-template <class T>
-inline constexpr scalar_type scalar_of = element_type_of<T>.scalar;
+/// An array or expression of numbers, and not of vectors or structs.
+template <class A>
+concept number_array = array_like<A> && number<value_t<A>>;
+
+/// Numbers convert to one another; vectors and structs to nothing else.
+template <class A, class T>
+concept converts_to =
+    array_or_scalar<A> && (std::is_same_v<value_t<A>, T> || (number<value_t<A>> && number<T>));
 
 /// `value` converted to `T`. Temporaries are moved from, so that assignment can tell who owns an array.
-template <class T, array_or_scalar A>
+template <class T, converts_to<T> A>
 graph graph_as(A&& value) {
     using from = value_t<A>;
     if constexpr (!array_like<A>) {
         const auto converted = static_cast<T>(value);
-        return scalar_node(scalar_of<T>, &converted);
+        return scalar_node(type_of<T>(), &converted);
     } else if constexpr (std::is_same_v<T, bool> && !std::is_same_v<from, bool>) {
         return operation_node(operation::not_equal, scalar_of<bool>, graph_as<from>(std::forward<A>(value)),
                               graph_as<from>(0));
-    } else if constexpr (scalar_of<T> != scalar_of<from>) {
+    } else if constexpr (element_type_of<T> != element_type_of<from>) {
         return operation_node(operation::convert, scalar_of<T>, graph_as<from>(std::forward<A>(value)));
     } else if constexpr (std::is_same_v<std::remove_cvref_t<A>, array<from>>) {
-        return array_node(array_access::values(std::forward<A>(value)), scalar_of<T>);
+        return array_node(array_access::values(std::forward<A>(value)), type_of<T>());
     } else {
         graph values = array_access::values(std::forward<A>(value));
-        return values ? std::move(values) : graph_as<T>(0);
+        return values ? std::move(values) : graph_as<T>(T{});
     }
 }
 
@@ -100,7 +102,7 @@ expr<T> expr_of(graph values) {
 /// from it. It can be copied, shared between threads, and grown in a loop (`e = e * x + c`) to any size.
 template <class T>
 class expr {
-    static_assert(detail::number<T>, "yoke::expr holds bool, integers of 8 to 64 bits, float or double");
+    static_assert(detail::element<T>, "yoke::expr holds numbers, vectors, std::complex or a YOKE_STRUCT");
 
 public:
     using value_type = T;
@@ -111,7 +113,7 @@ public:
     expr(expr&&) noexcept = default;
 
     /// An array, an expression or a scalar, converted as by `cast<T>`. A scalar fits any size.
-    template <detail::array_or_scalar A>
+    template <detail::converts_to<T> A>
         requires(!std::is_same_v<std::remove_cvref_t<A>, expr>)
     expr(A&& value) : values_(detail::graph_as<T>(std::forward<A>(value))) {}
 

@@ -1,11 +1,12 @@
 /// The untyped graph behind `expr<T>`. Nothing here is meant to be called by users.
 #pragma once
 
-#include "yoke/base/element_type.hpp"
 #include "yoke/base/export.hpp"
+#include "yoke/storage/data_type.hpp"
 
 #include <cstddef>
 #include <memory>
+#include <span>
 
 namespace yoke {
 class team;
@@ -14,16 +15,21 @@ class team;
 namespace yoke::detail {
 
 class storage;
+struct device_function;
 struct expression_node;
 
 using graph = std::shared_ptr<expression_node>;
 
+inline constexpr std::size_t most_operands = 16;
+
 /// A truth value is a `u8` that is 0 or 1. Operands have the type of the result, but where noted.
 enum class operation : unsigned char {
     array,
+    window, ///< A pointer to some elements of an array, for `lookup` or a `call`.
     scalar,
     index,
-    convert, ///< From any type.
+    parameter, ///< An operand of a user's operator.
+    convert,   ///< From any type.
     negate,
     complement,
     add,
@@ -42,27 +48,48 @@ enum class operation : unsigned char {
     less_equal,
     greater,
     greater_equal,
-    choose, ///< The first operand is a truth value.
-    call,   ///< An OpenCL C function, of whatever types it takes.
-    test,   ///< An OpenCL C function that answers yes or no.
+    choose,  ///< The first operand is a truth value.
+    call,    ///< An OpenCL C function, of whatever types it takes.
+    test,    ///< An OpenCL C function that answers yes or no.
+    lookup,  ///< Of a window and a position that lies in it.
+    member,  ///< Of a vector or struct.
+    compose, ///< A vector or struct of its operands.
 };
 
 /// All of `values`. Null stands for an array with no elements and no team.
-YOKE_API graph array_node(std::shared_ptr<const storage> values, scalar_type type);
+YOKE_API graph array_node(std::shared_ptr<const storage> values, data_type type);
 
 /// The elements [begin, end) of `values`. Throws `argument_error` if it lacks some of them.
-YOKE_API graph slice_node(std::shared_ptr<const storage> values, scalar_type type, std::size_t begin,
+YOKE_API graph slice_node(std::shared_ptr<const storage> values, data_type type, std::size_t begin,
                           std::size_t end);
 
-YOKE_API graph scalar_node(scalar_type type, const void* value);
+YOKE_API graph scalar_node(data_type type, const void* value);
+
+/// The scalar node `value`, with a size.
+YOKE_API graph constant_node(const graph& value, std::size_t size);
+YOKE_API graph parameter_node(data_type type, const char* name);
 
 /// 0 to `size - 1`. With a null `home` it goes to the team of the other operands.
 YOKE_API graph index_node(const team* home, std::size_t size);
 
 /// These throw `argument_error` if the operands differ in size or team.
-YOKE_API graph operation_node(operation op, scalar_type type, graph a, graph b = {}, graph c = {});
-YOKE_API graph function_node(operation op, const char* name, scalar_type type, graph a, graph b = {},
+YOKE_API graph operation_node(operation op, data_type type, graph a, graph b = {}, graph c = {});
+YOKE_API graph function_node(operation op, const char* name, data_type type, graph a, graph b = {},
                              graph c = {});
+
+/// These two move from their `operands`.
+YOKE_API graph call_node(std::shared_ptr<const device_function> callee, data_type type,
+                         std::span<graph> operands);
+YOKE_API graph compose_node(data_type type, std::span<graph> operands);
+
+/// The member of a struct that is at that byte, and the lane of a vector.
+YOKE_API graph member_node(graph values, std::size_t offset);
+YOKE_API graph lane_node(graph values, std::size_t lane);
+
+/// See yoke/array/views.hpp.
+YOKE_API graph sliced(const graph& values, std::size_t begin, std::size_t end);
+YOKE_API graph strided_graph(const graph& values, std::size_t step);
+YOKE_API graph reversed_graph(const graph& values);
 
 /// Throws `argument_error` if `values` holds nothing but scalars, and so has no size.
 YOKE_API std::size_t element_count(const graph& values);

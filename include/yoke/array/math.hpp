@@ -58,7 +58,6 @@ YOKE_TEST(signbit)
 YOKE_INTEGER(popcount, 1)  YOKE_INTEGER(clz, 1)        YOKE_INTEGER(mul_hi, 2)
 YOKE_INTEGER(add_sat, 2)   YOKE_INTEGER(sub_sat, 2)
 YOKE_FUNCTION(ilogb, 1, combinable, int, detail::floating_t<A...>)
-// clang-format on
 
 #define YOKE_FLOATING_AND_INT(name)                                                                          \
     template <class A, class N>                                                                              \
@@ -70,9 +69,7 @@ YOKE_FUNCTION(ilogb, 1, combinable, int, detail::floating_t<A...>)
             detail::graph_as<result>(std::forward<A>(a)), detail::graph_as<int>(std::forward<N>(n))));       \
     }
 
-                                                                        YOKE_FLOATING_AND_INT(ldexp)
-                                                                            YOKE_FLOATING_AND_INT(pown)
-                                                                                YOKE_FLOATING_AND_INT(rootn)
+YOKE_FLOATING_AND_INT(ldexp) YOKE_FLOATING_AND_INT(pown) YOKE_FLOATING_AND_INT(rootn)
 
 #undef YOKE_FLOATING_AND_INT
 #undef YOKE_TEST
@@ -80,13 +77,14 @@ YOKE_FUNCTION(ilogb, 1, combinable, int, detail::floating_t<A...>)
 #undef YOKE_FLOATING
 #undef YOKE_FUNCTION
 
-    /// The smaller of each pair. A NaN loses to a number.
-    template <class A, class B>
+/// The smaller of each pair. A NaN loses to a number.
+template <class A, class B>
     requires detail::combinable<A, B>
 auto min(A&& a, B&& b) {
     using T = detail::common_t<A, B>;
     return detail::call<T>(std::is_integral_v<T> ? "min" : "fmin", std::forward<A>(a), std::forward<B>(b));
 }
+// clang-format on
 
 /// The larger of each pair. A NaN loses to a number.
 template <class A, class B>
@@ -102,7 +100,7 @@ auto clamp(A&& values, Low&& low, High&& high) {
     return yoke::min(yoke::max(std::forward<A>(values), std::forward<Low>(low)), std::forward<High>(high));
 }
 
-template <array_like A, class T = detail::promoted_t<A>>
+template <detail::number_array A, class T = detail::promoted_t<A>>
 expr<T> abs(A&& values) {
     if constexpr (std::is_floating_point_v<T>) {
         return yoke::fabs(std::forward<A>(values));

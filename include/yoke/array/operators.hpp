@@ -12,7 +12,7 @@ namespace detail {
 
 /// Operands and scalars, with at least one operand.
 template <class... A>
-concept combinable = (array_or_scalar<A> && ...) && (array_like<A> || ...);
+concept combinable = (number<value_t<A>> && ...) && (array_like<A> || ...);
 
 template <class... A>
 concept combinable_integers = combinable<A...> && (std::is_integral_v<value_t<A>> && ...);
@@ -26,6 +26,16 @@ using common_t =
 
 template <class... A>
 using promoted_t = decltype(+common_t<A...>{});
+
+template <class A, class B>
+struct choice {
+    using type = value_t<A>;
+};
+template <class A, class B>
+    requires number<value_t<A>> && number<value_t<B>>
+struct choice<A, B> {
+    using type = common_t<A, B>;
+};
 
 /// `op` on `operands` converted to `In`, giving `Out`.
 template <class Out, class In = Out, class... A>
@@ -46,7 +56,7 @@ expr<Out> combine(operation op, A&&... operands) {
 #define YOKE_ARITHMETIC(symbol, name, accepted, ...)                                                         \
     YOKE_BINARY(symbol, name, accepted, in, __VA_ARGS__)                                                     \
     template <array_like A, class B>                                                                         \
-        requires detail::accepted<A, B>                                                                      \
+        requires requires(A& a, B&& b) { a symbol b; }                                                       \
     A& operator symbol##=(A & a, B && b) {                                                                   \
         return a = a symbol std::forward<B>(b);                                                              \
     }
@@ -73,12 +83,12 @@ YOKE_BINARY(||, bit_or, combinable, bool, bool)
 #undef YOKE_ARITHMETIC
 #undef YOKE_BINARY
 
-template <array_like A>
+template <detail::number_array A>
 expr<detail::promoted_t<A>> operator+(A&& a) {
     return std::forward<A>(a);
 }
 
-template <array_like A>
+template <detail::number_array A>
 auto operator-(A&& a) {
     return detail::combine<detail::promoted_t<A>>(detail::operation::negate, std::forward<A>(a));
 }
@@ -88,18 +98,18 @@ auto operator~(A&& a) {
     return detail::combine<detail::promoted_t<A>>(detail::operation::complement, std::forward<A>(a));
 }
 
-template <array_like A>
+template <detail::number_array A>
 expr<bool> operator!(A&& a) {
     return detail::combine<bool, value_t<A>>(detail::operation::equal, std::forward<A>(a), 0);
 }
 
 /// `condition ? a : b` for each element.
-template <class Condition, class A, class B>
-    requires detail::combinable<Condition, A, B>
+template <detail::converts_to<bool> Condition, detail::array_or_scalar A, detail::array_or_scalar B>
+    requires(array_like<Condition> || array_like<A> || array_like<B>)
 auto where(Condition&& condition, A&& a, B&& b) {
-    using result = detail::common_t<A, B>;
+    using result = typename detail::choice<A, B>::type;
     return detail::expr_of<result>(detail::operation_node(
-        detail::operation::choose, detail::scalar_of<result>,
+        detail::operation::choose, detail::type_of<result>(),
         detail::graph_as<bool>(std::forward<Condition>(condition)),
         detail::graph_as<result>(std::forward<A>(a)), detail::graph_as<result>(std::forward<B>(b))));
 }

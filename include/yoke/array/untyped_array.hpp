@@ -10,7 +10,7 @@ namespace yoke::detail {
 
 using storage_ptr = std::shared_ptr<storage>;
 
-YOKE_API storage_ptr array_from_host(const team& home, scalar_type type, const void* from, std::size_t size);
+YOKE_API storage_ptr array_from_host(const team& home, data_type type, const void* from, std::size_t size);
 YOKE_API storage_ptr filled_array(const team& home, std::size_t size, graph value);
 
 /// Computes `values` on `home`, moving the result there if the operands are elsewhere.

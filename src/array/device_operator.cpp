@@ -1,0 +1,51 @@
+#include "array/device_operator.hpp"
+
+#include "base/fail.hpp"
+
+namespace yoke::detail {
+namespace {
+
+constexpr std::size_t most_operator_bytes = 256;
+constexpr std::size_t most_operator_steps = 4096;
+
+} // namespace
+
+device_operator::device_operator(graph body, data_type operands)
+    : body_(std::move(body)), operands_(operands), program_(std::span(&body_, 1)) {
+    if (body_->extent.size || !program_.arrays().empty())
+        fail<argument_error>(
+            "an operator or comparison may use only its two operands and scalars, but this one "
+            "reads an array; put that into the algorithm's input");
+    if (program_.parameter_bytes() > most_operator_bytes ||
+        program_.steps().nodes.size() > most_operator_steps)
+        fail<argument_error>(
+            "an operator or comparison may have {} steps and {} bytes of scalars, but this one "
+            "has {} and {}; write it as a yoke::function",
+            most_operator_steps, most_operator_bytes, program_.steps().nodes.size(),
+            program_.parameter_bytes());
+}
+
+std::string device_operator::text() const {
+    return fmt::format("#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n{}{}{}"
+                       "#define op_t {}\n"
+                       "static inline __attribute__((always_inline)) {} op_apply(op_t op_a, op_t op_b, "
+                       "OP_PARAMETERS) {{\n{}}}\n"
+                       "#define OP(a, b) op_apply(a, b, OP_ARGUMENTS)\n",
+                       operands_.compound != nullptr ? operands_.compound->definition : "",
+                       program_.definitions(), program_.parameter_macros("op", "OP"), name_of(operands_),
+                       name_of(program_.type()), program_.body_text(0, vector_form{}, "op"));
+}
+
+void device_operator::append_key(std::string& key) const {
+    key.append(name_of(operands_)).push_back('(');
+    program_.append_key(key, vector_form{});
+}
+
+unsigned device_operator::bind(const ocl::kernel& kernel, unsigned index) const {
+    kernel.set_arg(index++, cl_ulong{0});
+    for (const expression_node* scalar : program_.scalars())
+        kernel.set_arg_bytes(index++, scalar->scalar.data(), scalar->scalar.size());
+    return index;
+}
+
+} // namespace yoke::detail

@@ -1,0 +1,67 @@
+// Views are made by changing what the leaves read, so they cost no step of their own.
+#include "array/expression_node.hpp"
+#include "base/fail.hpp"
+#include "base/sizes.hpp"
+
+namespace yoke::detail {
+namespace {
+
+/// Element i of a view is the element `first + i * step` of what it shows.
+struct index_map {
+    std::size_t first = 0;
+    std::ptrdiff_t step = 1;
+    std::size_t size = 0;
+};
+
+graph mapped_indices(const expression_node& old, const index_map& map) {
+    constexpr scalar_type type = scalar_type::i64;
+    graph result = index_node(old.extent.home ? &*old.extent.home : nullptr, map.size);
+    if (map.step != 1)
+        result = operation_node(operation::multiply, type, std::move(result), scalar_node(type, &map.step));
+    return operation_node(operation::add, type, std::move(result), scalar_node(type, &map.first));
+}
+
+graph mapped_leaf(const graph& leaf, const index_map& map) {
+    if (leaf->op == operation::index) return mapped_indices(*leaf, map);
+    if (leaf->op == operation::scalar) return constant_node(leaf, map.size);
+    array_view view = leaf->view;
+    view.first = view.position(map.first);
+    view.stride = map.size > 1 ? view.stride * map.step : 1; // A lone element's stride could overflow.
+    return view_node(leaf->op, leaf->type, std::move(view), map.size);
+}
+
+graph mapped(const graph& values, const index_map& map) {
+    const node_list list(std::span(&values, 1));
+    std::vector<graph> made;
+    made.reserve(list.nodes.size());
+    for (const listed_node& listed : list.nodes) {
+        if (!listed.node().extent.size)
+            made.push_back(*listed.handle);
+        else if (listed.operand_count == 0)
+            made.push_back(mapped_leaf(*listed.handle, map));
+        else
+            made.push_back(node_like(listed.node(), node_list::operands_from(listed, made)));
+    }
+    return std::move(made.back());
+}
+
+} // namespace
+
+graph sliced(const graph& values, std::size_t begin, std::size_t end) {
+    const std::size_t size = element_count(values);
+    if (begin > end || end > size)
+        fail<argument_error>("cannot take the slice [{}, {}) of an array of {} elements", begin, end, size);
+    return mapped(values, {begin, 1, end - begin});
+}
+
+graph strided_graph(const graph& values, std::size_t step) {
+    if (step == 0) fail<argument_error>("the step of strided is 0, but must be at least 1");
+    return mapped(values, {0, static_cast<std::ptrdiff_t>(step), divide_up(element_count(values), step)});
+}
+
+graph reversed_graph(const graph& values) {
+    const std::size_t size = element_count(values);
+    return size == 0 ? values : mapped(values, {size - 1, -1, size});
+}
+
+} // namespace yoke::detail
