@@ -1,5 +1,5 @@
 // Uses what a chunk of a split launch relies on: ids beside a global offset, and a pointer that is moved back
-// to where its whole array would begin. Each work-item writes one word, and the first also runs a long loop.
+// to where its whole array would begin. Each work-item writes three words, and the first has a long loop.
 kernel void self_test(global uint* slice, ulong bytes_before, ulong words_before, uint rounds) {
     global uint* const whole = (global uint*)((global char*)slice - bytes_before);
 
@@ -9,12 +9,10 @@ kernel void self_test(global uint* slice, ulong bytes_before, ulong words_before
         item = (item * get_num_groups(d) + get_group_id(d)) * get_local_size(d) + get_local_id(d);
         ids = ids << 8 | get_global_offset(d) << 4 | get_global_id(d);
     }
-    slice[2 + item] = ids;
-    if (item != 0) return;
-
-    whole[words_before] += 1;
+    slice[3 * item] = ids;
+    whole[words_before + 3 * item + 1] = item + 1;
 
     uint state = 1;
-    for (uint round = 0; round < rounds; ++round) state = state * 1664525 + (state >> 16) + 1;
-    slice[1] = state;
+    for (uint rest = rounds >> item; rest != 0; --rest) state = state * 1664525 + (state >> 16) + 1;
+    slice[3 * item + 2] = state;
 }

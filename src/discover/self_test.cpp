@@ -14,24 +14,27 @@ constexpr ocl::extent trial_offset{3, 5, 7};
 constexpr std::size_t trial_items = trial_grid[0] * trial_grid[1] * trial_grid[2];
 constexpr cl_uint trial_rounds = 70'000; // some drivers leave any loop after 65,535
 
-/// The kernel's buffer.
-struct trial_words {
+/// What one work-item writes.
+struct item_words {
+    cl_uint ids = 0;
     cl_uint through_rebased_pointer = 0;
     cl_uint after_loop = 0;
-    std::array<cl_uint, trial_items> ids{};
 };
 
+using trial_words = std::array<item_words, trial_items>;
+
 trial_words expected_words() {
-    trial_words words{.through_rebased_pointer = 1, .after_loop = 1};
-    for (cl_uint round = 0; round < trial_rounds; ++round)
-        words.after_loop = words.after_loop * 1664525 + (words.after_loop >> 16) + 1;
-    for (std::size_t item = 0; item < trial_items; ++item) {
+    trial_words all;
+    for (cl_uint item = 0; item < trial_items; ++item) {
+        item_words& words = all[item] = {.through_rebased_pointer = item + 1, .after_loop = 1};
         for (std::size_t d = 0, rest = item; d < 3; rest /= trial_grid[d++]) {
             const std::size_t ids = trial_offset[d] << 4 | (trial_offset[d] + rest % trial_grid[d]);
-            words.ids[item] |= static_cast<cl_uint>(ids << 8 * d);
+            words.ids |= static_cast<cl_uint>(ids << 8 * d);
         }
+        for (cl_uint rest = trial_rounds >> item; rest != 0; --rest)
+            words.after_loop = words.after_loop * 1664525 + (words.after_loop >> 16) + 1;
     }
-    return words;
+    return all;
 }
 
 ocl::kernel trial_kernel(const ocl::context& context) {
@@ -112,10 +115,12 @@ std::string run_self_test(const ocl::context& context, const ocl::device& device
     if (!trial.launch_ends_with_its_wait()) return "a wait for an event ends before its command";
     const trial_words expected = expected_words();
     const trial_words& results = trial.results();
-    if (results.ids != expected.ids) return "work-items get wrong ids or offsets";
-    if (results.through_rebased_pointer != expected.through_rebased_pointer)
-        return "a write through a rebased pointer is lost";
-    if (results.after_loop != expected.after_loop)
+    const auto is_wrong = [&](cl_uint item_words::* word) {
+        return !std::ranges::equal(results, expected, {}, word, word);
+    };
+    if (is_wrong(&item_words::ids)) return "work-items get wrong ids or offsets";
+    if (is_wrong(&item_words::through_rebased_pointer)) return "a write through a rebased pointer is lost";
+    if (is_wrong(&item_words::after_loop))
         return fmt::format("a loop of {} rounds gives a wrong result, as if it stopped early", trial_rounds);
     return {};
 }

@@ -2,10 +2,12 @@
 #include "discover/self_test.hpp"
 #include "discover/trust.hpp"
 #include "fault_layer/faults.hpp"
+#include "support/child_process.hpp"
 #include "support/expect.hpp"
 #include "support/scratch_folder.hpp"
 #include "yoke/discover/device_listing.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 
@@ -21,7 +23,7 @@ bool ran_with_self_test() {
 detail::found_device weak_gpu() {
     faults::pose_as_discrete_gpu(faults::device(0));
     faults::set_info(faults::device(0), CL_DEVICE_NAME, "Weak");
-    faults::miscompile(faults::device(0), "round < rounds", "round < min(rounds, 65535u)");
+    faults::miscompile(faults::device(0), "rounds >> item", "min(rounds >> item, 65535u)");
     return detail::select_devices("gpu").at(0);
 }
 
@@ -50,7 +52,8 @@ TEST(self_test, names_what_a_faulty_compiler_gets_wrong) {
     };
     EXPECT_TRUE(
         mentions(fault_with("| get_global_id(d)", "| (get_global_id(d) - get_global_offset(d))"), {"ids"}));
-    EXPECT_TRUE(mentions(fault_with("whole[words_before] += 1", ""), {"rebased pointer"}));
+    EXPECT_TRUE(
+        mentions(fault_with("whole[words_before + 3 * item + 1] = item + 1", ""), {"rebased pointer"}));
 }
 
 TEST(self_test, a_failed_call_is_no_verdict) {
@@ -97,8 +100,25 @@ TEST(self_test, naming_a_device_skips_the_test_but_lets_it_into_no_other_team) {
 TEST(self_test, a_sound_alias_takes_over_from_a_driver_that_fails) {
     if (ran_with_self_test()) return;
     faults::add_platform("A", {faults::device(0)});
-    faults::miscompile(faults::device(0), "round < rounds", "round < min(rounds, 65535u)");
+    faults::miscompile(faults::device(0), "rounds >> item", "min(rounds >> item, 65535u)");
     EXPECT_EQ(detail::select_devices("best").at(0).device.get(), faults::device(1));
+}
+
+TEST(self_test, catches_the_real_rusticl_and_clover_of_mesa_22) {
+    const char* vendors = std::getenv("YOKE_TEST_MESA_ICD");
+    if (vendors == nullptr)
+        GTEST_SKIP() << "YOKE_TEST_MESA_ICD names no folder with the .icd files of Mesa 22";
+    const scratch_folder cache;
+    if (ran_in_child({std::string("OCL_ICD_VENDORS=") + vendors, "OCL_ICD_FILENAMES",
+                      "RUSTICL_ENABLE=llvmpipe", "LP_CL=1", "YOKE_CACHE_DIR=" + cache.path()}))
+        return;
+    const device_listing listing = list_devices();
+    for (const std::string platform : {"rusticl", "Clover"}) {
+        const auto entry = std::ranges::find(listing.skipped, platform, &skipped_platform::platform);
+        ASSERT_NE(entry, listing.skipped.end()) << platform;
+        EXPECT_TRUE(mentions(entry->reason, {"self-test", "loop"}));
+        EXPECT_EQ(detail::select_devices(platform).at(0).facts.platform, platform);
+    }
 }
 
 /// The three devices are alike, so each later one meets the first one's verdict only on disk.
