@@ -1,12 +1,13 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(PNG REQUIRED)
 
 # The parts that need no device, which tests also call directly.
 add_library(yoke_cli_files STATIC
-  files/held_signals.cpp files/npy_array.cpp files/npy_header.cpp files/output_files.cpp files/page_memory.cpp
-  run/numbers.cpp)
+  files/held_signals.cpp files/input_file.cpp files/npy_array.cpp files/npy_header.cpp files/output_files.cpp
+  files/page_memory.cpp files/pixels.cpp files/png_file.cpp run/numbers.cpp)
 target_include_directories(yoke_cli_files PUBLIC ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(yoke_cli_files PUBLIC yoke::yoke fmt::fmt)
+target_link_libraries(yoke_cli_files PUBLIC yoke::yoke fmt::fmt PRIVATE PNG::PNG)
 
 add_executable(yoke_cli
   cache_command.cpp command_line.cpp json_text.cpp main.cpp

@@ -44,8 +44,8 @@ void add_parameter_flags(CLI::App& command, run_call& run) {
         add_list(command, flag, form, help, run.by_flag[flag])->group(group);
     };
     add("--arg", "NAME=V[,V...]", "A scalar or vector, passed by value");
-    add("--in", "NAME=A.npy", "An array to read");
-    add("--out", "NAME=B.npy", "An array to write; starts as its --in, else as zeros");
+    add("--in", "NAME=A.npy", "An array or a PNG picture to read");
+    add("--out", "NAME=B.npy", "One to write (.npy, .png); starts as its --in, else as zeros");
     add("--shape", "NAME=ROWS[,COLS...]", "Of an --out with no --in (default: the grid's, reversed)");
     add("--local-mem", "NAME=BYTES", "Local memory for each work-group");
     group = "Declarations; an output needs one for the launch to be split";

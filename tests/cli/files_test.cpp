@@ -1,5 +1,5 @@
 /// The command's formats and files, without a device.
-#include "cli/files/npy_array.hpp"
+#include "cli/files/input_file.hpp"
 #include "cli/files/output_files.hpp"
 #include "cli/run/numbers.hpp"
 #include "cli/test_files.hpp"
@@ -25,7 +25,7 @@ std::string as_written(const npy_array& array) {
 testing::AssertionResult npy_is_refused(const std::string& bytes,
                                         std::initializer_list<std::string_view> words) {
     const scratch_folder folder;
-    return throws<argument_error>([&] { read_npy(folder.write("a.npy", bytes)); }, words);
+    return throws<argument_error>([&] { read_input(folder.write("a.npy", bytes)); }, words);
 }
 
 TEST(npy, every_form_that_numpy_writes_comes_back_as_numpys_plain_file) {
@@ -33,7 +33,8 @@ TEST(npy, every_form_that_numpy_writes_comes_back_as_numpys_plain_file) {
     for (const fs::path& path : fs::directory_iterator(fixture_path(""))) {
         const std::string name = path.filename();
         if (!name.ends_with(".npy") || name.starts_with("refused_")) continue;
-        EXPECT_EQ(as_written(read_npy(path)), fixture(name.substr(0, name.find('.')) + ".npy")) << name;
+        EXPECT_EQ(as_written(read_input(path).array), fixture(name.substr(0, name.find('.')) + ".npy"))
+            << name;
         ++checked;
     }
     EXPECT_EQ(checked, 36U);

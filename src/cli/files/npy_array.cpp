@@ -6,18 +6,10 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
-#include <memory>
 #include <sys/stat.h>
 
 namespace yoke::cli {
 namespace {
-
-/// Reads `size` bytes, or fewer at the end of the file.
-std::size_t read_up_to(std::FILE* file, char* into, std::size_t size) {
-    const std::size_t count = std::fread(into, 1, size, file);
-    if (std::ferror(file) != 0) refuse("cannot read it: {}", std::strerror(errno));
-    return count;
-}
 
 std::string read_header_part(std::FILE* file, std::size_t size) {
     std::string bytes(size, '\0');
@@ -31,7 +23,8 @@ void check_magic(std::FILE* file) {
     if (start.empty()) refuse("it is empty, so it is not a .npy file");
     if (start.starts_with("PK\3\4"))
         refuse("it is a .npz archive; unzip it, and name one of the .npy files in it");
-    if (!npy_magic.starts_with(start)) refuse("it is not a .npy file; write one with numpy.save");
+    if (!npy_magic.starts_with(start))
+        refuse("it is not a .npy file or a PNG picture; convert it, for instance with numpy.save");
 }
 
 npy_header read_header(std::FILE* file) {
@@ -112,17 +105,20 @@ page_memory in_c_order(page_memory fortran, std::vector<std::size_t> shape, std:
 
 } // namespace
 
+std::size_t read_up_to(std::FILE* file, char* into, std::size_t size) {
+    const std::size_t count = std::fread(into, 1, size, file);
+    if (std::ferror(file) != 0) refuse("cannot read it: {}", std::strerror(errno));
+    return count;
+}
+
 npy_array zero_array(const npy_type& type, std::vector<std::size_t> shape) {
     page_memory zeros(npy_header{type, shape}.data_bytes());
     return {type, std::move(shape), std::move(zeros)};
 }
 
-npy_array read_npy(const std::string& path) {
-    const auto close = [](std::FILE* file) { std::fclose(file); };
-    const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"));
-    if (!file) refuse("cannot open it: {}", std::strerror(errno));
-    const npy_header header = read_header(file.get());
-    page_memory bytes = read_data(file.get(), header.data_bytes());
+npy_array read_npy(std::FILE* file) {
+    const npy_header header = read_header(file);
+    page_memory bytes = read_data(file, header.data_bytes());
     if (header.swapped) swap_bytes(bytes, size_of(header.type.element.scalar));
     if (header.fortran_order) bytes = in_c_order(std::move(bytes), header.shape, header.type.element.size);
     return {header.type, header.shape, std::move(bytes)};

@@ -146,13 +146,17 @@ npy_header parse_npy_header(std::string_view dictionary) {
     return header;
 }
 
-std::string npy_preamble(const npy_type& type, const std::vector<std::size_t>& shape) {
+std::string shape_text(const std::vector<std::size_t>& shape) {
     std::string extents;
     for (const std::size_t extent : shape)
         extents += fmt::format("{}{}", extents.empty() ? "" : ", ", extent);
-    std::string dictionary = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                                         type.element.size == 1 ? '|' : host_byte_order, type.code, extents,
-                                         shape.size() == 1 ? "," : "");
+    return fmt::format("({}{})", extents, shape.size() == 1 ? "," : "");
+}
+
+std::string npy_preamble(const npy_type& type, const std::vector<std::size_t>& shape) {
+    std::string dictionary =
+        fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
+                    type.element.size == 1 ? '|' : host_byte_order, type.code, shape_text(shape));
     // Version 1.0, whose 16-bit length is enough for any rank. The data begins at a multiple of 64 bytes.
     const std::size_t unpadded = npy_magic.size() + 4 + dictionary.size() + 1;
     dictionary.append((64 - unpadded % 64) % 64, ' ').push_back('\n');

@@ -35,6 +35,9 @@ struct npy_header {
 /// Reads the Python dictionary that describes an array. Refuses whatever NumPy would not write for numbers.
 npy_header parse_npy_header(std::string_view dictionary);
 
+/// As Python writes it: "(2, 3)".
+std::string shape_text(const std::vector<std::size_t>& shape);
+
 /// Everything that comes before the data in a file, for an array in C order and the host's byte order.
 std::string npy_preamble(const npy_type& type, const std::vector<std::size_t>& shape);
 

@@ -1,5 +1,6 @@
 #include "cli/run/job_data.hpp"
 
+#include "cli/files/pixels.hpp"
 #include "cli/refuse.hpp"
 #include "cli/run/numbers.hpp"
 
@@ -85,7 +86,7 @@ job_data::job_data(const run_call& run) : flags_(flags_by_parameter(run)) {
         const std::optional<std::string>& path = flags.in;
         if (path)
             arrays_[name] =
-                concerning(fmt::format("--in {}={}", name, *path), [&] { return read_npy(*path); });
+                concerning(fmt::format("--in {}={}", name, *path), [&] { return read_input(*path); });
     }
 }
 
@@ -122,16 +123,25 @@ argument job_data::argument_for(const parameter& target, const std::vector<std::
     check_flags(target, flags);
     if (flags.value) return {parse_value(*flags.value, target).data(), target.element};
     if (flags.local_bytes) return local_memory<std::byte>(flags.local_bytes->front());
-    if (!flags.in) arrays_[target.name] = new_output(target, flags, grid_shape);
-    return with_declarations(with_access(span_of(arrays_.at(target.name), target, flags), flags), flags);
+    auto& [array, is_picture] = arrays_[target.name];
+    if (!flags.in) array = new_output(target, flags, grid_shape);
+    if (is_picture) array = elements_for(std::move(array), target);
+    if (flags.out && names_a_picture(*flags.out)) {
+        check_picture(array);
+        picture_outputs_[target.name] = target;
+    }
+    return with_declarations(with_access(span_of(array, target, flags), flags), flags);
 }
 
 void job_data::write_outputs() const {
     std::vector<output_file> files;
     for (const auto& [name, target] : targets_) {
-        const npy_array& array = arrays_.at(name);
-        files.push_back(
-            {target, npy_preamble(array.type, array.shape), {array.bytes.data(), array.bytes.size()}});
+        const npy_array& array = arrays_.at(name).array;
+        if (const auto picture = picture_outputs_.find(name); picture != picture_outputs_.end())
+            files.push_back({target, picture_of(array, picture->second), {}});
+        else
+            files.push_back(
+                {target, npy_preamble(array.type, array.shape), {array.bytes.data(), array.bytes.size()}});
     }
     write_all_or_none(files);
 }

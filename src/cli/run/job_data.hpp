@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/files/npy_array.hpp"
+#include "cli/files/input_file.hpp"
 #include "cli/files/output_files.hpp"
 #include "cli/run/parameter_flags.hpp"
 #include "yoke/compile/kernel.hpp"
@@ -32,7 +32,8 @@ private:
 
     std::map<std::string, parameter_flags> flags_;
     std::map<std::string, output_target> targets_;
-    std::map<std::string, npy_array> arrays_;
+    std::map<std::string, input_array> arrays_;
+    std::map<std::string, parameter> picture_outputs_;
 };
 
 } // namespace yoke::cli

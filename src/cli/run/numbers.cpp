@@ -132,13 +132,21 @@ std::vector<double> parse_reals(std::string_view text) {
     return reals;
 }
 
+bool is_vector_of_three(const parameter& target) {
+    const std::string_view type = std::string_view(target.type).substr(0, target.type.find('*'));
+    return target.element.size == 4 * size_of(target.element.scalar) &&
+           type.ends_with(fmt::format("{}3", name_of(target.element.scalar)));
+}
+
+std::size_t lanes_of(const parameter& target) {
+    return is_vector_of_three(target) ? 3 : target.element.size / size_of(target.element.scalar);
+}
+
 std::string parse_value(std::string_view text, const parameter& target) {
     const std::vector<std::string_view> words = number_words(text);
     std::string bytes;
     for (const std::string_view word : words) bytes += scalar_bytes(word, target.element.scalar);
-    std::size_t lanes = target.element.size / size_of(target.element.scalar);
-    // A vector of three takes the room of four.
-    if (lanes == 4 && target.type.ends_with(fmt::format("{}3", name_of(target.element.scalar)))) lanes = 3;
+    const std::size_t lanes = lanes_of(target);
     if (words.size() != lanes)
         refuse("it takes {}, but got {}; commas separate numbers, and a point marks decimals",
                lanes == 1 ? "1 number" : fmt::format("{} numbers", lanes), words.size());

@@ -16,6 +16,12 @@ std::vector<std::size_t> parse_sizes(std::string_view text, std::size_t most);
 
 std::vector<double> parse_reals(std::string_view text);
 
+/// Whether it is one such as `float3`, which takes the room of four numbers.
+bool is_vector_of_three(const parameter& target);
+
+/// The numbers in one of its elements.
+std::size_t lanes_of(const parameter& target);
+
 /// The bytes of a scalar, a vector or a struct of one scalar type, as the kernel takes it.
 std::string parse_value(std::string_view text, const parameter& target);
 

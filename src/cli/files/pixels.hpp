@@ -1,0 +1,25 @@
+/// How a picture's samples and a kernel's elements stand for each other.
+#pragma once
+
+#include "cli/files/npy_array.hpp"
+#include "yoke/compile/parameter.hpp"
+
+#include <string_view>
+
+namespace yoke::cli {
+
+/// Whether an output of this name is to be a picture.
+bool names_a_picture(std::string_view path);
+
+/// What `decode_png` gave, as the elements that `target` points to. Integers keep their values, and floating
+/// types run from 0 to 1. A scalar gets the file's own channels. A vector gets a pixel: grey is repeated to
+/// make RGB, and a missing alpha is opaque. Refuses whatever would lose colour, alpha or precision.
+npy_array elements_for(npy_array samples, const parameter& target);
+
+/// Refuses an array whose type or shape is no picture's.
+void check_picture(const npy_array& elements);
+
+/// The PNG file for what a kernel wrote through `target`. Floating types are clamped, and take 16 bits.
+std::string picture_of(const npy_array& elements, const parameter& target);
+
+} // namespace yoke::cli

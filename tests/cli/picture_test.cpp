@@ -1,0 +1,171 @@
+#include "cli/command_fixture.hpp"
+#include "cli/files/pixels.hpp"
+#include "cli/files/png_file.hpp"
+#include "yoke/base/error.hpp"
+
+#include <zlib.h>
+
+#include <cmath>
+
+namespace yoke::test {
+namespace {
+
+using namespace cli;
+using numbers = std::vector<int>;
+
+std::string text_of(const numbers& bytes) {
+    return {bytes.begin(), bytes.end()};
+}
+
+std::string big_endian(std::size_t word) {
+    return {static_cast<char>(word >> 24), static_cast<char>(word >> 16), static_cast<char>(word >> 8),
+            static_cast<char>(word)};
+}
+
+std::string chunk(const std::string& name, const std::string& data) {
+    const std::string body = name + data;
+    return big_endian(data.size()) + body +
+           big_endian(crc32(0, reinterpret_cast<const Bytef*>(body.data()), body.size()));
+}
+
+enum colour_type { grey = 0, rgb = 2, palette = 3, grey_alpha = 4, rgba = 6 };
+
+/// A PNG file, put together from the format's description.
+struct png_recipe {
+    std::size_t columns;
+    std::size_t rows;
+    int bits;
+    colour_type colours;
+    numbers lines; ///< Each begins with its filter, 0.
+    std::string more_chunks;
+    int interlace = 0;
+
+    std::string file() const {
+        std::string packed(1000, '\0');
+        uLongf size = packed.size();
+        compress(reinterpret_cast<Bytef*>(packed.data()), &size,
+                 reinterpret_cast<const Bytef*>(text_of(lines).data()), lines.size());
+        return std::string(png_magic) +
+               chunk("IHDR",
+                     big_endian(columns) + big_endian(rows) + text_of({bits, colours, 0, 0, interlace})) +
+               more_chunks + chunk("IDAT", packed.substr(0, size)) + chunk("IEND", "");
+    }
+};
+
+const png_recipe two_colours{2, 1, 8, rgb, {0, 255, 0, 51, 1, 2, 3}};
+const std::string their_palette = chunk("PLTE", text_of({1, 2, 3, 255, 0, 51}));
+
+/// As in "u1 (1, 2): 7 8".
+std::string described(const npy_array& array) {
+    std::string text = std::string(array.type.code) + " " + shape_text(array.shape) + ":";
+    const std::string_view bytes(array.bytes.data(), array.bytes.size());
+    if (array.type.code == "u1")
+        for (const unsigned char sample : bytes) text += " " + std::to_string(sample);
+    else
+        for (const std::uint16_t sample : values_in<std::uint16_t>(bytes))
+            text += " " + std::to_string(sample);
+    return text;
+}
+
+std::string decoded(const png_recipe& picture) {
+    return described(decode_png(picture.file()));
+}
+
+parameter pointer_to(const std::string& type, scalar_type scalar, std::size_t size) {
+    return {
+        .type = "global " + type + "*", .kind = parameter_kind::global_pointer, .element = {scalar, size}};
+}
+
+TEST(png, every_kind_of_file_gives_its_samples) {
+    EXPECT_EQ(decoded({2, 2, 8, grey, {0, 1, 2, 0, 3, 4}}), "u1 (2, 2): 1 2 3 4");
+    EXPECT_EQ(decoded({2, 1, 16, grey, {0, 1, 2, 255, 0}}), "u2 (1, 2): 258 65280");
+    EXPECT_EQ(decoded({3, 1, 1, grey, {0, 0b1010'0000}}), "u1 (1, 3): 255 0 255");
+    EXPECT_EQ(decoded({1, 1, 8, grey_alpha, {0, 7, 8}}), "u1 (1, 1, 2): 7 8");
+    EXPECT_EQ(decoded(two_colours), "u1 (1, 2, 3): 255 0 51 1 2 3");
+    EXPECT_EQ(decoded({1, 1, 16, rgba, {0, 0, 1, 0, 2, 0, 3, 1, 0}}), "u2 (1, 1, 4): 1 2 3 256");
+    EXPECT_EQ(decoded({2, 1, 4, palette, {0, 0x10}, their_palette}), decoded(two_colours));
+    EXPECT_EQ(decoded({2, 1, 8, palette, {0, 1, 0}, their_palette + chunk("tRNS", "\x09")}),
+              "u1 (1, 2, 4): 255 0 51 255 1 2 3 9");
+}
+
+TEST(png, interlacing_and_gamma_change_no_sample) {
+    EXPECT_EQ(decoded({2, 2, 8, grey, {0, 1, 0, 2, 0, 3, 4}, chunk("gAMA", big_endian(100000)), 1}),
+              "u1 (2, 2): 1 2 3 4");
+}
+
+TEST(png, a_cut_damaged_or_boastful_file_is_refused) {
+    const auto is_refused = [](const std::string& file, std::string_view cause) {
+        return throws<argument_error>([&] { decode_png(file); }, {cause});
+    };
+    std::string whole = two_colours.file();
+    for (std::size_t size = 0; size < whole.size(); ++size)
+        ASSERT_TRUE(is_refused(whole.substr(0, size), "cut short")) << size;
+    whole[whole.size() - 13] ^= 1;
+    EXPECT_TRUE(is_refused(whole, "CRC"));
+    EXPECT_TRUE(is_refused(png_recipe{1'000'000, 1'000'000, 16, rgba, {0}}.file(), "more pixels"));
+    EXPECT_TRUE(is_refused(png_recipe{1'000'001, 1, 1, grey, {0}}.file(), "1000000"));
+}
+
+TEST(png, a_vector_gets_one_pixel_whatever_channels_the_file_has) {
+    const auto as = [](const png_recipe& picture, const std::string& type, std::size_t size) {
+        return described(elements_for(decode_png(picture.file()), pointer_to(type, scalar_type::u8, size)));
+    };
+    const png_recipe one_grey{1, 1, 8, grey, {0, 7}};
+    const png_recipe with_alpha{1, 1, 8, grey_alpha, {0, 7, 8}};
+    EXPECT_EQ(as(two_colours, "uchar", 1), "u1 (1, 2, 3): 255 0 51 1 2 3");
+    EXPECT_EQ(as(two_colours, "uchar4", 4), "u1 (1, 2, 4): 255 0 51 255 1 2 3 255");
+    EXPECT_EQ(as(two_colours, "uchar3", 4), "u1 (1, 2, 4): 255 0 51 255 1 2 3 255");
+    EXPECT_EQ(as(one_grey, "rgb_struct", 3), "u1 (1, 1, 3): 7 7 7");
+    EXPECT_EQ(as(one_grey, "uchar2", 2), "u1 (1, 1, 2): 7 255");
+    EXPECT_EQ(as(with_alpha, "uchar4", 4), "u1 (1, 1, 4): 7 7 7 8");
+    EXPECT_TRUE(throws<argument_error>([&] { as(two_colours, "uchar2", 2); }, {"2 numbers", "RGB"}));
+    EXPECT_TRUE(throws<argument_error>([&] { as(with_alpha, "uchar3", 4); }, {"3 numbers", "alpha"}));
+    EXPECT_TRUE(
+        throws<argument_error>([&] { as({1, 1, 16, grey, {0, 1, 2}}, "uchar", 1); }, {"16-bit", "ushort"}));
+}
+
+TEST(png, floats_are_clamped_to_16_bits_and_a_vector_of_three_has_no_alpha) {
+    npy_array pixel = zero_array(npy_type_of(scalar_type::f32), {1, 1, 4});
+    std::memcpy(pixel.bytes.data(), std::vector{0.2F, 7.0F, NAN, -1.0F}.data(), pixel.bytes.size());
+    const auto written = [&](const std::string& type) {
+        return described(decode_png(picture_of(pixel, pointer_to(type, scalar_type::f32, 16))));
+    };
+    EXPECT_EQ(written("float4"), "u2 (1, 1, 4): 13107 65535 0 0");
+    EXPECT_EQ(written("float3"), "u2 (1, 1, 3): 13107 65535 0");
+}
+
+TEST_F(command, a_picture_reaches_a_float4_kernel_from_zero_to_one_under_any_name) {
+    folder.write("photo", png_recipe{2, 1, 8, palette, {0, 1, 0}, their_palette}.file());
+    const std::string call = "shift --global 2 --local 1 --in x=photo --split x --split y --arg by=0,0,0,0 ";
+    run(call + "--out y=y.npy");
+    const std::vector<float> expected{1, 0, 0.2F, 1, 1 / 255.0F, 2 / 255.0F, 3 / 255.0F, 1};
+    EXPECT_EQ(folder.read("y.npy"), npy_bytes("<f4", "(2, 4)", expected));
+    run(call + "--out y=Y.PNG --shape y=2,1,4");
+    EXPECT_EQ(described(decode_png(folder.read("Y.PNG"))),
+              "u2 (2, 1, 4): 65535 0 13107 65535 257 514 771 65535");
+}
+
+TEST_F(command, refuses_an_output_that_is_no_picture_and_a_picture_that_is_cut) {
+    EXPECT_TRUE(
+        fails("yoke run k.cl --kernel count --global 3,1 --out bins=b.png", 2, {"'bins'", "not int"}));
+    const std::string keep = "yoke run k.cl --kernel keep --global 1 --out data=y.png --in data=";
+    folder.write("cut.png", two_colours.file().substr(0, 50));
+    folder.write("row.npy", npy_bytes("|u1", "(2,)", "ab"));
+    EXPECT_TRUE(fails(keep + "cut.png", 2, {"cut.png", "cut short"}));
+    EXPECT_TRUE(fails(keep + "row.npy", 2, {"(2,)", "ROWS,COLUMNS"}));
+}
+
+TEST_F(command, the_demo_draws_an_opaque_picture_with_blue_on_its_left_and_the_set_on_its_right) {
+    const child_result result =
+        shell("yoke run '" YOKE_SOURCE_FOLDER "/examples/demo/mandelbrot.cl' --global 64,40 "
+              "--arg limit=512 --out pixels=m.png --split pixels --devices best");
+    ASSERT_EQ(result.status, 0) << result.err;
+    const npy_array picture = decode_png(folder.read("m.png"));
+    ASSERT_EQ(picture.shape, (std::vector<std::size_t>{40, 64, 4}));
+    const auto samples = values_in<std::uint8_t>({picture.bytes.data(), picture.bytes.size()});
+    EXPECT_GT(samples[2], samples[0] + 20);
+    EXPECT_EQ(numbers(&samples[63 * 4], &samples[64 * 4]), (numbers{0, 0, 8, 255}));
+}
+
+} // namespace
+} // namespace yoke::test
