@@ -15,6 +15,9 @@ constexpr double safety_factor = 3;
 /// A worker with less than this part of the others' rate needs a wider margin still.
 constexpr double small_share = 0.1;
 
+/// Workers that together add less than this part to the fastest one's rate cost more than they bring.
+constexpr double negligible_share = 0.02;
+
 /// A chunk should last this many latencies, or else too much of its time is overhead.
 constexpr double latencies_per_chunk = 4;
 
@@ -127,6 +130,7 @@ double scheduler::groups_for(const member& taker, double open, seconds now) cons
     if (is_first_to_finish(taker, size, now) || (is_idle() && is_first_to_finish(taker, open, now)))
         return size;
 
+    if (std::ranges::any_of(workers_, [&](const member& each) { return dwarfs_the_rest(each); })) return 0;
     const double safe = std::min(size, safe_size(taker, open, now));
     const double outweighs_latency = taker.meter.cautious_rate() * taker.profile.latency;
     return safe >= std::max(least, std::min(size, outweighs_latency)) ? safe : 0;
@@ -143,7 +147,7 @@ double scheduler::safe_size(const member& taker, double open, seconds now) const
 
 double scheduler::preferred_size(const member& taker, double open, seconds now) const {
     const auto is_rival = [&](const member& other) { return &other != &taker && other.active; };
-    const bool has_rivals = std::ranges::any_of(workers_, is_rival);
+    const bool has_rivals = std::ranges::any_of(workers_, is_rival) && !dwarfs_the_rest(taker);
     const double rate = has_rivals ? taker.meter.typical_rate() : taker.meter.rate();
     const auto depth = static_cast<double>(taker.profile.depth);
     double size = open / depth;
@@ -168,6 +172,12 @@ double scheduler::rate_of_rivals(const member& taker) const {
     for (const member& other : workers_)
         if (other.is_measured_rival_of(taker)) rate += other.meter.rate();
     return rate;
+}
+
+bool scheduler::dwarfs_the_rest(const member& leader) const {
+    const auto is_unmeasured = [](const member& each) { return each.active && !each.meter.has_rate(); };
+    return leader.active && std::ranges::none_of(workers_, is_unmeasured) &&
+           rate_of_rivals(leader) < negligible_share * leader.meter.typical_rate();
 }
 
 /// How long the measured workers, less `without`, would take to finish their chunks and the `open` groups.
