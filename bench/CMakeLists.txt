@@ -8,3 +8,5 @@ function(yoke_benchmark name)
   set_target_properties(${name}_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   add_dependencies(benchmarks ${name}_bench)
 endfunction()
+
+add_subdirectory(launch)
