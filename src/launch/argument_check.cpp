@@ -44,6 +44,8 @@ public:
     }
 
     std::string check(std::size_t index) {
+        if (parameters_[index].element.scalar == scalar_type::f64 && !device_.fp64)
+            refuse(index, fmt::format("'{}' has no double precision", device_.name));
         switch (parameters_[index].kind) {
         case parameter_kind::value:
             return converted_value(index);

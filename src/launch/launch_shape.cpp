@@ -71,15 +71,25 @@ launch_shape shape_launch(const launch_job& job, std::span<const kernel_on_devic
     return shape;
 }
 
+void check_group_size(const launch_job& job, const launch_shape& shape, kernel_on_device target) {
+    const std::size_t limit = shape.items_per_group() > target.device.max_work_group
+                                  ? target.device.max_work_group
+                                  : target.built.max_work_group;
+    if (shape.items_per_group() > limit)
+        fail<argument_error>("{}: the local size {} is past the limit of {} work-items in a group on '{}'",
+                             job.code.name(), sizes_text(shape.local, shape.rank), limit, target.device.name);
+}
+
 void check_shape(const launch_job& job, const launch_shape& shape, kernel_on_device target) {
     const std::array<std::size_t, 3>& required = target.built.required_work_group;
     if (required[0] != 0 && required != shape.local)
         fail<argument_error>("{} requires the local size {}, but the launch has {}", job.code.name(),
                              sizes_text(required, 3), sizes_text(shape.local, shape.rank));
-    const std::size_t limit = std::min(target.built.max_work_group, target.device.max_work_group);
-    if (shape.items_per_group() > limit)
-        fail<argument_error>("{}: the local size {} is past the limit of {} work-items in a group on '{}'",
-                             job.code.name(), sizes_text(shape.local, shape.rank), limit, target.device.name);
+    // NVIDIA's driver reports 256 for every kernel, runs most with more, and refuses the rest when they are
+    // enqueued.
+    if (target.device.nvidia_compute_capability == 0 ||
+        shape.items_per_group() > target.device.max_work_group)
+        check_group_size(job, shape, target);
     for (unsigned d = 0; d < shape.rank; ++d)
         if (shape.local[d] > target.device.max_work_items[d])
             fail<argument_error>("{}: the local size {} is past the limit of {} in dimension {} on '{}'",

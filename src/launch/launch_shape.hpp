@@ -30,6 +30,9 @@ struct kernel_on_device {
 /// which is not empty, and every device of the team. Throws `argument_error` if the sizes do not go together.
 launch_shape shape_launch(const launch_job& job, std::span<const kernel_on_device> ready);
 
+/// Throws `argument_error` if the groups are larger than the driver says that the kernel can have.
+void check_group_size(const launch_job& job, const launch_shape& shape, kernel_on_device target);
+
 /// Throws `argument_error` if the device cannot run work-groups of that shape.
 void check_shape(const launch_job& job, const launch_shape& shape, kernel_on_device target);
 

@@ -190,7 +190,12 @@ bool participant::enqueue_kernel(transfer_lane& lane, index_range layers, const 
         if (built.offset_arguments[i]) handle.set_arg(*built.offset_arguments[i], cl_ulong{base});
     }
     const bool is_first = function_.launched_local_sizes.insert(shape_.local).second;
-    lane.watch(lane.queue().launch(handle, range, gate_));
+    try {
+        lane.watch(lane.queue().launch(handle, range, gate_));
+    } catch (const ocl::error&) {
+        check_group_size(job_, shape_, {built, worker_.facts()}); // the clearer reason, if it is the reason
+        throw;
+    }
     has_run_ = true;
     if (has_private_sums_) {
         // OpenCL does not define two queues changing one buffer at once.

@@ -20,7 +20,8 @@ void transfer_lane::upload(const ocl::buffer& to, std::size_t offset, const std:
         return watch(queue_.write(to, offset, bytes, from));
     for (std::size_t done = 0; done < bytes; done += staging_block) {
         const std::size_t piece = std::min(staging_block, bytes - done);
-        std::byte* const staging = free_staging_block();
+        std::byte* const staging = staging_if_possible();
+        if (staging == nullptr) return watch(queue_.write(to, offset + done, bytes - done, from + done));
         copy_to_staging(staging, from + done, piece);
         open_.push_back({queue_.write(to, offset + done, piece, staging), staging});
         flush();
@@ -34,7 +35,8 @@ void transfer_lane::download(const ocl::buffer& from, std::size_t offset, std::b
         return watch(queue_.read(from, offset, bytes, to));
     for (std::size_t done = 0; done < bytes; done += staging_block) {
         const std::size_t piece = std::min(staging_block, bytes - done);
-        std::byte* const staging = free_staging_block();
+        std::byte* const staging = staging_if_possible();
+        if (staging == nullptr) return watch(queue_.read(from, offset + done, bytes - done, to + done));
         open_.push_back({queue_.read(from, offset + done, piece, staging), staging, to + done, piece});
         flush();
     }
@@ -52,6 +54,16 @@ std::byte* transfer_lane::free_staging_block() {
     const auto user = std::ranges::find(open_, block->data(), &open_command::staging);
     if (user != open_.end()) settle(static_cast<std::size_t>(user - open_.begin()) + 1);
     return block->data();
+}
+
+/// Null if no more memory can be pinned: staging is only a way to be faster.
+std::byte* transfer_lane::staging_if_possible() {
+    try {
+        return free_staging_block();
+    } catch (const ocl::error& refusal) {
+        if (!refusal.is_out_of_memory()) throw;
+        return nullptr;
+    }
 }
 
 void transfer_lane::settle(std::size_t commands) noexcept {

@@ -59,6 +59,7 @@ private:
         std::size_t bytes = 0;
     };
 
+    std::byte* staging_if_possible();
     void settle(std::size_t commands) noexcept;
 
     ocl::queue queue_;
