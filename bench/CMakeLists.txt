@@ -1,7 +1,13 @@
-# yoke_benchmark(NAME FILE...) builds the program bin/NAME_bench, which `./dev bench` runs.
+# yoke_benchmark(NAME FILE... [ON_REQUEST]) builds the program bin/NAME_bench. `./dev bench NAME` runs it, and
+# unless it is ON_REQUEST, so does `./dev bench`.
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/measurements.txt "")
 add_custom_target(benchmarks)
 function(yoke_benchmark name)
-  add_executable(${name}_bench ${ARGN})
+  cmake_parse_arguments(bench ON_REQUEST "" "" ${ARGN})
+  if(NOT bench_ON_REQUEST)
+    file(APPEND ${PROJECT_BINARY_DIR}/bench/measurements.txt "${name}\n")
+  endif()
+  add_executable(${name}_bench ${bench_UNPARSED_ARGUMENTS})
   yoke_compiler_options(${name}_bench)
   target_include_directories(${name}_bench PRIVATE ${PROJECT_SOURCE_DIR}/bench)
   target_link_libraries(${name}_bench PRIVATE yoke::yoke fmt::fmt)
@@ -9,4 +15,5 @@ function(yoke_benchmark name)
   add_dependencies(benchmarks ${name}_bench)
 endfunction()
 
+add_subdirectory(compile_time)
 add_subdirectory(launch)

@@ -9,5 +9,8 @@ function(yoke_compiler_options target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # g++ 12 reports an impossible overlap inside std::string's operator+ when it optimises.
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
+  elseif(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+    # Clang reports a deprecated call inside libstdc++ 12's std::stable_sort.
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-deprecated-declarations>)
   endif()
 endfunction()

@@ -1,10 +1,21 @@
+# The library and the files that find it. They hold no absolute path, so an installed prefix can be moved.
 include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/yoke)
 install(TARGETS yoke EXPORT yoke_targets)
 install(DIRECTORY include/yoke TYPE INCLUDE)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
 install(EXPORT yoke_targets NAMESPACE yoke:: FILE yoke-targets.cmake DESTINATION ${package_folder})
+configure_file(cmake/yoke-config.cmake.in yoke-config.cmake @ONLY)
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/yoke-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/yoke-config.cmake ${PROJECT_BINARY_DIR}/yoke-config-version.cmake
+install(FILES ${PROJECT_BINARY_DIR}/yoke-config.cmake ${PROJECT_BINARY_DIR}/yoke-config-version.cmake
         DESTINATION ${package_folder})
-install(FILES LICENSE TYPE DOC)
+
+file(RELATIVE_PATH path_to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+if(NOT BUILD_SHARED_LIBS)
+  set(static_needs "-lfmt -lz -Wl,-z,nodelete")
+endif()
+configure_file(cmake/yoke.pc.in yoke.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/yoke.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -2,7 +2,7 @@
 set(yoke_rooms base schedule ocl discover compile memory team storage launch array algorithm)
 
 # yoke is what users link. yoke_internal holds the same code with nothing hidden, for tests of private classes.
-add_library(yoke SHARED)
+add_library(yoke)
 add_library(yoke::yoke ALIAS yoke)
 add_library(yoke_internal STATIC EXCLUDE_FROM_ALL)
 
@@ -38,7 +38,9 @@ target_include_directories(yoke PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(yoke PUBLIC OpenCL::OpenCL Threads::Threads PRIVATE fmt::fmt ZLIB::ZLIB)
 # nodelete: helper threads and the exit handler outlive a plug-in that is unloaded, so their code must too.
-target_link_options(yoke PRIVATE LINKER:-z,nodelete)
+if(BUILD_SHARED_LIBS)
+  target_link_options(yoke PRIVATE LINKER:-z,nodelete)
+else()
+  target_link_options(yoke INTERFACE LINKER:-z,nodelete)
+endif()
 set_target_properties(yoke PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-
-add_subdirectory(cli)

@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED)
 
+# Tests spend their time in the library and the drivers, and compile far sooner like this.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+
 add_subdirectory(support)
 add_subdirectory(fault_layer)
 

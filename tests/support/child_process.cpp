@@ -45,7 +45,10 @@ std::vector<char*> as_c_list(const std::vector<std::string>& words) {
 
 void pass_on(const child_result& child) {
     ASSERT_EQ(child.status, 0) << child.out << child.err;
-    if (child.out.find("[  SKIPPED ]") != std::string::npos) GTEST_SKIP() << child.out;
+    if (const std::size_t line = child.out.find("\nskipped "); line != std::string::npos) {
+        const std::size_t reason = child.out.find(": ", line) + 2;
+        GTEST_SKIP() << child.out.substr(reason, child.out.find('\n', reason) - reason);
+    }
     ASSERT_NE(child.out.find("[  PASSED  ] 1 test"), std::string::npos) << child.out << child.err;
 }
 
