@@ -31,7 +31,9 @@ buffer buffer::sub_buffer(std::size_t offset, std::size_t bytes, cl_mem_flags fl
         detail::fail<argument_error>("a sub-buffer of {} bytes at offset {} does not fit in {} bytes", bytes,
                                      offset, whole);
     // OpenCL has no sub-buffers of sub-buffers, so those are cut from the parent.
-    const cl_mem parent = info<CL_MEM_ASSOCIATED_MEMOBJECT>();
+    // For a buffer over SVM, Intel's driver names a parent that it accepts in no call.
+    cl_mem parent = info<CL_MEM_ASSOCIATED_MEMOBJECT>();
+    if (!detail::handle_calls<cl_mem>::answers(parent, CL_MEM_TYPE)) parent = nullptr;
     constexpr cl_mem_flags always_inherited =
         CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
     if (parent && flags == 0) flags = info<CL_MEM_FLAGS>() & ~always_inherited;
