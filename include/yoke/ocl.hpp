@@ -2,6 +2,7 @@
 #pragma once
 
 #include "yoke/discover/device_filter.hpp"
+#include "yoke/launch/lent_memory.hpp"
 #include "yoke/memory/device_allocator.hpp"
 #include "yoke/ocl/buffer.hpp"
 #include "yoke/ocl/context.hpp"
@@ -16,4 +17,6 @@
 #include "yoke/ocl/scoped_map.hpp"
 #include "yoke/ocl/work_size.hpp"
 #include "yoke/team/adopt.hpp"
+#include "yoke/team/svm_allocator.hpp"
+#include "yoke/team/svm_buffer.hpp"
 #include "yoke/yoke.hpp"

@@ -114,7 +114,10 @@ private:
         const argument_request& use = job_[index];
         const parameter& wanted = parameters_[index];
         if (!is_data(use)) refuse_type(index, "; pass an array as in, out or inout");
-        if (!array_fits(use.data.elements.type, bytes_of(use), wanted.element)) refuse_type(index);
+        const bool is_bare_buffer =
+            use.data.on_device && use.data.elements.type == element_type{scalar_type::opaque, 1};
+        if (!is_bare_buffer && !array_fits(use.data.elements.type, bytes_of(use), wanted.element))
+            refuse_type(index);
         if (wanted.is_const && is_written(use)) refuse(index, "got an output; the kernel can only read it");
     }
 

@@ -2,6 +2,7 @@
 
 #include "launch/declarations.hpp"
 #include "launch/dispatcher.hpp"
+#include "launch/lent_launch.hpp"
 #include "launch/verification.hpp"
 #include "schedule/shares.hpp"
 
@@ -43,7 +44,8 @@ run_report run(const team& workers, const kernel& code, const grid& items,
                std::span<const argument> arguments) {
     using namespace detail;
     const auto start = std::chrono::steady_clock::now();
-    const launch_job job{workers, code, items.request(), arguments};
+    lent_launch lent({workers, code, items.request(), arguments});
+    const launch_job job{workers, code, items.request(), lent.arguments()};
     launch_mode mode = must_stay_whole(job) ? launch_mode::whole : launch_mode::split;
 
     muster present(workers, code, job.items.rank);
@@ -62,6 +64,7 @@ run_report run(const team& workers, const kernel& code, const grid& items,
         dispatcher(job, shape, mode, is_split ? shares_for(workers, shape) : fixed_shares{}, present).run();
     if (!is_split)
         report.not_split_because = is_declared_whole ? why_whole(job, first.parameters) : first.reason;
+    lent.end();
     report.builds = present.build_counts();
     report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     return report;

@@ -11,7 +11,4 @@ void* allocate_svm(const ocl::context& owner, std::size_t bytes, cl_bitfield cap
 /// Frees at once, so no command may still use `memory`.
 void free_svm(const ocl::context& owner, void* memory) noexcept;
 
-/// The alignment that every driver gives: that of OpenCL C's largest type.
-inline constexpr std::size_t svm_alignment = 128;
-
 } // namespace yoke::detail
