@@ -17,3 +17,4 @@ endfunction()
 
 add_subdirectory(compile_time)
 add_subdirectory(launch)
+yoke_benchmark(launch_overhead launch_overhead.cpp)
