@@ -1,6 +1,7 @@
 /// Plain OpenCL objects as values, and the bridge between them and the rest of yoke.
 #pragma once
 
+#include "yoke/array/buffer_copy.hpp"
 #include "yoke/discover/device_filter.hpp"
 #include "yoke/launch/lent_memory.hpp"
 #include "yoke/memory/device_allocator.hpp"

@@ -2,4 +2,6 @@ yoke_room(launch accumulation.cpp argument.cpp argument_check.cpp declarations.c
           launch_shape.cpp muster.cpp participant.cpp placement.cpp run.cpp run_report.cpp value_conversion.cpp
           verification.cpp worker_profile.cpp
 
-          lent_launch.cpp lent_operands.cpp)
+          lent_launch.cpp lent_operands.cpp
+
+          resident_arguments.cpp resident_array.cpp)

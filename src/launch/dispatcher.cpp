@@ -57,6 +57,8 @@ void dispatcher::admit(std::size_t worker) {
 /// Waits for one more worker and tries it. Returns false if all have been tried.
 bool dispatcher::admit_another() {
     if (mode_ != launch_mode::whole) {
+        // A launch on arrays begins with only the workers that hold them.
+        if (!workers_.wait_for_any()) workers_.call_up_all();
         if (!workers_.wait_for_any()) return false;
         for (std::size_t worker = 0; worker < members_.size(); ++worker)
             if (workers_.is_waiting(worker)) admit(worker);

@@ -3,6 +3,7 @@
 #include "launch/declarations.hpp"
 #include "launch/dispatcher.hpp"
 #include "launch/lent_launch.hpp"
+#include "launch/resident_arguments.hpp"
 #include "launch/verification.hpp"
 #include "schedule/shares.hpp"
 
@@ -11,8 +12,17 @@ namespace detail {
 namespace {
 
 /// Returns once some build is ready. Shares by speed need not wait for the rest, fixed ones must, and a
-/// launch that stays whole is built only where it will run.
-std::vector<kernel_on_device> first_builds(const launch_job& job, launch_mode mode, muster& workers) {
+/// launch that stays whole, or beside the parts of a `leader`, is built only where it will run.
+std::vector<kernel_on_device> first_builds(const launch_job& job, launch_mode mode, const storage* leader,
+                                           muster& workers) {
+    if (mode == launch_mode::split && leader != nullptr && job.workers.weights().empty()) {
+        for (std::size_t member = 0; member < workers.size(); ++member)
+            if (std::ranges::count(leader->parts(), leader->pins()[member], &array_part::worker) != 0)
+                workers.call_up(member, leader->parts().size() == 1 ? build_thread::this_one
+                                                                    : build_thread::background);
+        workers.wait_for_all();
+        if (std::vector<kernel_on_device> ready = workers.ready(); !ready.empty()) return ready;
+    }
     if (mode == launch_mode::split) {
         workers.call_up_all();
         if (job.workers.weights().empty())
@@ -45,11 +55,12 @@ run_report run(const team& workers, const kernel& code, const grid& items,
     using namespace detail;
     const auto start = std::chrono::steady_clock::now();
     lent_launch lent({workers, code, items.request(), arguments});
-    const launch_job job{workers, code, items.request(), lent.arguments()};
+    resident_arguments resident(workers, lent.arguments());
+    const launch_job job{workers, code, items.request(), resident.arguments()};
     launch_mode mode = must_stay_whole(job) ? launch_mode::whole : launch_mode::split;
 
     muster present(workers, code, job.items.rank);
-    const std::vector<kernel_on_device> ready = first_builds(job, mode, present);
+    const std::vector<kernel_on_device> ready = first_builds(job, mode, resident.leader(), present);
     const built_kernel& first = ready.front().built;
     const launch_shape shape = shape_launch(job, ready);
     const bool is_declared_whole = mode == launch_mode::whole;
@@ -59,9 +70,15 @@ run_report run(const team& workers, const kernel& code, const grid& items,
     if (is_split && job.items.verify_tolerance && shape.layers() > 0)
         verify_declarations(job, shape, first.parameters);
 
+    fixed_shares shares;
+    if (is_split)
+        shares =
+            resident.leader() != nullptr ? resident.shares(job, shape, ready) : shares_for(workers, shape);
+    resident.prepare(job, shape, shares, ready.front());
+
     run_report report;
-    report.workers =
-        dispatcher(job, shape, mode, is_split ? shares_for(workers, shape) : fixed_shares{}, present).run();
+    report.workers = dispatcher(job, shape, mode, shares, present).run();
+    resident.finish();
     if (!is_split)
         report.not_split_because = is_declared_whole ? why_whole(job, first.parameters) : first.reason;
     lent.end();

@@ -4,9 +4,12 @@
 #include "storage/transfer.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 namespace yoke::detail {
 namespace {
+
+std::mutex windows_mutex;
 
 template <class Part>
 std::span<Part> overlapping(std::span<Part> parts, index_range range) {
@@ -28,6 +31,21 @@ storage::storage(const team& home, data_type type, std::vector<array_part> parts
 
 std::span<const array_part> storage::parts_in(index_range range) const {
     return overlapping(parts(), range);
+}
+
+storage::window_list storage::windows() const {
+    const std::lock_guard lock(windows_mutex);
+    return windows_;
+}
+
+void storage::keep_windows(window_list windows) const {
+    const std::lock_guard lock(windows_mutex);
+    windows_.swap(windows);
+}
+
+std::span<array_part> storage::parts_to_write() {
+    forget_windows();
+    return parts_;
 }
 
 std::span<array_part> storage::parts_to_write(index_range range) {

@@ -41,6 +41,7 @@ public:
     storage(const team& home, data_type type, std::vector<array_part> parts);
 
     const team& home() const { return home_; }
+    const std::vector<worker_pin>& pins() const { return pins_; } ///< In the order of `home`.
     data_type type() const { return type_; }
     std::size_t element_size() const { return size_of(type_); }
     std::size_t size() const { return parts_.empty() ? 0 : parts_.back().range.end; }
@@ -52,8 +53,15 @@ public:
     std::span<const array_part> parts_in(index_range range) const;
 
     /// For the only owner, about to write.
-    std::span<array_part> parts_to_write() { return parts_; }
+    std::span<array_part> parts_to_write();
     std::span<array_part> parts_to_write(index_range range);
+
+    /// Copies of some elements on other workers, which a launch made and the next may use again. Any reader
+    /// may get or replace them. They are dropped when the elements change.
+    using window_list = std::vector<std::shared_ptr<const array_part>>;
+    window_list windows() const;
+    void keep_windows(window_list windows) const;
+    void forget_windows() { windows_.clear(); }
 
     /// Returns when the last writes have ended. Throws if one failed.
     void wait() const;
@@ -63,6 +71,7 @@ private:
     std::vector<worker_pin> pins_;
     data_type type_;
     std::vector<array_part> parts_;
+    mutable window_list windows_;
 };
 
 /// Whether `shared` has exactly that many owners. If so, all that former owners did on other threads has

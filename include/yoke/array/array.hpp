@@ -2,6 +2,7 @@
 
 #include "yoke/array/expr.hpp"
 #include "yoke/array/untyped_array.hpp"
+#include "yoke/launch/argument.hpp"
 #include "yoke/team/team.hpp"
 
 #include <initializer_list>
@@ -144,6 +145,24 @@ template <class T>
 array<T> wrap(storage_ptr values) {
     return array_access::make<array<T>>(std::move(values));
 }
+
+/// An argument refers to an array, as to any other data.
+template <class T>
+struct operand_maker<array<T>> {
+    static operand to_write(array<T>& values) {
+        return {{nullptr, values.size(), element_type_of<T>}, nullptr, {storage_ptr(), &storage_of(values)}};
+    }
+    static operand to_read(const array<T>& values) { return to_write(const_cast<array<T>&>(values)); }
+};
+
+/// An expression is computed when the argument is made.
+template <class T>
+struct operand_maker<expr<T>> {
+    static operand to_read(const expr<T>& values) {
+        const auto kept = std::make_shared<array<T>>(values);
+        return {{nullptr, kept->size(), element_type_of<T>}, nullptr, {kept, &storage_of(*kept)}};
+    }
+};
 
 } // namespace detail
 } // namespace yoke

@@ -20,11 +20,14 @@ struct untyped_span {
 namespace detail {
 
 class device_operand;
+class storage;
 
 /// The data behind a pointer parameter: host memory, or else something that is on devices already.
 struct operand {
     untyped_span elements; ///< `data` is null for a device operand
     std::shared_ptr<device_operand> on_device;
+    std::shared_ptr<std::shared_ptr<storage>> array =
+        nullptr; ///< of a `yoke::array`; `run` makes its `on_device`
 };
 
 /// Makes an `operand` of a `Data`. This form takes contiguous host ranges; other kinds specialise it.
