@@ -2,6 +2,9 @@
 #pragma once
 
 #include "yoke/algorithm/reduce.hpp"
+#include "yoke/algorithm/scan.hpp"
+#include "yoke/algorithm/select.hpp"
+#include "yoke/algorithm/sort.hpp"
 #include "yoke/array/array.hpp"
 #include "yoke/array/compound.hpp"
 #include "yoke/array/function.hpp"

@@ -2,6 +2,7 @@
 
 #include "yoke/ocl/kernel.hpp"
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <string>
@@ -28,10 +29,14 @@ public:
     /// The kernel of that name, valid while the program lives. Any thread may call it.
     const generated_kernel& kernel(std::string_view name);
 
+    /// The smallest `max_work_group` of all its kernels.
+    std::size_t least_work_group_limit();
+
 private:
     ocl::program program_;
     ocl::device device_;
     std::mutex mutex_;
+    std::atomic<std::size_t> least_limit_ = 0; ///< 0 until it is asked for
     std::map<std::string, generated_kernel, std::less<>> kernels_;
 };
 

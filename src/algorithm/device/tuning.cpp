@@ -13,6 +13,7 @@ namespace {
 /// From yoke_tune on an H100.
 constexpr tuning hopper{
     .small_sort = 2048,
+    .sort_stage = 46 * 1024,
     .reduce = {.warps = 8, .rows = 4},
     .scan = {.warps = 32, .rows = 8},
     .copy_if = {.warps = 16, .rows = 8},
@@ -33,7 +34,10 @@ std::vector<tuning_knob> knobs_of(tuning& numbers) {
     std::vector<tuning_knob> knobs{{"groups_per_unit", &numbers.groups_per_unit, 1, 256},
                                    {"runs_per_unit", &numbers.runs_per_unit, 1, 256},
                                    {"shortest_run", &numbers.shortest_run, 1, 1U << 30},
-                                   {"small_sort", &numbers.small_sort, 0, 16384}};
+                                   {"small_sort", &numbers.small_sort, 0, 16384},
+                                   {"gathered_sort", &numbers.gathered_sort, 0, 1U << 31},
+                                   {"sort_stage", &numbers.sort_stage, 8192, 1U << 18},
+                                   {"look_back_spacing", &numbers.look_back_spacing, 1, 32}};
     const auto add = [&](const std::string& name, tile_tuning& tile, std::size_t least_warps) {
         knobs.push_back({name + ".warps", &tile.warps, least_warps, 32});
         knobs.push_back({name + ".rows", &tile.rows, 1, 48});

@@ -19,7 +19,10 @@ struct tuning {
     std::size_t groups_per_unit = 8; ///< For GPU-shaped kernels whose groups loop over the input.
     std::size_t runs_per_unit = 4;   ///< For CPU-shaped kernels, whose work-items each take one run.
     std::size_t shortest_run = 16384;
-    std::size_t small_sort = 256; ///< Up to this many keys are sorted by counting the smaller ones.
+    std::size_t small_sort = 256;        ///< Up to this many keys are sorted by counting the smaller ones.
+    std::size_t gathered_sort = 1 << 22; ///< More keys on several cards are sorted in place; with 0, all are.
+    std::size_t sort_stage = 24576;      ///< Bytes of local memory through which a tile's keys pass.
+    std::size_t look_back_spacing = 1;   ///< Words from one tile's published sum to the next.
     tile_tuning reduce;
     tile_tuning scan;
     tile_tuning copy_if;

@@ -27,10 +27,15 @@ INLINE uint warp_id(void) {
     return item_id() / WARP_SIZE;
 }
 
+/// A bit for each lane before this one.
+INLINE uint lanes_before(void) {
+    return (1u << lane_id()) - 1;
+}
+
 /// Orders the local memory accesses of one warp.
 INLINE void warp_sync(void) {
 #if USE_PTX
-    asm volatile("bar.warp.sync -1;" ::: "memory");
+    __asm__ volatile("bar.warp.sync -1;" ::: "memory");
 #else
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
@@ -40,8 +45,17 @@ INLINE void warp_sync(void) {
 
 INLINE uint ptx_shuffle(uint bits, uint lane) {
     uint result;
-    asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(result) : "r"(bits), "r"(lane));
+    __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(result) : "r"(bits), "r"(lane));
     return result;
+}
+
+/// A bit for each lane whose `vote` is not 0.
+INLINE uint ptx_ballot(uint vote) {
+    uint lanes;
+    __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
+                     : "=r"(lanes)
+                     : "r"(vote));
+    return lanes;
 }
 
 /// The low `size` bytes of the `bits` that `lane` passes.

@@ -1,0 +1,38 @@
+/// Prefix sums. Each queues its work and returns an array that lies where its input does.
+///
+/// The sums have the type of the elements, and integers wrap round: scan `cast<std::int64_t>(x)` for more
+/// room, which costs no extra pass. Truth values are counted in 64 bits. The order of floating additions
+/// depends on the device, the split and on a GPU also on timing, so the last digits may differ from call to
+/// call. A NaN spreads to all later sums. No elements give no elements.
+#pragma once
+
+#include "yoke/array/array.hpp"
+
+namespace yoke {
+namespace detail {
+
+/// An inclusive scan if `exclusive_start`, which points to an element, is null.
+YOKE_API storage_ptr prefix_sums(graph values, const void* exclusive_start);
+
+template <class A>
+using scan_t = std::conditional_t<std::is_same_v<value_t<A>, bool>, std::uint64_t, value_t<A>>;
+
+} // namespace detail
+
+/// Element i is the sum of the elements up to and including i.
+template <detail::number_array A>
+[[nodiscard]] array<detail::scan_t<A>> inclusive_scan(const A& values) {
+    using sum = detail::scan_t<A>;
+    return detail::wrap<sum>(detail::prefix_sums(detail::graph_as<sum>(values), nullptr));
+}
+
+/// Element i is `start` plus the elements before i. `start` is converted to the type of the sums.
+template <detail::number_array A, class Start = int>
+    requires std::is_arithmetic_v<Start>
+[[nodiscard]] array<detail::scan_t<A>> exclusive_scan(const A& values, Start start = 0) {
+    using sum = detail::scan_t<A>;
+    const auto first = static_cast<sum>(start);
+    return detail::wrap<sum>(detail::prefix_sums(detail::graph_as<sum>(values), &first));
+}
+
+} // namespace yoke

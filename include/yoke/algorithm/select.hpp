@@ -1,0 +1,57 @@
+/// Choosing elements. All of these keep the order, give the same result on any team, take no elements to no
+/// elements, and wait to learn the size. Elements stay on the worker that computed them; `to(team)` evens the
+/// shares out. A condition is true where it is not zero, and must have the size and team of the values.
+#pragma once
+
+#include "yoke/array/array.hpp"
+#include "yoke/array/operators.hpp"
+
+namespace yoke {
+namespace detail {
+
+struct partitioned {
+    storage_ptr values;
+    std::size_t chosen = 0;
+};
+
+YOKE_API storage_ptr select_elements(graph values, graph conditions);
+YOKE_API partitioned partition_elements(graph values, graph conditions);
+YOKE_API storage_ptr run_heads(graph values);
+
+} // namespace detail
+
+/// The values whose condition holds. Both expressions are fused into the selection.
+template <detail::number_array A, detail::number_array C>
+[[nodiscard]] array<value_t<A>> copy_if(const A& values, const C& conditions) {
+    return detail::wrap<value_t<A>>(
+        detail::select_elements(detail::graph_of(values), detail::graph_as<bool>(conditions)));
+}
+
+/// Drops the elements whose condition holds; the array shrinks.
+template <detail::number T, detail::number_array C>
+void remove_if(array<T>& values, const C& conditions) {
+    values = yoke::copy_if(values, !conditions);
+}
+
+/// Drops the elements that equal `unwanted`. A NaN equals nothing: use `remove_if(x, isnan(x))`.
+template <detail::number T>
+void remove(array<T>& values, const std::type_identity_t<T>& unwanted) {
+    yoke::remove_if(values, values == unwanted);
+}
+
+/// Keeps the first of each run of equal neighbours; the array shrinks. Every NaN is a run of its own.
+template <detail::number T>
+void unique(array<T>& values) {
+    values = detail::wrap<T>(detail::run_heads(detail::graph_of(values)));
+}
+
+/// Moves the elements whose condition holds before the others, and returns their number. It is stable.
+template <detail::number T, detail::number_array C>
+std::size_t partition(array<T>& values, const C& conditions) {
+    detail::partitioned result =
+        detail::partition_elements(detail::graph_of(values), detail::graph_as<bool>(conditions));
+    values = detail::wrap<T>(std::move(result.values));
+    return result.chosen;
+}
+
+} // namespace yoke

@@ -1,0 +1,45 @@
+/// Radix sorts. They are stable in both directions, with zeros of either sign tied and NaNs last, and so give
+/// the same bits on any team. Each worker keeps its number of elements. On one part a sort only queues work.
+///
+/// A sort takes as much memory again as its data. If it throws `out_of_memory`, the arrays still have all
+/// their elements, each value beside its key.
+#pragma once
+
+#include "yoke/array/array.hpp"
+#include "yoke/array/operators.hpp"
+
+namespace yoke {
+
+enum class sort_order { ascending, descending };
+inline constexpr sort_order ascending = sort_order::ascending;
+inline constexpr sort_order descending = sort_order::descending;
+
+namespace detail {
+
+/// `values` may be null.
+YOKE_API void sort_arrays(storage_ptr& keys, storage_ptr* values, sort_order direction);
+
+} // namespace detail
+
+template <detail::number T>
+void sort(array<T>& keys, sort_order direction = ascending) {
+    detail::sort_arrays(detail::storage_of(keys), nullptr, direction);
+}
+
+/// Sorts `keys`, and moves each value with its key. Throws `argument_error` if sizes or teams differ.
+template <detail::number Key, detail::number Value>
+void sort_by_key(array<Key>& keys, array<Value>& values, sort_order direction = ascending) {
+    detail::sort_arrays(detail::storage_of(keys), &detail::storage_of(values), direction);
+}
+
+/// The positions of the elements, in the order in which `sort` would put them.
+template <detail::number_array A>
+[[nodiscard]] array<std::int64_t> argsort(const A& keys, sort_order direction = ascending) {
+    array<value_t<A>> sorted = keys;
+    if (sorted.empty()) return sorted.slice(0, 0);
+    array<std::int64_t> positions = indices(sorted.team(), sorted.size());
+    yoke::sort_by_key(sorted, positions, direction);
+    return positions;
+}
+
+} // namespace yoke

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "array/fused_expression.hpp"
+#include "storage/transfer.hpp"
+
+#include <vector>
+
+namespace yoke::detail {
+
+/// A kernel argument whose type is known only at run time.
+struct untyped_argument {
+    const void* value;
+    std::size_t bytes;
+};
+
+/// The arguments of EXPR_PARAMETERS, which come last.
+struct expression_arguments {
+    const fused_expression& fused;
+    const expression_piece& piece;
+};
+
+struct launch_size {
+    std::size_t groups = 1;
+    std::size_t group_size = 1;
+};
+
+/// Commands of one worker, each of which needs those before it: if one fails, `last()` is spoilt.
+class command_chain {
+public:
+    /// `inputs` are the tickets of what the commands read.
+    command_chain(worker_state& worker, std::vector<ticket> inputs)
+        : worker_(worker), inputs_(std::move(inputs)) {}
+
+    worker_state& worker() const { return worker_; }
+    ticket last() const { return last_; }
+
+    /// Adds an input of the next command.
+    void need(ticket input) { inputs_.push_back(input); }
+
+    template <class... Arguments>
+    void launch(const generated_kernel& kernel, launch_size size, const Arguments&... arguments) {
+        submit([&](const ocl::queue& queue) {
+            unsigned index = 0;
+            (set_argument(kernel.handle, index++, arguments), ...);
+            return queue.launch(kernel.handle, {size.groups * size.group_size, size.group_size});
+        });
+    }
+
+    /// `bytes` is a multiple of 4.
+    void fill_with_zeros(const ocl::buffer& buffer, std::size_t bytes) {
+        submit([&](const ocl::queue& queue) { return queue.fill(buffer, 0, bytes, cl_uint{0}); });
+    }
+
+    /// Element `index` of a buffer of `T`, once all commands so far have ended.
+    template <class T>
+    T read(const ocl::buffer& buffer, std::size_t index) const {
+        T value{};
+        download({worker_, buffer, index * sizeof value, last_}, &value, sizeof value);
+        return value;
+    }
+
+private:
+    template <class Enqueue>
+    void submit(const Enqueue& enqueue) {
+        last_ = worker_.stream().submit(inputs_, enqueue);
+        inputs_.assign(1, last_);
+    }
+
+    template <class T>
+    static void set_argument(const ocl::kernel& kernel, unsigned index, const T& value) {
+        if constexpr (std::is_same_v<T, untyped_argument>) {
+            kernel.set_arg_bytes(index, value.value, value.bytes);
+        } else if constexpr (std::is_same_v<T, expression_arguments>) {
+            value.fused.bind(kernel, value.piece, index);
+        } else {
+            kernel.set_arg(index, value);
+        }
+    }
+
+    worker_state& worker_;
+    std::vector<ticket> inputs_;
+    ticket last_;
+};
+
+} // namespace yoke::detail

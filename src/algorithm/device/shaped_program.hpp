@@ -1,0 +1,41 @@
+#pragma once
+
+#include "algorithm/device/kernel_form.hpp"
+#include "array/fused_expression.hpp"
+
+#include <initializer_list>
+
+namespace yoke::detail {
+
+/// The text of an algorithm's program in one form.
+struct program_recipe {
+    std::string definitions;             ///< Macros. With the files' addresses, they identify the program.
+    std::vector<std::string_view> files; ///< Embedded ones. warp.cl goes before them in the GPU shape.
+    unsigned width = 4;                  ///< Of the expression's vectors, if there is one.
+};
+
+/// An algorithm's program on one worker, and the form that it was built in.
+struct shaped_program {
+    algorithm_form form;
+    tile_tuning tile;
+    std::shared_ptr<generated_program> program;
+
+    bool is_tiled() const { return form.shape == kernel_shape::gpu; }
+    std::size_t group_size() const { return is_tiled() ? tile.group_size() : 1; }
+    const generated_kernel& kernel(std::string_view name) const { return program->kernel(name); }
+
+    /// The elements for each work-item of a CPU-shaped kernel: a multiple of 64.
+    std::size_t run_size(std::size_t count, const device_facts& device) const;
+};
+
+/// Gives the recipe for `shaped.form`, and sets `shaped.tile`.
+using recipe_maker = std::function<program_recipe(shaped_program& shaped)>;
+
+/// Builds in the form that suits the worker, or in the CPU shape if a kernel cannot have groups large enough.
+shaped_program build_shaped(worker_state& worker, const recipe_maker& make_recipe);
+
+/// The same for kernels that compute `fused`.
+shaped_program build_shaped(const fused_expression& fused, const expression_piece& piece,
+                            const recipe_maker& make_recipe);
+
+} // namespace yoke::detail

@@ -1,0 +1,83 @@
+#include "yoke/algorithm/scan.hpp"
+
+#include "algorithm/scan/prefix_passes.hpp"
+#include "algorithm/scan/scan_cpu.cl.hpp"
+#include "algorithm/scan/scan_gpu.cl.hpp"
+#include "array/assignment.hpp"
+#include "array/operation_text.hpp"
+#include "base/sizes.hpp"
+#include "base/with_number_type.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace yoke::detail {
+namespace {
+
+/// A larger result would not stay in a CPU's caches anyway.
+constexpr std::size_t least_streamed_scan = 32 * mib;
+
+/// Integers are added unsigned, where overflow is defined.
+scalar_type scan_sum_type(scalar_type element) {
+    if (is_floating(element)) return element;
+    return size_of(element) == 8 ? scalar_type::u64 : scalar_type::u32;
+}
+
+/// Converts `start` to `Sum`, and writes the prefix sums of each piece to its part of `result`.
+template <class Sum>
+void scan_pieces(const fused_expression& fused, const std::vector<expression_piece>& pieces, storage& result,
+                 Sum start, cl_uint exclusive) {
+    const scalar_type type = result.type();
+    const bool streams = result.size() * size_of(type) >= least_streamed_scan &&
+                         std::ranges::any_of(pieces, [](const part_place& place) {
+                             return place.worker->facts().is_host_cpu;
+                         });
+    const prefix_algorithm algorithm{element_type_of<Sum>.scalar,
+                                     fmt::format("#define result_t {}\n#define STREAMING {:d}\n",
+                                                 name_of(is_floating(type) ? type : unsigned_like(type)),
+                                                 streams),
+                                     embedded::scan_cpu_cl, embedded::scan_gpu_cl, &tuning::scan};
+
+    // All workers first add up their pieces at once, so that each then knows where to start.
+    const std::span<array_part> parts = result.parts_to_write();
+    std::vector<prefix_passes> passes;
+    passes.reserve(pieces.size());
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+        passes.emplace_back(algorithm, fused, pieces[i]);
+        if (i + 1 < pieces.size()) passes[i].queue_total(parts[i].buffer(), start, exclusive);
+    }
+    std::vector<Sum> starts{start};
+    for (std::size_t i = 0; i + 1 < pieces.size(); ++i) {
+        const std::uint64_t bytes = passes[i].total();
+        Sum total;
+        std::memcpy(&total, &bytes, sizeof total);
+        starts.push_back(starts.back() + total);
+    }
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+        passes[i].finish(parts[i].buffer(), starts[i], exclusive);
+        parts[i].written = passes[i].chain().last();
+    }
+}
+
+} // namespace
+
+storage_ptr prefix_sums(graph values, const void* exclusive_start) {
+    const scalar_type type = values->type;
+    if (element_count(values) == 0) return evaluate(std::move(values));
+    const fused_expression fused({std::move(values)});
+    const std::vector<expression_piece> pieces = fused.pieces(size_of(type));
+    auto result = std::make_shared<storage>(fused.home(), type, array_layout(pieces.begin(), pieces.end()));
+
+    with_number_type(scan_sum_type(type), [&]<class Sum>(Sum zero) {
+        if constexpr (sizeof(Sum) >= 4 && (std::is_unsigned_v<Sum> || std::is_floating_point_v<Sum>)) {
+            Sum start = -zero; // Adding -0.0 changes nothing, while 0.0 would change -0.0.
+            if (exclusive_start != nullptr) std::memcpy(&start, exclusive_start, size_of(type));
+            scan_pieces(fused, pieces, *result, start, exclusive_start != nullptr);
+        }
+    });
+    return result;
+}
+
+} // namespace yoke::detail

@@ -1,0 +1,154 @@
+// Sums of sum_t over a warp, over a tile, and over all the tiles before it.
+//
+// A group takes a tile. Each of its warps takes ROWS consecutive rows, and each lane four elements of a row.
+// Without LOOK_BACK, `state` holds the sum before each tile, from earlier kernels. With it, `state` starts as
+// zeros and the tiles tell each other their sums there: the decoupled look-back of Merrill and Garland.
+
+#define ROW_SIZE (WARP_SIZE * 4)
+#define TILE_SIZE (GROUP_SIZE * ROWS * 4)
+
+typedef struct {
+    warp_space warps;
+    sum_t warp_totals[WARPS];
+    sum_t before_tile;
+    uint tile;
+} prefix_space;
+
+DEFINE_WARP_READ(warp_read_sum, sum_t)
+
+/// The sum of the values of the lanes before this one. `total` gets that of all lanes.
+INLINE sum_t warp_prefix(sum_t value, sum_t* total, __local warp_space* space) {
+#if USE_PTX
+#pragma unroll
+    for (uint distance = 1; distance < WARP_SIZE; distance *= 2) {
+        const sum_t earlier = warp_read_sum(value, lane_id() - distance, space);
+        if (lane_id() >= distance) value += earlier;
+    }
+    *total = warp_read_sum(value, WARP_SIZE - 1, space);
+    const sum_t before = warp_read_sum(value, lane_id() - 1, space);
+    return lane_id() == 0 ? NO_SUM : before;
+#else
+    // One exchange and a longer loop: five exchanges would cost ten barriers.
+    __local sum_t* values = (__local sum_t*)space->slots + warp_id() * WARP_SIZE;
+    values[lane_id()] = value;
+    warp_sync();
+    sum_t before = NO_SUM, all = NO_SUM;
+    for (uint lane = 0; lane < WARP_SIZE; ++lane) {
+        if (lane == lane_id()) before = all;
+        all += values[lane];
+    }
+    warp_sync();
+    *total = all;
+    return before;
+#endif
+}
+
+/// The sum of the totals of the warps before this one. `total` gets that of all warps.
+INLINE sum_t group_prefix(sum_t warp_total, sum_t* total, __local prefix_space* space) {
+    if (lane_id() == 0) space->warp_totals[warp_id()] = warp_total;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    sum_t before = NO_SUM, all = NO_SUM;
+    for (uint warp = 0; warp < WARPS; ++warp) {
+        if (warp == warp_id()) before = all;
+        all += space->warp_totals[warp];
+    }
+    *total = all;
+    return before;
+}
+
+/// The index of this lane's first element in `tile`.
+INLINE uint first_of_lane(uint tile) {
+    return tile * TILE_SIZE + (warp_id() * ROWS * ROW_SIZE + lane_id() * 4);
+}
+
+/// Adds up one value from each work-item into this group's element of `totals`.
+INLINE void store_tile_total(sum_t value, __global sum_t* totals, __local prefix_space* space) {
+    sum_t warp_total, total;
+    warp_prefix(value, &warp_total, &space->warps);
+    group_prefix(warp_total, &total, space);
+    if (item_id() == 0) totals[get_group_id(0)] = total;
+}
+
+#if LOOK_BACK
+
+// state[0] hands out tiles. After it each tile has one word per 4 bytes of sum_t. A word holds those bytes
+// and their meaning, so it needs no fence. Tiles are SPACING times that far apart, to spread the traffic.
+enum { not_ready, of_tile, up_to_tile };
+#define WORDS (sizeof(sum_t) / 4)
+
+typedef union {
+    sum_t sum;
+    uint halves[2];
+} sum_box;
+
+// The lanes that look back, each at another tile. Barriers cannot serve one warp alone, so without PTX one
+// lane does it.
+#define WINDOW (USE_PTX ? WARP_SIZE : 1)
+
+INLINE void publish(__global ulong* state, uint tile, uint meaning, sum_t sum) {
+    const sum_box box = {sum};
+    for (uint word = 0; word < WORDS; ++word)
+        store_shared_long(state + SPACING * (1 + tile * WORDS) + word,
+                          (ulong)meaning << 32 | box.halves[word]);
+}
+
+/// Waits until `tile` has published a sum, and returns its meaning.
+INLINE uint await(__global ulong* state, uint tile, sum_t* sum) {
+    for (;;) {
+        const ulong low = load_shared_long(state + SPACING * (1 + tile * WORDS));
+        const ulong high = WORDS == 1 ? low : load_shared_long(state + SPACING * (1 + tile * WORDS) + 1);
+        sum_box box;
+        box.halves[0] = (uint)low;
+        box.halves[1] = (uint)high;
+        *sum = box.sum;
+        if (low >> 32 != not_ready && low >> 32 == high >> 32) return low >> 32;
+    }
+}
+
+INLINE sum_t look_back(__global ulong* state, uint tile, sum_t total, __local warp_space* space) {
+    if (lane_id() == 0) publish(state, tile, of_tile, total);
+    sum_t before = NO_SUM;
+    uint finished = 0;
+    for (int other = (int)tile - 1 - (int)lane_id(); finished == 0; other -= WINDOW) {
+        sum_t sum = NO_SUM;
+        finished = other < 0 || await(state, other, &sum) == up_to_tile;
+#if USE_PTX
+        finished = ptx_ballot(finished);
+        warp_prefix((finished & lanes_before()) == 0 ? sum : NO_SUM, &sum, space);
+#endif
+        before += sum;
+    }
+    if (lane_id() == 0) publish(state, tile, up_to_tile, before + total);
+    return before;
+}
+
+#endif
+
+/// The tile of this group. A lone group needs no `state`.
+INLINE uint claim_tile(__global ulong* state, __local prefix_space* space) {
+#if LOOK_BACK
+    // Tiles go out in the order in which groups start, so a group only ever waits for running ones.
+    if (item_id() == 0) space->tile = get_num_groups(0) == 1 ? 0 : atomic_inc((__global uint*)state);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return space->tile;
+#else
+    return (uint)get_group_id(0);
+#endif
+}
+
+/// The sum of everything before this warp's rows, given the sum of those rows.
+INLINE sum_t sum_before_warp(sum_t warp_total, uint tile, __global ulong* state,
+                             __local prefix_space* space) {
+    sum_t total;
+    const sum_t in_tile = group_prefix(warp_total, &total, space);
+#if LOOK_BACK
+    if (item_id() < WINDOW) {
+        const sum_t before = get_num_groups(0) == 1 ? NO_SUM : look_back(state, tile, total, &space->warps);
+        if (item_id() == 0) space->before_tile = before;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return space->before_tile + in_tile;
+#else
+    return (tile == 0 ? NO_SUM : ((__global sum_t*)state)[tile]) + in_tile;
+#endif
+}

@@ -1,0 +1,49 @@
+#include "algorithm/select/joining.hpp"
+
+#include "base/sizes.hpp"
+#include "storage/transfer.hpp"
+
+namespace yoke::detail {
+
+void part_joiner::add_start_of(array_part part, std::size_t count) {
+    if (count == 0) return;
+    const std::size_t bytes = size_of(type_);
+    const index_range range{size(), size() + count};
+    if (part.block.size() > 64 * kib && count * bytes < part.block.size() / 4) {
+        array_part& fitted = parts_.emplace_back(part_place{part.worker, range}, bytes);
+        fitted.written = copy_bytes(bytes_at(part, part.range.begin, bytes),
+                                    bytes_at(fitted, range.begin, bytes), count * bytes);
+        return;
+    }
+    part.held = part.range = range;
+    parts_.push_back(std::move(part));
+}
+
+void part_joiner::add(part_joiner other) {
+    for (array_part& part : other.parts_) {
+        const std::size_t count = part.range.size();
+        add_start_of(std::move(part), count);
+    }
+}
+
+void part_joiner::add(const storage_ptr& values) {
+    if (!values) return;
+    for (array_part& part : values->parts_to_write()) {
+        const std::size_t count = part.range.size();
+        add_start_of(std::move(part), count);
+    }
+}
+
+storage_ptr part_joiner::finish(const team& home) && {
+    return std::make_shared<storage>(home, type_, std::move(parts_));
+}
+
+std::vector<std::uint64_t> elements_before(const storage& values,
+                                           const std::vector<expression_piece>& pieces) {
+    std::vector<std::uint64_t> before(pieces.size());
+    for (std::size_t i = 1; i < pieces.size(); ++i)
+        download_elements(values, {pieces[i].range.begin - 1, pieces[i].range.begin}, &before[i]);
+    return before;
+}
+
+} // namespace yoke::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "array/fused_expression.hpp"
+#include "yoke/array/untyped_array.hpp"
+
+namespace yoke::detail {
+
+/// Makes an array of parts that stay where they were computed, one after another.
+class part_joiner {
+public:
+    explicit part_joiner(scalar_type type) : type_(type) {}
+
+    std::size_t size() const { return parts_.empty() ? 0 : parts_.back().range.end; }
+
+    /// Appends the first `count` elements of `part`, which has no margin before them. If they fill little of
+    /// it, they move to a smaller block.
+    void add_start_of(array_part part, std::size_t count);
+    void add(part_joiner other);
+
+    /// Takes the parts of `values`, which may be null and must have no other owner.
+    void add(const storage_ptr& values);
+
+    storage_ptr finish(const team& home) &&;
+
+private:
+    scalar_type type_;
+    std::vector<array_part> parts_;
+};
+
+/// For each piece, the bytes of the element of `values` just before it; 0 for the first.
+std::vector<std::uint64_t> elements_before(const storage& values,
+                                           const std::vector<expression_piece>& pieces);
+
+} // namespace yoke::detail

@@ -1,0 +1,97 @@
+#include "yoke/algorithm/sort.hpp"
+
+#include "algorithm/sort/gathering.hpp"
+#include "algorithm/sort/splitters.hpp"
+#include "array/expression_node.hpp"
+#include "storage/transfer.hpp"
+
+#include <algorithm>
+
+namespace yoke::detail {
+namespace {
+
+/// The keys, and then the values if there are any.
+using sort_columns = std::vector<storage_ptr*>;
+
+std::vector<sortable_part> sort_each_part(const key_order& order, const sort_columns& columns) {
+    std::vector<sortable_part> parts;
+    for (array_part& keys : (*columns.front())->parts_to_write()) {
+        sortable_part part{&keys};
+        if (columns.size() > 1) {
+            storage& values = **columns.back();
+            part.values = &values.parts_to_write()[parts.size()];
+            part.value_size = values.element_size();
+        }
+        radix_sort(order, part);
+        parts.push_back(part);
+    }
+    return parts;
+}
+
+/// A copy of `from` in which part `i` has what lies between rows `i` and `i + 1` of `cuts` in every part.
+storage_ptr exchange_stretches(const storage& from, const std::vector<std::vector<std::size_t>>& cuts) {
+    auto result = std::make_shared<storage>(from.home(), from.type(), from.layout());
+    for (std::size_t to = 0; to < from.parts().size(); ++to) {
+        array_part& target = result->parts_to_write()[to];
+        std::size_t next = target.range.begin;
+        for (std::size_t source = 0; source < from.parts().size(); ++source) {
+            const std::size_t base = from.parts()[source].range.begin;
+            const index_range stretch{base + cuts[to][source], base + cuts[to + 1][source]};
+            copy_elements(from, stretch, target, next);
+            next += stretch.size();
+        }
+    }
+    return result;
+}
+
+void sort_at(const array_layout& layout, const key_order& order, const sort_columns& columns) {
+    for (storage_ptr* column : columns) own_at(*column, layout);
+    const std::vector<sortable_part> parts = sort_each_part(order, columns);
+    if (parts.size() == 1) return;
+
+    std::vector<std::size_t> ranks;
+    std::vector<std::size_t> sizes;
+    for (const part_place& place : layout) {
+        if (place.range.begin != 0) ranks.push_back(place.range.begin);
+        sizes.push_back(place.range.size());
+    }
+    std::vector<std::vector<std::size_t>> cuts = cuts_at_ranks(order, parts, ranks);
+    cuts.emplace(cuts.begin(), parts.size());
+    cuts.push_back(sizes);
+
+    // Keys and values change together, so that they still belong to each other if a step throws.
+    std::vector<storage_ptr> exchanged;
+    exchanged.reserve(columns.size());
+    for (const storage_ptr* column : columns) exchanged.push_back(exchange_stretches(**column, cuts));
+    for (std::size_t i = 0; i < columns.size(); ++i) *columns[i] = std::move(exchanged[i]);
+    sort_each_part(order, columns);
+}
+
+} // namespace
+
+void sort_arrays(storage_ptr& keys, storage_ptr* values, sort_order direction) {
+    sort_columns columns{&keys};
+    if (values != nullptr && values != &keys) {
+        expression_extent extent = array_node(keys, scalar_type::u8)->extent;
+        extent.merge(array_node(*values, scalar_type::u8)->extent);
+        columns.push_back(values);
+    }
+    if (array_size(keys.get()) < 2) return;
+
+    std::vector<std::size_t> sizes;
+    std::vector<array_layout> homes;
+    for (const storage_ptr* column : columns) {
+        sizes.push_back((*column)->element_size());
+        homes.push_back((*column)->layout());
+    }
+    array_layout layout;
+    for (const part_place& place : homes.front())
+        add_places(layout, place.worker, place.range, std::ranges::max(sizes));
+    if (layout.size() > 1)
+        if (const std::optional<part_place> place = place_to_gather(layout, sizes)) layout = {*place};
+
+    sort_at(layout, {keys->type(), direction}, columns);
+    for (std::size_t i = 0; i < columns.size(); ++i) send_home(*columns[i], homes[i]);
+}
+
+} // namespace yoke::detail

@@ -1,0 +1,246 @@
+// Orders one tile of keys by a digit, so that they reach global memory in long stretches. The length of those
+// stretches decides the speed. So a tile is as large as the registers allow, and passes through local memory
+// in rounds of STAGE_BYTES.
+//
+// Each warp takes ROWS consecutive rows of 32 keys. The first DIGITS work-items also each look after one
+// digit. The steps are count_tile, rank_tile and write_tile; before the last, the caller finds out where in
+// the output the tile's keys of each digit go.
+
+#ifndef SECTOR
+#define SECTOR 1
+#endif
+#define TILE_SIZE (GROUP_SIZE * ROWS)
+#define WIDEST (sizeof(bits_t) > sizeof(payload_t) ? sizeof(bits_t) : sizeof(payload_t))
+#define ROUNDS ((uint)((ROWS - 1) / (STAGE_BYTES / GROUP_SIZE / WIDEST) + 1))
+#define ROUND_SIZE (((ROWS - 1) / ROUNDS + 1) * GROUP_SIZE)
+#define STEP (WARP_SIZE + 1 - SECTOR)
+#define STEPS ((ROUND_SIZE - 1) / (WARPS * STEP) + 1)
+
+typedef struct {
+    union {
+        struct {
+            uint counts[WARPS][DIGITS];
+            uint peers[USE_PTX ? 1 : WARPS][DIGITS];
+        };
+        bits_t keys[ROUND_SIZE];
+        payload_t values[ROUND_SIZE];
+    };
+    position_t shifts[DIGITS]; ///< From a place in the ordered tile to a place in the output.
+    position_t warp_totals[DIGITS / WARP_SIZE];
+    warp_space warps;
+    uint tile;
+} sort_space;
+
+/// What a work-item holds of a tile.
+typedef struct {
+    ulong begin;
+    uint size;
+    word_t keys[ROWS];
+    uint places[ROWS]; ///< First where each key's counter is, and then its place in the ordered tile.
+    uint digit_count;  ///< The tile's keys with this work-item's digit.
+    uint digit_place;  ///< Where they start in the ordered tile.
+} tile_share;
+
+/// The word `offset` bytes into a table. One register then serves a key both as its digit and as an address.
+#define AT(table, offset) ((__local uint*)((__local char*)(table) + (offset)))
+
+DEFINE_WARP_READ(warp_read_position, position_t)
+
+/// Hides how `value` was made. The compiler would else keep its ingredients, in a register each.
+INLINE uint opaque(uint value) {
+#if USE_PTX
+    __asm__ volatile("" : "+r"(value));
+#endif
+    return value;
+}
+
+INLINE bool owns_digit(void) {
+    return GROUP_SIZE == DIGITS || item_id() < DIGITS;
+}
+
+/// The sum of the counts of lower digits.
+INLINE position_t digit_prefix(position_t count, __local sort_space* space) {
+#if USE_PTX
+    position_t sum = count;
+#pragma unroll
+    for (uint distance = 1; distance < WARP_SIZE; distance *= 2) {
+        const position_t earlier = warp_read_position(sum, lane_id() - distance, &space->warps);
+        if (lane_id() >= distance) sum += earlier;
+    }
+#else
+    space->warps.slots[item_id()] = count;
+    warp_sync();
+    position_t sum = 0;
+    for (uint lane = 0; lane <= lane_id(); ++lane) sum += space->warps.slots[warp_id() * WARP_SIZE + lane];
+#endif
+    if (owns_digit() && lane_id() == WARP_SIZE - 1) space->warp_totals[warp_id()] = sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+    for (uint warp = 0; warp < DIGITS / WARP_SIZE - 1; ++warp)
+        if (warp < warp_id()) sum += space->warp_totals[warp];
+    return sum - count;
+}
+
+/// Fills the private array `own` with this lane's elements of `input`, and with `filler` past the end.
+#define LOAD_ROWS(own, input, tile, filler)                                                                  \
+    do {                                                                                                     \
+        const uint first = warp_id() * ROWS * WARP_SIZE + lane_id();                                         \
+        input += tile->begin + first;                                                                        \
+        if (tile->size == TILE_SIZE) {                                                                       \
+            _Pragma("unroll") for (uint row = 0; row < ROWS; ++row) own[row] = input[row * WARP_SIZE];       \
+        } else {                                                                                             \
+            _Pragma("unroll") for (uint row = 0; row < ROWS; ++row) own[row] =                               \
+                first + row * WARP_SIZE < tile->size ? input[row * WARP_SIZE] : filler;                      \
+        }                                                                                                    \
+    } while (0)
+
+/// Loads the tile and counts its digits. A short tile is filled up with keys that stay last.
+INLINE void count_tile(tile_share* tile, __local sort_space* space, PASS_PARAMETERS) {
+    tile->size = min(size - tile->begin, (ulong)TILE_SIZE);
+    LOAD_ROWS(tile->keys, keys, tile, (FLOAT_KEYS ? ALL_BITS : ALL_BITS ^ flip));
+
+#pragma unroll
+    for (uint digit = 0; digit < DIGITS; digit += WARP_SIZE) {
+        space->counts[warp_id()][digit + lane_id()] = 0;
+        if (!USE_PTX) space->peers[warp_id()][digit + lane_id()] = 0;
+    }
+    warp_sync();
+#pragma unroll
+    for (uint row = 0; row < ROWS; ++row) {
+        const uint digit = digit_of(tile->keys[row], flip, pass);
+        tile->places[row] = opaque((warp_id() * DIGITS + digit) * sizeof(uint));
+        atomic_inc(AT(space->counts, tile->places[row]));
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    tile->digit_count = 0;
+    if (owns_digit()) {
+#pragma unroll
+        for (uint warp = 0; warp < WARPS; ++warp) tile->digit_count += space->counts[warp][item_id()];
+    }
+}
+
+/// A bit for each lane that passes the same counter.
+INLINE uint peers_of(uint offset, uint ones, __local sort_space* space) {
+#if USE_PTX
+    // Eight votes are faster than match.any, whose time grows with the number of different digits.
+    uint agreeing[8];
+#pragma unroll
+    for (uint bit = 0; bit < 8; ++bit)
+#if MATCH == 4
+        __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; @!p "
+                         "mad.lo.s32 %0, %0, %2, %2; }"
+                         : "=&r"(agreeing[bit])
+                         : "r"(offset & 4u << bit), "r"(ones));
+#else
+        __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1;"
+                         "  @!p not.b32 %0, %0; }"
+                         : "=r"(agreeing[bit])
+                         : "r"(offset & 4u << bit));
+#endif
+    uint peers = agreeing[0] & agreeing[1];
+#pragma unroll
+    for (uint bit = 2; bit < 8; bit += 2) // An `and` of three, which the compiler does not find.
+        __asm__("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(peers) : "r"(agreeing[bit]), "r"(agreeing[bit + 1]));
+    return peers;
+#else
+    atomic_or(AT(space->peers, offset), 1u << lane_id());
+    warp_sync();
+    return *AT(space->peers, offset);
+#endif
+}
+
+/// Gives each key its place: by digit, and else in the order in which they came.
+INLINE void rank_tile(tile_share* tile, __local sort_space* space, uint pass) {
+    tile->digit_place = digit_prefix(tile->digit_count, space);
+    if (owns_digit()) {
+        uint place = tile->digit_place;
+#pragma unroll
+        for (uint warp = 0; warp < WARPS; ++warp) {
+            const uint count = space->counts[warp][item_id()];
+            space->counts[warp][item_id()] = place;
+            place += count;
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+#pragma unroll
+    for (uint row = 0; row < ROWS; ++row) {
+        const uint offset = tile->places[row], peers = peers_of(offset, (int)(pass - 100) >> 31, space);
+        tile->places[row] = *AT(space->counts, offset) + popcount(peers & lanes_before());
+        warp_sync();
+        if (peers >> lane_id() == 1) {
+            *AT(space->counts, offset) = tile->places[row] + 1;
+            if (!USE_PTX) *AT(space->peers, offset) = 0;
+        }
+        warp_sync();
+    }
+}
+
+/// Puts those of `own` whose places belong to `round` into `stage`.
+#define STAGE(stage, own, tile, round)                                                                       \
+    do {                                                                                                     \
+        barrier(CLK_LOCAL_MEM_FENCE);                                                                        \
+        _Pragma("unroll") for (uint row = 0; row < ROWS; ++row) {                                            \
+            const uint slot = opaque(tile->places[row]) - round * ROUND_SIZE;                                \
+            if (ROUNDS == 1 || slot < ROUND_SIZE) stage[slot] = own[row];                                    \
+        }                                                                                                    \
+    } while (0)
+
+INLINE void stage_first_keys(const tile_share* tile, __local sort_space* space) {
+    STAGE(space->keys, tile->keys, tile, 0);
+}
+
+/// The slot of the stage that this lane looks at in `step`.
+INLINE uint slot_in(uint step) {
+    return step * WARPS * STEP + (warp_id() * STEP + lane_id());
+}
+
+INLINE uint in_stage(uint step) {
+    return (step + 1) * WARPS * STEP + SECTOR - 1 <= ROUND_SIZE ? slot_in(step)
+                                                                : min(slot_in(step), ROUND_SIZE - 1);
+}
+
+/// Whether this lane writes its slot to `target`: each sector is written by the warp that sees its start.
+INLINE bool writes(const tile_share* tile, uint round, uint step, position_t target) {
+    const int sector_start = (int)lane_id() - (int)(target % SECTOR);
+    const bool own =
+        SECTOR == 1 || (sector_start < STEP && (sector_start >= 0 || (step == 0 && warp_id() == 0)));
+    return own && (int)(step * WARPS * STEP) <
+                      min((int)ROUND_SIZE, (int)(tile->size - round * ROUND_SIZE)) - (int)slot_in(0);
+}
+
+/// Writes the ordered keys, and their values. `start` is where those with this work-item's digit go.
+INLINE void write_tile(const tile_share* tile, position_t start, __local sort_space* space, PASS_PARAMETERS) {
+    if (owns_digit()) space->shifts[item_id()] = start - tile->digit_place;
+    uint digits[ROUNDS][(STEPS + 3) / 4] = {{0}};
+#pragma unroll
+    for (uint round = 0; round < ROUNDS; ++round) {
+        if (round != 0) STAGE(space->keys, tile->keys, tile, round);
+        barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+        for (uint step = 0; step < STEPS; ++step) {
+            const bits_t key = space->keys[in_stage(step)];
+            const uint digit = digit_of(key, flip, pass);
+            const position_t target = space->shifts[digit] + (round * ROUND_SIZE + slot_in(step));
+            if (writes(tile, round, step, target)) keys_out[target] = key;
+            if (HAS_VALUES) digits[round][step / 4] = opaque(digits[round][step / 4] | digit << step % 4 * 8);
+        }
+    }
+#if HAS_VALUES
+    payload_t own_values[ROWS];
+    LOAD_ROWS(own_values, values, tile, 0);
+#pragma unroll
+    for (uint round = 0; round < ROUNDS; ++round) {
+        STAGE(space->values, own_values, tile, round);
+        barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+        for (uint step = 0; step < STEPS; ++step) {
+            const payload_t value = space->values[in_stage(step)];
+            const uint digit = digits[round][step / 4] >> step % 4 * 8 & 255;
+            const position_t target = space->shifts[digit] + (round * ROUND_SIZE + slot_in(step));
+            if (writes(tile, round, step, target)) values_out[target] = value;
+        }
+    }
+#endif
+}
