@@ -34,6 +34,7 @@ void stream(std::size_t mib) {
 } // namespace yoke::bench
 
 int main(int argc, char** argv) try {
+    std::setvbuf(stdout, nullptr, _IOLBF, 0);
     const bool has_gpu = yoke::team::all()[0].properties().kind != yoke::device_kind::cpu;
     const std::size_t mib = argc > 1 ? std::stoul(argv[1]) : has_gpu ? 1024 : 64;
     yoke::bench::stream(mib);

@@ -15,13 +15,13 @@ struct job {
     std::function<void()> check;
 };
 
-/// The quickest single worker. Each runs twice, since the first time includes a build.
+/// The quickest single worker. A first run includes a build, so it is repeated unless it lost by a second.
 worker best_alone(const job& timed, const team& all, std::string& times) {
     std::optional<worker> best;
     double best_time = 0;
     for (const worker& each : all) {
-        timed.work(each);
-        const double time = seconds_for([&] { timed.work(each); });
+        double time = seconds_for([&] { timed.work(each); });
+        if (!best || time < best_time + 1) time = seconds_for([&] { timed.work(each); });
         timed.check();
         times += fmt::format(" {:.1f}", time * 1e3);
         if (best && time >= best_time) continue;
@@ -131,6 +131,7 @@ void run_all(int log2_size) {
 } // namespace yoke::bench
 
 int main(int argc, char** argv) try {
+    std::setvbuf(stdout, nullptr, _IOLBF, 0);
     const bool has_gpu = yoke::team::all()[0].properties().kind != yoke::device_kind::cpu;
     yoke::bench::run_all(argc > 1 ? std::stoi(argv[1]) : has_gpu ? 28 : 22);
 } catch (const std::exception& failure) {

@@ -9,9 +9,6 @@
 namespace yoke::detail {
 namespace {
 
-/// Waking a thread, enqueueing a chunk and waiting for it, on the drivers that were measured.
-constexpr seconds chunk_latency = 60e-6;
-
 /// A modest rate for uploading whole inputs, in bytes per second.
 constexpr double assumed_upload_rate = 10e9;
 
@@ -78,6 +75,12 @@ struct chunk_sizes {
     }
 };
 
+seconds latency_of(const device_facts& device) {
+    using namespace transfer_tuning;
+    const bool is_cpu = device.kind == device_kind::cpu;
+    return 1e-6 * static_cast<double>(is_cpu ? cpu_chunk_latency_microseconds : chunk_latency_microseconds);
+}
+
 std::size_t layers_that_fill(const device_facts& device, const launch_shape& shape) {
     const std::size_t items_per_unit = device.kind == device_kind::cpu ? 1 : 1024;
     const std::size_t items = device.compute_units * std::max(items_per_unit, shape.items_per_group());
@@ -102,7 +105,7 @@ worker_regime regime_for(const launch_job& job, const launch_shape& shape, launc
                          worker_state& worker, std::span<const placed_argument> placements) {
     const std::size_t layers = shape.layers();
     if (mode == launch_mode::whole)
-        return {{.latency = chunk_latency, .least_chunk = layers, .most_chunk = layers}};
+        return {{.latency = latency_of(worker.facts()), .least_chunk = layers, .most_chunk = layers}};
 
     const device_facts& device = worker.facts();
     const chunk_sizes sizes{job, shape, placements};
@@ -131,7 +134,7 @@ worker_regime regime_for(const launch_job& job, const launch_shape& shape, launc
                sizes.held(count) <= budget / depth && sizes.each_fits_a_buffer(count, device);
     });
 
-    worker_regime regime{{.latency = chunk_latency,
+    worker_regime regime{{.latency = latency_of(worker.facts()),
                           .setup = static_cast<double>(sizes.held_throughout()) / assumed_upload_rate,
                           .depth = depth,
                           .least_chunk = fill,

@@ -36,7 +36,7 @@ transfer_route host_link::route_for(const void* host, std::size_t bytes) const {
 }
 
 std::size_t host_link::staging_lanes() {
-    return std::clamp<std::size_t>(usable_cores() / 2, 2, transfer_tuning::most_staging_lanes);
+    return std::clamp<std::size_t>(usable_cores() * 3 / 4, 2, transfer_tuning::most_staging_lanes);
 }
 
 host_link::lane_lease host_link::lease_lane(std::size_t spare_cores) {
@@ -61,7 +61,7 @@ void host_link::lane_return::operator()(transfer_lane* lane) const noexcept {
 /// A sub-device that leaves `cores` alone, if this context accepts a queue on one; else the whole device.
 ocl::device host_link::device_sparing(std::size_t cores) const {
     if (cores == 0 || !facts_.is_host_cpu || facts_.compute_units < 2) return device_;
-    const std::size_t kept = facts_.compute_units - std::min(cores, facts_.compute_units / 2);
+    const std::size_t kept = facts_.compute_units - std::min(cores, facts_.compute_units * 3 / 4);
     try {
         ocl::device part = device_.partition_by_counts({static_cast<unsigned>(kept)}).at(0);
         const ocl::queue accepted(context_, part);

@@ -1,15 +1,11 @@
 #pragma once
 
 #include <cstddef>
-#include <cstring>
 
 namespace yoke::detail {
 
-inline void copy_to_staging(std::byte* to, const std::byte* from, std::size_t bytes) {
-    std::memcpy(to, from, bytes);
-}
-inline void copy_from_staging(std::byte* to, const std::byte* from, std::size_t bytes) {
-    std::memcpy(to, from, bytes);
-}
+/// As `memcpy`, but a large copy goes round the caches. That spares reading the destination first, which is a
+/// third of the memory traffic; `memcpy` does so only for copies larger than a staging block.
+void streaming_copy(std::byte* to, const std::byte* from, std::size_t bytes) noexcept;
 
 } // namespace yoke::detail

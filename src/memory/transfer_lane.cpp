@@ -5,6 +5,7 @@
 #include "memory/transfer_tuning.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace yoke::detail {
 
@@ -22,7 +23,7 @@ void transfer_lane::upload(const ocl::buffer& to, std::size_t offset, const std:
         const std::size_t piece = std::min(staging_block, bytes - done);
         std::byte* const staging = staging_if_possible();
         if (staging == nullptr) return watch(queue_.write(to, offset + done, bytes - done, from + done));
-        copy_to_staging(staging, from + done, piece);
+        std::memcpy(staging, from + done, piece);
         open_.push_back({queue_.write(to, offset + done, piece, staging), staging});
         flush();
     }
@@ -73,7 +74,7 @@ void transfer_lane::settle(std::size_t commands) noexcept {
         const cl_int status = await_event(command.event, device_, need_);
         if (first_failure_ == CL_COMPLETE) first_failure_ = status;
         if (command.destination != nullptr && first_failure_ == CL_COMPLETE)
-            copy_from_staging(command.destination, command.staging, command.bytes);
+            streaming_copy(command.destination, command.staging, command.bytes);
     }
     open_.erase(open_.begin(), open_.begin() + static_cast<std::ptrdiff_t>(commands));
 }

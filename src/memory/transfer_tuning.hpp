@@ -6,17 +6,17 @@
 namespace yoke::detail::transfer_tuning {
 
 /// Pageable memory goes through pinned blocks of this size, two to a lane.
-inline constexpr std::size_t staging_block = 4 * mib;
+inline constexpr std::size_t staging_block = 2 * mib;
 
 /// Up to this size an upload is left to the driver, which packs it into the command.
 inline constexpr std::size_t most_unstaged_upload = 64 * kib;
 inline constexpr std::size_t most_unstaged_download = 0;
 
 /// The most threads that copy between pageable and pinned memory for one device.
-inline constexpr std::size_t most_staging_lanes = 8;
+inline constexpr std::size_t most_staging_lanes = 12;
 
-/// Chunks in flight when no staging is needed: one each to upload, run and download, and one to be queued.
-inline constexpr std::size_t direct_lanes = 4;
+/// Chunks in flight when no staging is needed: one each to upload, run and download.
+inline constexpr std::size_t direct_lanes = 3;
 
 /// What a chunk should move in one direction.
 inline constexpr std::size_t staged_chunk = 8 * mib;
@@ -24,6 +24,10 @@ inline constexpr std::size_t direct_chunk = 16 * mib;
 
 /// The cores that a CPU device leaves free for each device that is fed without staging.
 inline constexpr std::size_t direct_feeding_cores = 2;
+
+/// What a chunk costs however small it is. A CPU device must wake a thread on every core.
+inline constexpr std::size_t chunk_latency_microseconds = 60;
+inline constexpr std::size_t cpu_chunk_latency_microseconds = 250;
 
 /// How long a wait spins before it begins to sleep.
 inline constexpr std::size_t eager_spin_microseconds = 5000;
