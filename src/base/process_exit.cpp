@@ -5,15 +5,19 @@
 #include <atomic>
 #include <cstdlib>
 #include <mutex>
+#include <pthread.h>
 #include <unistd.h>
 #include <vector>
 
 namespace yoke::detail {
 namespace {
 
-std::atomic<bool> has_exited = false;
-/// The process that asked for drains. A child forked from it has none of the threads that they wait for.
-std::atomic<pid_t> draining_process = 0;
+enum class process_stage { untouched, running, exiting, forked };
+
+std::atomic<process_stage> stage_of_process = process_stage::untouched;
+
+/// Handlers cannot be taken back, so there is a limit. Long before it, compilers have made all their statics.
+std::atomic<long> handler_renewals_left = 4096;
 
 struct drain_list {
     std::mutex mutex;
@@ -25,41 +29,58 @@ drain_list& exit_drains() {
     return *list;
 }
 
-void drain_all() {
-    if (draining_process != getpid()) return;
+void drain_and_close() {
+    if (stage_of_process != process_stage::running) return;
     wait_for_background_jobs();
     std::unique_lock lock(exit_drains().mutex);
     const std::vector<void (*)()> drains = exit_drains().drains;
     lock.unlock();
     for (const auto drain : drains) drain();
+    stage_of_process = process_stage::exiting;
 }
 
-/// A driver's compiler makes static objects as it goes, and those are destroyed before any exit handler that
-/// was registered earlier. Only the exiting thread's thread-local objects are destroyed sooner. So the thread
-/// that loads the library, usually the main one, drains as it ends.
-struct early_drain {
-    ~early_drain() { drain_all(); }
+/// `exit` destroys the calling thread's thread-local objects before all else, so a handler that is registered
+/// then is the first to run. If only the thread is ending, the handler does no harm.
+struct thread_end_watch {
+    ~thread_end_watch() {
+        if (gettid() == getpid()) handler_renewals_left = 1;
+        renew_exit_handler();
+    }
 };
 
-[[maybe_unused]] const bool early_drain_is_armed = [] {
-    thread_local const early_drain at_thread_end;
-    return true;
-}();
+[[maybe_unused]] const bool loading_thread_is_watched = (watch_thread_for_exit(), true);
 
 } // namespace
 
 bool exiting() noexcept {
-    return has_exited.load(std::memory_order_relaxed);
+    return stage_of_process.load(std::memory_order_relaxed) >= process_stage::exiting;
+}
+
+const char* why_opencl_is_gone() noexcept {
+    return stage_of_process == process_stage::forked ? "this process is a fork of one that had used OpenCL, "
+                                                       "whose drivers do not survive that: fork "
+                                                       "before the first use, or exec"
+                                                     : "the process is exiting and its drivers may be gone: "
+                                                       "use OpenCL before static destructors run";
 }
 
 void call_before_exit(void (*drain)()) {
     const std::lock_guard lock(exit_drains().mutex);
     exit_drains().drains.push_back(drain);
-    draining_process = getpid();
-    std::atexit([] {
-        if (!exiting()) drain_all();
-        has_exited = true;
-    });
+    if (stage_of_process == process_stage::untouched) {
+        stage_of_process = process_stage::running;
+        pthread_atfork(nullptr, nullptr, [] { stage_of_process = process_stage::forked; });
+    }
+    std::atexit(drain_and_close);
+}
+
+void renew_exit_handler() noexcept {
+    if (stage_of_process == process_stage::running && handler_renewals_left-- > 0)
+        std::atexit(drain_and_close);
+}
+
+void watch_thread_for_exit() noexcept {
+    thread_local const thread_end_watch watch;
 }
 
 } // namespace yoke::detail

@@ -2,12 +2,22 @@
 
 namespace yoke::detail {
 
-/// Whether the process has begun to exit and yoke has drained its queues. From then on drivers may be half
-/// torn down: destructors must not call OpenCL, and new work is refused.
+/// Whether the process has begun to exit and yoke has drained its queues, or is a fork of one that had used
+/// OpenCL. Drivers may then be half gone: destructors must not call OpenCL, and new work is refused.
 bool exiting() noexcept;
 
+/// The reason for such a refusal and the way out, as a clause.
+const char* why_opencl_is_gone() noexcept;
+
 /// Has `drain` called when the process exits, after background jobs have ended and while drivers still work.
-/// It may be called more than once, and must not throw. Call this after the drivers are loaded.
+/// It must not throw. Call this after the drivers are loaded.
 void call_before_exit(void (*drain)());
+
+/// A driver's compiler makes static objects as it goes, and those are destroyed before any exit handler that
+/// was registered earlier. This puts the drains ahead of all that exist now.
+void renew_exit_handler() noexcept;
+
+/// Puts the drains ahead of everything, should this thread be the one to call `exit`.
+void watch_thread_for_exit() noexcept;
 
 } // namespace yoke::detail

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
+#include "base/process_exit.hpp"
 #include "base/sizes.hpp"
 
 #include <chrono>
@@ -32,6 +33,7 @@ ocl::program device_compiler::compile(std::string_view text) const {
         fail<build_error>("{} does not compile for '{}':\n{}", source_name, facts.name,
                           trimmed_log(said).empty() ? failure.what() : trimmed_log(said));
     }
+    renew_exit_handler();
     if (logs(log_topic::build))
         log(log_topic::build, "compiled {} for '{}' in {} ms {}", source_name, facts.name,
             (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1),
@@ -51,6 +53,7 @@ ocl::program device_compiler::try_compile(std::string_view text) const {
 ocl::program device_compiler::load(std::string_view binary) const {
     auto program = ocl::program::from_binaries(context, targets(), std::vector(twins.size() + 1, binary));
     program.build(options, targets()); // a driver whose binary is assembly text reads some options only now
+    renew_exit_handler();
     return program;
 }
 

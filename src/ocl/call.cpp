@@ -80,9 +80,7 @@ void fail_cl(cl_int code, const char* call, std::string_view subject) {
 
 void fail_cl_during_exit(const char* call) {
     throw ocl::error(CL_INVALID_OPERATION, call,
-                     fmt::format("{} was refused because the process is exiting and its drivers may be gone: "
-                                 "use OpenCL before static destructors run",
-                                 call));
+                     fmt::format("{} was refused because {}", call, why_opencl_is_gone()));
 }
 
 } // namespace yoke::detail

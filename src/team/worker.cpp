@@ -1,5 +1,6 @@
 #include "yoke/team/worker.hpp"
 
+#include "base/process_exit.hpp"
 #include "team/worker_state.hpp"
 
 namespace yoke {
@@ -13,6 +14,8 @@ const std::string& worker::name() const noexcept {
 }
 
 void worker::wait() const {
+    if (detail::exiting())
+        return; // the queues have been drained, and a static destructor must be able to ask
     const detail::worker_pin pin(*this);
     if (pin->has_started()) pin->stream().wait_for_all();
 }

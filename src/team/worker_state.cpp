@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/helper_threads.hpp"
 #include "base/log.hpp"
+#include "base/process_exit.hpp"
 #include "compile/pending_stores.hpp"
 #include "compile/program_builder.hpp"
 #include "discover/trust.hpp"
@@ -120,6 +121,9 @@ void worker_state::release_everything() {
 
 worker_pin::worker_pin(const worker& pinned) {
     worker_state& state = *pinned.state();
+    if (exiting())
+        fail<launch_error>("'{}' takes no work because {}", state.facts().name, why_opencl_is_gone());
+    watch_thread_for_exit();
     long pins = state.pins_;
     do {
         if (pins == worker_state::closed)
