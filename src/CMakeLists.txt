@@ -40,6 +40,7 @@ target_link_libraries(yoke PUBLIC OpenCL::OpenCL Threads::Threads PRIVATE fmt::f
 # nodelete: helper threads and the exit handler outlive a plug-in that is unloaded, so their code must too.
 if(BUILD_SHARED_LIBS)
   target_link_options(yoke PRIVATE LINKER:-z,nodelete)
+  target_link_options(yoke PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 else()
   target_link_options(yoke INTERFACE LINKER:-z,nodelete)
 endif()
