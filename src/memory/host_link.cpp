@@ -58,6 +58,11 @@ void host_link::lane_return::operator()(transfer_lane* lane) const noexcept {
     link->lanes_by_spare_cores_.find(spare_cores)->second.idle.emplace_back(lane);
 }
 
+void host_link::trim() {
+    const std::lock_guard lock(mutex_);
+    for (auto& [spare_cores, group] : lanes_by_spare_cores_) group.idle.clear();
+}
+
 /// A sub-device that leaves `cores` alone, if this context accepts a queue on one; else the whole device.
 ocl::device host_link::device_sparing(std::size_t cores) const {
     if (cores == 0 || !facts_.is_host_cpu || facts_.compute_units < 2) return device_;

@@ -34,6 +34,9 @@ public:
     /// can.
     lane_lease lease_lane(std::size_t spare_cores = 0);
 
+    /// Lets go of the lanes that nobody has leased, with their pinned memory.
+    void trim();
+
     /// Copies and waits, on several threads if that is faster. No other command may be using the buffer's
     /// range. Throws `launch_error` or `out_of_memory`.
     void upload(const ocl::buffer& to, std::size_t offset, const void* from, std::size_t bytes);

@@ -44,7 +44,9 @@ memory_usage worker::memory() const {
 }
 
 void worker::trim() const {
-    detail::worker_pin(*this)->pool().trim();
+    const detail::worker_pin pin(*this);
+    pin->pool().trim();
+    pin->link().trim();
 }
 
 void worker::limit_memory(std::size_t bytes) const {
