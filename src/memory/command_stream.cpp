@@ -17,6 +17,7 @@ command_stream::command_stream(ocl::queue queue, const device_facts& device)
 ticket command_stream::submit(std::span<const ticket> inputs, const void* callable,
                               ocl::event (*enqueue)(const void*, const ocl::queue&)) {
     std::unique_lock lock(mutex_);
+    if (failures_seen_ != failures_thrown()) close_failed_job(lock);
     if (open_.size() >= most_open_commands) settle_through(ended_ + most_open_commands / 2, lock);
     for (const ticket input : inputs) throw_if_spoilt(input);
     try {
@@ -27,6 +28,17 @@ ticket command_stream::submit(std::span<const ticket> inputs, const void* callab
     }
     flush_through(queue_, open_.back());
     return {++submitted_, ended_};
+}
+
+/// A job throws at the first worker on which it is found to have failed, and may have failed on this one too.
+/// Its commands must be settled before the next job's first, whose ticket they would spoil.
+void command_stream::close_failed_job(std::unique_lock<std::mutex>& lock) noexcept {
+    const std::uint64_t thrown = failures_thrown();
+    const std::uint64_t newest = submitted_;
+    const bool caller_knows = last_failure_of_this_thread() > failures_seen_;
+    settle_through(newest, lock);
+    failures_seen_ = std::max(failures_seen_, thrown);
+    if (caller_knows) reported_ = std::max(reported_, newest);
 }
 
 void command_stream::wait(ticket command) {

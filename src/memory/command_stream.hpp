@@ -63,6 +63,7 @@ private:
     ticket submit(std::span<const ticket> inputs, const void* callable,
                   ocl::event (*enqueue)(const void*, const ocl::queue&));
     void settle_through(std::uint64_t serial, std::unique_lock<std::mutex>& lock) noexcept;
+    void close_failed_job(std::unique_lock<std::mutex>& lock) noexcept;
     void settle_oldest() noexcept;
     void throw_if_spoilt(ticket command);
 
@@ -74,7 +75,8 @@ private:
     std::atomic<std::uint64_t> submitted_ = 0;
     std::atomic<std::uint64_t> ended_ = 0;
     std::map<std::uint64_t, cl_int> failures_;
-    std::uint64_t reported_ = 0; ///< failures up to this serial have been thrown
+    std::uint64_t reported_ = 0;      ///< failures up to this serial have been thrown
+    std::uint64_t failures_seen_ = 0; ///< of those thrown anywhere, when the last job was closed
 };
 
 } // namespace yoke::detail

@@ -3,6 +3,8 @@
 #include "discover/device_facts.hpp"
 #include "yoke/ocl/error.hpp"
 
+#include <cstdint>
+
 namespace yoke::detail {
 
 /// Throws a refused OpenCL call as `out_of_memory` or `launch_error`, naming the device.
@@ -10,5 +12,9 @@ namespace yoke::detail {
 
 /// Throws for a command that was accepted and then ended with the negative `status`.
 [[noreturn]] void fail_after_acceptance(const device_facts& device, cl_int status);
+
+/// How often those two have thrown, and what that count became when they last threw on this thread.
+std::uint64_t failures_thrown() noexcept;
+std::uint64_t last_failure_of_this_thread() noexcept;
 
 } // namespace yoke::detail
