@@ -24,6 +24,13 @@ std::optional<std::string> read_file(const std::string& path, std::size_t limit)
     return bytes;
 }
 
+bool can_publish(const std::string& path) {
+    const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+    std::error_code ignored;
+    std::filesystem::create_directories(folder, ignored);
+    return access((folder / ".").c_str(), W_OK) == 0;
+}
+
 bool publish_file(const std::string& path, std::string_view bytes) {
     std::error_code ignored; // a folder that cannot be made shows when the file is opened
     std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);

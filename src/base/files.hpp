@@ -14,4 +14,7 @@ std::optional<std::string> read_file(const std::string& path, std::size_t limit)
 /// need be. Returns whether that worked.
 bool publish_file(const std::string& path, std::string_view bytes);
 
+/// Makes the folder of `path`, and says whether a file can be written there.
+bool can_publish(const std::string& path);
+
 } // namespace yoke::detail

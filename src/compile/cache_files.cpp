@@ -9,10 +9,7 @@
 #include <algorithm>
 #include <charconv>
 #include <chrono>
-#include <fcntl.h>
 #include <filesystem>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <vector>
 
 namespace yoke {
@@ -77,15 +74,9 @@ cache_summary summary_of(const std::vector<listed_file>& files) {
 
 } // namespace
 
-bool can_publish(const std::string& path) {
-    const fs::path folder = fs::path(path).parent_path();
-    std::error_code ignored;
-    fs::create_directories(folder, ignored);
-    return access((folder / ".").c_str(), W_OK) == 0;
-}
-
 void mark_as_used(const std::string& path) {
-    utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
+    std::error_code ignored;
+    fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
 }
 
 void trim_cache() {
@@ -96,7 +87,8 @@ void trim_cache() {
     for (const listed_file& file : files) {
         if (left.bytes <= left.limit && !(file.is_draft && file.used < long_ago)) continue;
         log(log_topic::cache, "removing {}", file.path.native());
-        unlink(file.path.c_str());
+        std::error_code ignored;
+        fs::remove(file.path, ignored);
         left.bytes -= file.bytes;
     }
 }

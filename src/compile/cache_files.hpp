@@ -6,9 +6,6 @@
 
 namespace yoke::detail {
 
-/// Makes the folder of a `cache_file`, and says whether a file can be written there.
-bool can_publish(const std::string& path);
-
 /// Marks a file as just used, so that it is the last to be trimmed.
 void mark_as_used(const std::string& path);
 

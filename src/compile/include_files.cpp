@@ -3,7 +3,7 @@
 #include "base/fail.hpp"
 #include "compile/text_edits.hpp"
 
-#include <sys/stat.h>
+#include <filesystem>
 
 namespace yoke::detail {
 namespace {
@@ -46,8 +46,8 @@ std::optional<named_path> include_files::find(std::string_view header, const nam
     const std::string_view name = header.substr(1, header.size() - 2);
     for (const named_path& folder : name.starts_with('/') ? std::vector{near} : folders_for(header, near)) {
         named_path file{joined_path(folder.name, name), joined_path(folder.path, name)};
-        struct stat status{};
-        if (stat(file.path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) return file;
+        std::error_code absent;
+        if (std::filesystem::is_regular_file(file.path, absent)) return file;
     }
     return std::nullopt;
 }

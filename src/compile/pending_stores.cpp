@@ -2,6 +2,7 @@
 
 #include "base/helper_threads.hpp"
 #include "base/log.hpp"
+#include "base/process_exit.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -10,7 +11,6 @@
 #include <map>
 #include <mutex>
 #include <system_error>
-#include <unistd.h>
 
 namespace yoke::detail {
 namespace {
@@ -49,10 +49,9 @@ private:
         bool is_urgent = false;
     };
 
-    /// A process that the main thread ends finishes its stores before anything is torn down. If another
-    /// thread calls `exit`, a compiler's static objects go first, unless our handler is younger than they
-    /// are. The first builds and launches make those, so the handler is registered anew around the first
-    /// stores.
+    /// If a thread that has used yoke calls `exit`, stores are finished before anything is torn down. If
+    /// another does, some of a compiler's static objects may go first, so a store that has not begun must
+    /// never begin.
     void watch_for_late_exit() {
         if (exit_handlers_left_ == 0) return;
         --exit_handlers_left_;
@@ -60,7 +59,7 @@ private:
     }
 
     void abandon() {
-        if (getpid() != process_) return; // a forked child has none of the threads
+        if (exiting()) return; // all are done, or this is a forked child, which has none of the threads
         std::unique_lock lock(mutex_);
         is_abandoned_ = true;
         changed_.notify_all();
@@ -89,7 +88,6 @@ private:
     std::mutex mutex_;
     std::condition_variable changed_;
     std::map<std::string, pending_store> by_path_;
-    const pid_t process_ = getpid();
     unsigned exit_handlers_left_ = 32;
     bool is_abandoned_ = false;
 };

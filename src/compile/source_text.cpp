@@ -3,7 +3,7 @@
 #include "compile/source_state.hpp"
 
 #include <cerrno>
-#include <cstdlib>
+#include <filesystem>
 #include <system_error>
 
 namespace yoke::detail {
@@ -52,8 +52,9 @@ named_path folder_of(const named_path& file) {
 }
 
 std::string canonical_path(const std::string& path) {
-    const std::unique_ptr<char, void (*)(void*)> real(realpath(path.c_str(), nullptr), std::free);
-    return real ? real.get() : path;
+    std::error_code absent;
+    const std::filesystem::path real = std::filesystem::canonical(path, absent);
+    return absent ? path : real.string();
 }
 
 } // namespace yoke::detail
