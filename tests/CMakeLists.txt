@@ -30,6 +30,8 @@ foreach(folder base schedule ocl discover compile memory team storage launch arr
   add_subdirectory(${folder})
 endforeach()
 
+add_subdirectory(reliability)
+
 if(YOKE_FUZZ)
   add_subdirectory(fuzz)
 endif()

@@ -1,0 +1,24 @@
+/// Small jobs that check themselves against the host. Each returns whether its result was right, and lets
+/// errors through. The data follow from `seed`, so that values left over from an earlier run do not pass.
+#pragma once
+
+#include <yoke/yoke.hpp>
+
+#include <vector>
+
+namespace yoke::test::jobs {
+
+using job = bool (*)(const team& workers, int seed);
+
+std::vector<int> numbers(std::size_t count, int seed);
+
+/// `add(global int* values, int addend)`, which gives itself away if a chunk runs twice or never.
+const kernel& add_kernel();
+
+/// A split launch with a halo, a whole input, an output that is also read, and private sums.
+bool split_launch(const team& workers, int seed);
+
+/// An assignment in place, and one that needs elements of other workers.
+bool fused_expression(const team& workers, int seed);
+
+} // namespace yoke::test::jobs

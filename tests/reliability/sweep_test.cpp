@@ -1,0 +1,152 @@
+/// Fails each OpenCL call of a job in turn. Every run must end with the right result or a yoke::error, the
+/// next job must work, and no handle or memory may stay behind.
+#include "fault_layer/faults.hpp"
+#include "reliability/jobs.hpp"
+
+#include <gtest/gtest.h>
+#include <yoke/ocl.hpp>
+
+#include <iostream>
+#include <unistd.h>
+
+namespace yoke::test {
+namespace {
+
+/// One way to fail, from the `nth` call or command on.
+struct failure_kind {
+    const char* name;
+    void (*arm)(const faults::fault&);
+    cl_int code;
+    std::size_t times;
+};
+
+const failure_kind refusal{"a refused call", faults::fail_call, CL_OUT_OF_RESOURCES, 1};
+const failure_kind shortage{"a call out of memory", faults::fail_call, CL_OUT_OF_HOST_MEMORY, 1};
+const failure_kind late_failure{"a failed command", faults::fail_command, CL_OUT_OF_RESOURCES, 1};
+const failure_kind breakdown{"all later commands failed", faults::fail_command, CL_OUT_OF_RESOURCES,
+                             faults::always};
+
+/// Workers that hold no OpenCL object once this is gone. The first poses as a GPU, so that staged transfers
+/// and zero copy are both in play.
+class lent_team {
+public:
+    explicit lent_team(const std::vector<ocl::context>& contexts) {
+        try {
+            for (const ocl::context& context : contexts)
+                members_.push_back(adopt(context.device_at(0).get(), context.get()));
+        } catch (const error&) {
+            give_back();
+            throw;
+        }
+    }
+    lent_team(const lent_team&) = delete;
+    lent_team& operator=(const lent_team&) = delete;
+    ~lent_team() { give_back(); }
+
+    team get() const { return team(members_).with_weights(std::vector<double>(members_.size(), 1)); }
+
+private:
+    void give_back() {
+        for (const worker& member : members_) remove(member);
+    }
+
+    std::vector<worker> members_;
+};
+
+std::vector<ocl::context> contexts_for_sweep(std::size_t count) {
+    faults::pose_as_discrete_gpu(faults::device(0));
+    std::vector<ocl::context> contexts;
+    contexts.reserve(count);
+    for (std::size_t i = 0; i < count; ++i) contexts.emplace_back(ocl::device::retain(faults::device(i)));
+    return contexts;
+}
+
+/// Calls `attempt(seed)` under each fault of a kind in turn, and `check_aftermath(seed)` after each, until
+/// the attempt makes too few calls to meet one.
+void sweep(const failure_kind& kind, const std::function<bool(int)>& attempt,
+           const std::function<void(int)>& check_aftermath) {
+    static int seed = 0;
+    std::size_t tried = 0;
+    std::size_t survived = 0;
+    // How often a wait looks at an event varies, so one run without a fault is not yet the end.
+    for (std::size_t nth = 1, runs_without = 0; runs_without < 2 && !testing::Test::HasFailure(); ++nth) {
+        SCOPED_TRACE(testing::Message() << kind.name << ", number " << nth);
+        alarm(300); // a hang ends the process
+        const std::size_t fired = faults::fired();
+        kind.arm({.nth = nth, .times = kind.times, .code = kind.code});
+        try {
+            EXPECT_TRUE(attempt(seed += 10)) << "a wrong result, and no error";
+            survived += faults::fired() > fired ? 1 : 0;
+        } catch (const error& failure) {
+            EXPECT_GT(faults::fired(), fired) << "an error without a fault: " << failure.what();
+        }
+        faults::heal();
+        ++(faults::fired() > fired ? tried : runs_without);
+        try {
+            check_aftermath(seed += 10);
+        } catch (const error& failure) {
+            ADD_FAILURE() << "the next job failed: " << failure.what();
+        }
+    }
+    alarm(0);
+    EXPECT_GT(tried, 0U);
+    std::cout << "sweep: " << kind.name << ": " << tried << " faults, " << survived << " survived\n";
+}
+
+void sweep_on_three_workers(jobs::job job) {
+    const std::vector<ocl::context> contexts = contexts_for_sweep(3);
+    const std::size_t handles = faults::live_handles();
+    {
+        const lent_team lent(contexts);
+        const team workers = lent.get();
+        const auto expect_health = [&](int seed) {
+            EXPECT_TRUE(job(workers, seed));
+            workers.wait();
+            for (const worker& member : workers) {
+                EXPECT_EQ(member.memory().in_use, 0U);
+                member.trim(); // so that the next run allocates
+            }
+            EXPECT_EQ(faults::live_handles(faults::handle::event), 0U);
+        };
+        expect_health(0);
+        for (const failure_kind& kind : {refusal, shortage, late_failure, breakdown})
+            sweep(kind, [&](int seed) { return job(workers, seed); }, expect_health);
+    }
+    EXPECT_EQ(faults::live_handles(), handles);
+}
+
+/// Each run adopts a new worker, so the calls that start it and that build or load its kernels fail too.
+void sweep_from_the_start(jobs::job job) {
+    const std::vector<ocl::context> contexts = contexts_for_sweep(1);
+    const std::size_t handles = faults::live_handles();
+    ASSERT_TRUE(job(lent_team(contexts).get(), 0));
+    for (const failure_kind& kind : {refusal, late_failure}) {
+        std::optional<lent_team> lent;
+        sweep(
+            kind, [&](int seed) { return job(lent.emplace(contexts).get(), seed); },
+            [&](int seed) {
+                EXPECT_TRUE(!lent || job(lent->get(), seed));
+                lent.reset();
+                EXPECT_EQ(faults::live_handles(), handles);
+            });
+    }
+}
+
+TEST(sweep, a_split_launch) {
+    if (!ran_with_faults()) sweep_on_three_workers(jobs::split_launch);
+}
+
+TEST(sweep, a_fused_expression) {
+    if (!ran_with_faults()) sweep_on_three_workers(jobs::fused_expression);
+}
+
+TEST(sweep, a_first_launch_with_its_kernel_in_the_cache) {
+    if (!ran_with_faults()) sweep_from_the_start(jobs::split_launch);
+}
+
+TEST(sweep, a_first_launch_that_compiles) {
+    if (!ran_with_faults({"YOKE_CACHE=off"})) sweep_from_the_start(jobs::split_launch);
+}
+
+} // namespace
+} // namespace yoke::test
