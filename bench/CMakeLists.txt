@@ -18,3 +18,13 @@ endfunction()
 add_subdirectory(compile_time)
 add_subdirectory(launch)
 yoke_benchmark(launch_overhead launch_overhead.cpp)
+
+yoke_benchmark(soak soak.cpp ON_REQUEST)
+
+yoke_benchmark(startup startup.cpp)
+# The peer is a program of its own, so that it does not pay for loading yoke.
+add_executable(startup_plain startup_plain.cpp)
+yoke_compiler_options(startup_plain)
+target_link_libraries(startup_plain PRIVATE OpenCL::OpenCL)
+set_target_properties(startup_plain PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_dependencies(startup_bench startup_plain)
