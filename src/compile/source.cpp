@@ -1,4 +1,5 @@
 #include "base/fail.hpp"
+#include "compile/includes.hpp"
 #include "compile/lexer.hpp"
 #include "compile/source_state.hpp"
 
@@ -133,6 +134,14 @@ source source::options(std::string_view words) const {
 
 const std::string& source::name() const noexcept {
     return state_->name;
+}
+
+std::string source::expanded_text() const {
+    return detail::self_contained_text(*state_);
+}
+
+const std::string& source::compiler_options() const noexcept {
+    return state_->options;
 }
 
 } // namespace yoke

@@ -50,6 +50,12 @@ public:
     /// The path or name that it was made with.
     const std::string& name() const noexcept;
 
+    /// What to give a driver yourself, as with `ocl::program::from_source`: the text with its defines and
+    /// included files in place, in which messages still name your own files and lines; and the options
+    /// without -D and -I.
+    std::string expanded_text() const;
+    const std::string& compiler_options() const noexcept;
+
 private:
     explicit source(detail::source_state state);
     friend const detail::source_state& detail::state_of(const source& text) noexcept;
