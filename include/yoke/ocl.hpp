@@ -3,6 +3,7 @@
 
 #include "yoke/array/buffer_copy.hpp"
 #include "yoke/discover/device_filter.hpp"
+#include "yoke/discover/self_test.hpp"
 #include "yoke/launch/lent_memory.hpp"
 #include "yoke/memory/device_allocator.hpp"
 #include "yoke/ocl/buffer.hpp"

@@ -4,17 +4,30 @@ find_package(PNG REQUIRED)
 
 # The parts that need no device, which tests also call directly.
 add_library(yoke_cli_files STATIC
-  files/held_signals.cpp files/input_file.cpp files/npy_array.cpp files/npy_header.cpp files/output_files.cpp
-  files/page_memory.cpp files/pixels.cpp files/png_file.cpp run/numbers.cpp)
+  doctor/missing_drivers.cpp offline_build/diagnostics.cpp offline_build/part_file.cpp run/numbers.cpp
+  text_table.cpp
+
+  files/input_file.cpp files/npy_array.cpp files/npy_header.cpp files/pixels.cpp files/png_file.cpp
+
+  # All of the command that is particular to Linux.
+  system/held_signals.cpp system/loader.cpp system/output_files.cpp system/page_memory.cpp system/probe.cpp
+  system/progress_bar.cpp
+)
 target_include_directories(yoke_cli_files PUBLIC ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(yoke_cli_files PUBLIC yoke::yoke fmt::fmt PRIVATE PNG::PNG)
+target_link_libraries(yoke_cli_files PUBLIC yoke::yoke fmt::fmt PRIVATE PNG::PNG ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 add_executable(yoke_cli
-  cache_command.cpp command_line.cpp json_text.cpp main.cpp
+  cache_command.cpp command_line.cpp json_text.cpp main.cpp source_flags.cpp
 
-  devices/devices_command.cpp
+  devices/chosen_devices.cpp devices/devices_command.cpp devices/measurement.cpp devices/properties.cpp
+  devices/property_table.cpp
 
-  run/job_data.cpp run/parameter_flags.cpp run/progress_bar.cpp run/run_command.cpp
+  doctor/device_labels.cpp doctor/doctor_command.cpp doctor/driver_checks.cpp doctor/machine_checks.cpp
+  doctor/svm_checks.cpp
+
+  offline_build/build_command.cpp offline_build/model_build.cpp
+
+  run/job_data.cpp run/parameter_flags.cpp run/run_command.cpp
 )
 target_link_libraries(yoke_cli PRIVATE yoke_cli_files CLI11::CLI11 nlohmann_json::nlohmann_json)
 
@@ -28,3 +41,4 @@ file(RELATIVE_PATH path_to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_
 set_target_properties(yoke_cli PROPERTIES
   OUTPUT_NAME yoke RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin INSTALL_RPATH "$ORIGIN/${path_to_library}")
 install(TARGETS yoke_cli)
+install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME yoke)

@@ -10,12 +10,37 @@
 namespace yoke::cli {
 namespace {
 
-constexpr const char* example =
+constexpr const char* run_example =
     R"(Example: for kernel void scale(global const float* x, global float* y, float a),
 
   yoke run scale.cl --global 1000000 --in x=x.npy --out y=y.npy --arg a=2.5 --split x --split y
 
 Exit status: 0 done, 1 the job failed, 2 the call or its input is wrong.)";
+
+constexpr const char* devices_example = R"(Example: the memory of each GPU, and how fast data reaches it.
+
+  yoke devices --devices gpu --query global_mem_size --measure)";
+
+constexpr const char* build_example = R"(Example: in CI, fail on any warning from any device's compiler.
+
+  yoke build blur.cl -D RADIUS=3 --options=-Werror
+
+Example: compile a library once, and link it later.
+
+  yoke build maths.cl --compile-only --save parts
+  yoke build blur.cl parts/maths.clo --save binaries
+
+Exit status: 0 built for every device, 1 not, 2 the call or its input is wrong.)";
+
+constexpr const char* doctor_example = R"(Example: make a report to send with a question.
+
+  yoke doctor --json > report.json
+
+Exit status: 0 no check failed, 1 some did, 2 the call is wrong.)";
+
+constexpr const char* cache_example = R"(Example: make the next run compile, measure and self-test afresh.
+
+  yoke cache clear)";
 
 CLI::Option* add_text(CLI::App& command, const char* flag, const char* form, const char* help,
                       std::optional<std::string>& text) {
@@ -36,6 +61,12 @@ void add_json(CLI::App& command, bool& json) {
 void add_selector(CLI::App& command, std::optional<std::string>& selector) {
     add_text(command, "--devices", "SELECTOR",
              "Such as gpu+fp64,cpu,!llvmpipe (default: YOKE_DEVICES, else all)", selector);
+}
+
+void add_source_flags(CLI::App& command, source_flags& source) {
+    add_list(command, "-D", "NAME[=V]", "Define a macro", source.defines);
+    add_list(command, "-I", "DIR", "Look for included files there too", source.include_folders);
+    add_list(command, "--options", "WORDS", "For the compiler, such as -cl-std=CL2.0", source.options);
 }
 
 void add_parameter_flags(CLI::App& command, run_call& run) {
@@ -62,14 +93,59 @@ CLI::App* add_run(CLI::App& app, run_call& run) {
     command.add_option("--global", run.global, "The work-items")->required()->type_name("X[,Y[,Z]]");
     add_text(command, "--local", "X[,Y[,Z]]", "The work-group size (default: chosen to fit)", run.local);
     command.add_flag("--round-up", run.round_up, "Round the grid up to whole work-groups");
-    add_list(command, "-D", "NAME[=V]", "Define a macro", run.defines);
-    add_list(command, "-I", "DIR", "Look for included files there too", run.include_folders);
+    add_source_flags(command, run.source);
     add_parameter_flags(command, run);
     add_selector(command, run.devices);
     add_text(command, "--weights", "W,W,...", "Fixed shares, one for each device", run.weights);
     command.add_flag("--verify", run.verify, "First check that a split run equals a whole one");
     add_json(command, run.json);
-    return &command;
+    return command.footer(run_example);
+}
+
+CLI::App* add_devices(CLI::App& app, devices_call& devices) {
+    CLI::App& command = *app.add_subcommand("devices", "List the devices, best first");
+    add_selector(command, devices.devices);
+    command.add_flag("--verbose", devices.verbose, "Show every property, and what it means");
+    add_list(command, "--query", "NAME", "Show that property, or all that have NAME in theirs",
+             devices.queries);
+    command.add_flag("--measure", devices.measure, "Measure bandwidth and latency");
+    add_json(command, devices.json);
+    return command.footer(devices_example);
+}
+
+CLI::App* add_build(CLI::App& app, build_call& build) {
+    CLI::App& command = *app.add_subcommand("build", "Compile for each device, and describe the kernels");
+    command.add_option("FILE", build.files, "OpenCL C sources and .clo parts, to be linked")
+        ->required()
+        ->type_name("");
+    add_source_flags(command, build.source);
+    command.add_flag("--compile-only", build.compile_only, "Do not link; --save then writes .clo parts");
+    add_text(command, "--save", "DIR", "Write each device's binary there", build.save);
+    add_selector(command, build.devices);
+    add_json(command, build.json);
+    return command.footer(build_example);
+}
+
+CLI::App* add_doctor(CLI::App& app, doctor_call& doctor) {
+    CLI::App& command = *app.add_subcommand("doctor", "Find out why a device is missing, or wrong");
+    command.add_option("--timeout", doctor.timeout, "How long a driver may be silent (default: 60)")
+        ->type_name("SECONDS");
+    add_json(command, doctor.json);
+    return command.footer(doctor_example);
+}
+
+CLI::App* add_cache(CLI::App& app, cache_call& cache) {
+    CLI::App& command = *app.add_subcommand("cache", "Show or clear the disk cache");
+    command.add_option("ACTION", cache.action, "show (the default) or clear")->type_name("");
+    add_json(command, cache.json);
+    return command.footer(cache_example);
+}
+
+/// Adds a command, whose call is `chosen` if the command line names it.
+template <class Call>
+void offer(CLI::App& app, CLI::App* (*add)(CLI::App&, Call&), std::optional<call>& chosen) {
+    const auto flags = std::make_shared<Call>();
+    add(app, *flags)->callback([flags, &chosen] { chosen = *flags; });
 }
 
 } // namespace
@@ -80,20 +156,13 @@ call parse_command_line(int count, const char* const* words) {
     app.get_formatter()->column_width(38);
     app.require_subcommand(0, 1);
 
-    run_call run;
-    CLI::App* run_command = add_run(app, run)->footer(example);
-
-    devices_call devices;
-    CLI::App* devices_command = app.add_subcommand("devices", "List the devices, best first");
-    add_selector(*devices_command, devices.devices);
-    add_json(*devices_command, devices.json);
-
-    cache_call cache;
-    CLI::App* cache_command = app.add_subcommand("cache", "Show or clear the disk cache");
-    cache_command->add_option("ACTION", cache.action, "show (the default) or clear")->type_name("");
-    add_json(*cache_command, cache.json);
-
-    app.footer(example); // last, or every command would inherit it
+    std::optional<call> chosen;
+    offer(app, add_run, chosen);
+    offer(app, add_devices, chosen);
+    offer(app, add_build, chosen);
+    offer(app, add_doctor, chosen);
+    offer(app, add_cache, chosen);
+    app.footer(fmt::format("'yoke COMMAND --help' lists a command's flags.\n\n{}", run_example));
     try {
         app.parse(count, words);
     } catch (const CLI::CallForVersion& request) {
@@ -105,10 +174,8 @@ call parse_command_line(int count, const char* const* words) {
         refuse("{}; see 'yoke {}--help'", mistake.what(),
                named.empty() ? "" : named.front()->get_name() + " ");
     }
-    if (run_command->parsed()) return run;
-    if (devices_command->parsed()) return devices;
-    if (cache_command->parsed()) return cache;
-    refuse("name a command: run, devices or cache; see 'yoke --help'");
+    if (!chosen) refuse("name a command, such as run or devices; see 'yoke --help'");
+    return *chosen;
 }
 
 } // namespace yoke::cli

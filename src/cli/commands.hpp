@@ -1,5 +1,7 @@
 #pragma once
 
+#include "cli/source_flags.hpp"
+
 #include <map>
 #include <optional>
 #include <string>
@@ -16,8 +18,7 @@ struct run_call {
     std::string global;
     std::optional<std::string> local;
     bool round_up = false;
-    std::vector<std::string> defines;
-    std::vector<std::string> include_folders;
+    source_flags source;
     std::map<std::string, std::vector<std::string>> by_flag; ///< Such as "--in" to {"x=a.npy", "y=b.npy"}.
     std::optional<std::string> devices;
     std::optional<std::string> weights;
@@ -27,6 +28,23 @@ struct run_call {
 
 struct devices_call {
     std::optional<std::string> devices;
+    bool verbose = false;
+    std::vector<std::string> queries;
+    bool measure = false;
+    bool json = false;
+};
+
+struct build_call {
+    std::vector<std::string> files;
+    source_flags source;
+    bool compile_only = false;
+    std::optional<std::string> save;
+    std::optional<std::string> devices;
+    bool json = false;
+};
+
+struct doctor_call {
+    std::string timeout = "60";
     bool json = false;
 };
 
@@ -40,15 +58,25 @@ struct text_call {
     std::string text;
 };
 
-using call = std::variant<text_call, run_call, devices_call, cache_call>;
+using call = std::variant<text_call, run_call, devices_call, build_call, doctor_call, cache_call>;
 
 /// Throws `argument_error` for an unknown or missing flag.
 call parse_command_line(int count, const char* const* words);
+
+enum class exit_status { done = 0, job_failed = 1, call_is_wrong = 2 };
+
+/// For a command that has a report even when it fails.
+struct outcome {
+    std::string text;
+    exit_status status = exit_status::done;
+};
 
 // Each of these does what the call asks, and returns the text for standard output.
 
 std::string perform(const run_call& run);
 std::string perform(const devices_call& devices);
+outcome perform(const build_call& build);
+outcome perform(const doctor_call& doctor);
 std::string perform(const cache_call& cache);
 inline std::string perform(const text_call& help) {
     return help.text;

@@ -31,6 +31,41 @@ json json_of(const listed_device& device) {
             {"pci", text_or_null(device.pci)}};
 }
 
+void add_details(json& device, const device_details& details) {
+    for (const device_property& property : details.properties)
+        device["properties"][property.name] = {
+            {"value", std::visit([](const auto& value) { return json(value); }, property.value)},
+            {"text", property.text},
+            {"description", property.description}};
+    for (const measurement& figure : details.measured) {
+        const char* unit = figure.in == measurement::unit::seconds ? "_seconds" : "_bytes_per_second";
+        device["measured"][std::string(figure.name) + unit] = figure.value;
+    }
+}
+
+json json_of(const model_build& build) {
+    json diagnostics = json::array();
+    for (const diagnostic& each : build.log.diagnostics)
+        diagnostics.push_back({{"file", each.file},
+                               {"line", each.line},
+                               {"column", each.column},
+                               {"severity", each.severity},
+                               {"message", each.message}});
+    json kernels = json::array();
+    for (const kernel_summary& kernel : build.kernels)
+        kernels.push_back({{"name", kernel.name},
+                           {"signature", kernel.signature},
+                           {"work_group_limit", kernel.work_group_limit},
+                           {"required_work_group",
+                            kernel.required_work_group.empty() ? json() : json(kernel.required_work_group)},
+                           {"preferred_multiple", kernel.preferred_multiple},
+                           {"local_memory_bytes", kernel.local_bytes},
+                           {"private_memory_bytes", kernel.private_bytes}});
+    return {{"device", build.device.name}, {"platform", build.device.platform}, {"indices", build.indices},
+            {"ok", build.succeeded},       {"diagnostics", diagnostics},        {"log", build.log.text},
+            {"kernels", kernels}};
+}
+
 } // namespace
 
 std::string json_text(const run_report& report) {
@@ -47,17 +82,43 @@ std::string json_text(const run_report& report) {
                    {"seconds", report.seconds}});
 }
 
-std::string json_text(const device_listing& listing) {
+std::string json_text(const device_listing& listing, const std::vector<device_details>& details) {
     json devices = json::array();
     for (const listed_device& device : listing.devices) {
         devices.push_back(json_of(device));
         json& aliases = devices.back()["aliases"] = json::array();
         for (const listed_device& alias : device.aliases) aliases.push_back(json_of(alias));
+        if (!details.empty()) add_details(devices.back(), details.at(devices.size() - 1));
     }
     json skipped = json::array();
     for (const auto& [platform, reason] : listing.skipped)
         skipped.push_back({{"platform", platform}, {"reason", reason}});
     return dumped({{"devices", devices}, {"skipped", skipped}});
+}
+
+std::string json_text(const std::vector<model_build>& builds, const std::vector<std::string>& saved) {
+    json report{{"ok", true}, {"builds", json::array()}, {"saved", saved}};
+    for (const model_build& build : builds) {
+        report["builds"].push_back(json_of(build));
+        if (!build.succeeded) report["ok"] = false;
+    }
+    return dumped(report);
+}
+
+std::string json_text(const std::vector<finding_section>& sections) {
+    json report{{"ok", true}, {"checks", json::array()}};
+    for (const auto& [title, findings] : sections) {
+        for (const finding& result : findings) {
+            report["checks"].push_back({{"section", title},
+                                        {"check", result.check},
+                                        {"subject", result.subject},
+                                        {"status", word_for(result.status)},
+                                        {"detail", text_or_null(result.detail)},
+                                        {"fix", text_or_null(result.fix)}});
+            if (result.status == check_status::fail) report["ok"] = false;
+        }
+    }
+    return dumped(report);
 }
 
 std::string json_text(const cache_summary& cache) {

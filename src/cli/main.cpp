@@ -8,20 +8,22 @@
 
 namespace {
 
-enum exit_status { done = 0, job_failed = 1, call_is_wrong = 2 };
+using yoke::cli::exit_status;
+using enum exit_status;
 
 int complain(exit_status status, const std::exception& failure) {
     std::fprintf(stderr, "yoke: %s\n", failure.what());
-    return status;
+    return static_cast<int>(status);
 }
 
 int run_command(int count, const char* const* words) {
     try {
-        const std::string text = std::visit([](const auto& call) { return yoke::cli::perform(call); },
-                                            yoke::cli::parse_command_line(count, words));
+        const auto [text, status] =
+            std::visit([](const auto& call) { return yoke::cli::outcome{perform(call)}; },
+                       yoke::cli::parse_command_line(count, words));
         if (std::fputs(text.c_str(), stdout) == EOF || std::fflush(stdout) != 0)
             throw yoke::error(std::string("cannot write to standard output: ") + std::strerror(errno));
-        return done;
+        return static_cast<int>(status);
     } catch (const yoke::argument_error& failure) {
         return complain(call_is_wrong, failure);
     } catch (const yoke::no_device& failure) {

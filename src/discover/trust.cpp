@@ -8,6 +8,7 @@
 #include "base/sizes.hpp"
 #include "discover/self_test.hpp"
 #include "yoke/base/version.hpp"
+#include "yoke/discover/self_test.hpp"
 
 #include <map>
 #include <mutex>
@@ -65,17 +66,21 @@ test_verdict verdict_on(const ocl::device& device, const device_facts& facts) {
     return known->verdict;
 }
 
-} // namespace
-
-ocl::context tested_context(const ocl::device& device, const device_facts& facts) {
-    ocl::context context(device);
-    if (verdict_on(device, facts)) return context;
-    // No lock is held meanwhile, so that a device with a slow compiler holds up no other.
-    const std::string fault = run_self_test(context, device);
+/// No lock is held during the test, so that a device with a slow compiler holds up no other.
+std::string new_verdict(const ocl::context& context, const ocl::device& device, const device_facts& facts) {
+    std::string fault = run_self_test(context, device);
     log(log_topic::devices, "self-test of '{}': {}", facts.name, fault.empty() ? "passed" : fault);
     locked_standing(device)->verdict = fault;
     if (const auto path = cache_file(cache_section::self_tests, verdict_key(facts)))
         publish_file(*path, verdict_file_text(facts, fault));
+    return fault;
+}
+
+} // namespace
+
+ocl::context tested_context(const ocl::device& device, const device_facts& facts) {
+    ocl::context context(device);
+    if (!verdict_on(device, facts)) new_verdict(context, device, facts);
     return context;
 }
 
@@ -102,3 +107,8 @@ bool skipped_its_test(const ocl::device& device, const device_facts& facts) {
 }
 
 } // namespace yoke::detail
+
+std::optional<std::string> yoke::ocl::self_test(const device& target) {
+    std::string fault = detail::new_verdict(context(target), target, detail::facts_of(target));
+    return fault.empty() ? std::nullopt : std::optional(std::move(fault));
+}

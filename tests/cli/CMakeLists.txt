@@ -1,8 +1,14 @@
-yoke_test(cli bad_input_test.cpp command_fixture.cpp files_test.cpp picture_test.cpp run_test.cpp test_files.cpp)
+add_library(broken_driver MODULE broken_driver.cpp)
+yoke_compiler_options(broken_driver)
+
+yoke_test(cli command_fixture.cpp test_files.cpp
+  bad_input_test.cpp build_test.cpp devices_test.cpp doctor_test.cpp files_test.cpp picture_test.cpp run_test.cpp
+)
 find_package(nlohmann_json REQUIRED)
 target_link_libraries(cli_test PRIVATE yoke_cli_files nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_definitions(cli_test PRIVATE
+  YOKE_BROKEN_DRIVER="$<TARGET_FILE:broken_driver>"
   YOKE_COMMAND_FOLDER="$<TARGET_FILE_DIR:yoke_cli>"
   YOKE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
   YOKE_VERSION="${PROJECT_VERSION}")
-add_dependencies(cli_test yoke_cli)
+add_dependencies(cli_test broken_driver yoke_cli)

@@ -44,4 +44,11 @@ std::string json_at(const std::string& text, const std::string& pointer) {
     return object.contains(place) ? object.at(place).dump() : "absent";
 }
 
+std::vector<std::string> json_items(const std::string& text, const std::string& pointer) {
+    std::vector<std::string> items;
+    for (const nlohmann::json& item : nlohmann::json::parse(json_at(text, pointer)))
+        items.push_back(item.dump());
+    return items;
+}
+
 } // namespace yoke::test

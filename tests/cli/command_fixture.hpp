@@ -28,4 +28,7 @@ protected:
 /// The value at a pointer such as "/workers/0/items" in a JSON text, as JSON; "absent" if there is none.
 std::string json_at(const std::string& text, const std::string& pointer);
 
+/// The values in the array or object at a pointer, each as JSON.
+std::vector<std::string> json_items(const std::string& text, const std::string& pointer);
+
 } // namespace yoke::test

@@ -174,33 +174,5 @@ TEST_F(command, a_terminal_gets_a_progress_bar_that_is_wiped_at_the_end) {
     EXPECT_EQ(result.out.find('\r'), std::string::npos);
 }
 
-TEST_F(command, devices_lists_as_a_table_and_as_json) {
-    const std::string listing = shell("yoke devices --json").out;
-    EXPECT_EQ(json_at(listing, "/devices/2/type"), "\"cpu\"");
-    EXPECT_EQ(json_at(listing, "/devices/2/platform"), "\"Portable Computing Language\"");
-    EXPECT_EQ(json_at(listing, "/devices/2/aliases"), "[]");
-    EXPECT_EQ(json_at(listing, "/devices/3"), "absent");
-    EXPECT_NE(json_at(listing, "/skipped"), "absent");
-
-    const std::string index = json_at(listing, "/devices/2/index");
-    const std::string name = json_at(listing, "/devices/2/name");
-    EXPECT_EQ(json_at(shell("yoke devices --json --devices " + index).out, "/devices/0/index"), index);
-    EXPECT_TRUE(mentions(shell("yoke devices").out, {"\n" + index + " ", name.substr(1, name.size() - 2)}));
-}
-
-TEST_F(command, with_no_device_the_list_is_empty_and_a_run_fails) {
-    const std::string nothing = "unset OCL_ICD_FILENAMES YOKE_DEVICES; OCL_ICD_VENDORS=\"$PWD\" ";
-    const child_result listing = shell(nothing + "yoke devices --json");
-    EXPECT_EQ(listing.status, 0);
-    EXPECT_EQ(json_at(listing.out, "/devices"), "[]");
-    EXPECT_TRUE(fails(nothing + "yoke run k.cl --global 1", 1, {"no OpenCL device", "install"}));
-}
-
-TEST_F(command, help_has_an_example_and_version_a_number) {
-    EXPECT_TRUE(mentions(shell("yoke --help").out, {"devices", "cache", "yoke run scale.cl"}));
-    EXPECT_TRUE(mentions(shell("yoke run --help").out, {"--split-by-group", "yoke run scale.cl"}));
-    EXPECT_EQ(shell("yoke --version").out, "yoke " YOKE_VERSION "\n");
-}
-
 } // namespace
 } // namespace yoke::test

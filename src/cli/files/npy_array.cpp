@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
-#include <sys/stat.h>
+#include <optional>
 
 namespace yoke::cli {
 namespace {
@@ -42,19 +42,27 @@ npy_header read_header(std::FILE* file) {
     return parse_npy_header(read_header_part(file, length));
 }
 
+/// Nothing for a pipe.
+std::optional<std::size_t> bytes_left_in(std::FILE* file) {
+    const long here = std::ftell(file);
+    if (here < 0 || std::fseek(file, 0, SEEK_END) != 0) return std::nullopt;
+    const long end = std::ftell(file);
+    if (std::fseek(file, here, SEEK_SET) != 0) refuse("cannot read it: {}", std::strerror(errno));
+    return std::max(end - here, 0L);
+}
+
 page_memory read_data(std::FILE* file, std::size_t size) {
     const auto require = [&](std::size_t present) {
         if (present < size)
             refuse("it is cut short: its shape needs {} bytes of data, but {} are there", size, present);
     };
-    struct stat about{};
-    const bool knows_length = fstat(fileno(file), &about) == 0 && S_ISREG(about.st_mode);
-    if (knows_length) require(about.st_size - std::ftell(file));
+    const std::optional<std::size_t> length = bytes_left_in(file);
+    if (length) require(*length);
     page_memory memory;
     while (memory.size() < size) {
         constexpr std::size_t first_piece = std::size_t{1} << 20;
         const std::size_t filled = memory.size();
-        memory.grow_to(knows_length ? size : std::min(size, std::max(2 * filled, first_piece)));
+        memory.grow_to(length ? size : std::min(size, std::max(2 * filled, first_piece)));
         const std::size_t count = read_up_to(file, memory.data() + filled, memory.size() - filled);
         if (filled + count < memory.size()) require(filled + count);
     }

@@ -3,13 +3,13 @@
 #include "cli/files/png_file.hpp"
 #include "cli/refuse.hpp"
 #include "cli/run/numbers.hpp"
+#include "cli/text_table.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
-#include <strings.h>
 
 namespace yoke::cli {
 namespace {
@@ -90,7 +90,7 @@ channel_plan plan_for(std::size_t channels, const parameter& target) {
 } // namespace
 
 bool names_a_picture(std::string_view path) {
-    return path.size() >= 4 && strcasecmp(std::string(path.substr(path.size() - 4)).c_str(), ".png") == 0;
+    return lower_case(path).ends_with(".png");
 }
 
 npy_array elements_for(npy_array samples, const parameter& target) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/files/input_file.hpp"
-#include "cli/files/output_files.hpp"
 #include "cli/run/parameter_flags.hpp"
+#include "cli/system/output_files.hpp"
 #include "yoke/compile/kernel.hpp"
 #include "yoke/compile/parameter.hpp"
 #include "yoke/launch/argument.hpp"

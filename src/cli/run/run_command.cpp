@@ -3,7 +3,7 @@
 #include "cli/refuse.hpp"
 #include "cli/run/job_data.hpp"
 #include "cli/run/numbers.hpp"
-#include "cli/run/progress_bar.hpp"
+#include "cli/system/progress_bar.hpp"
 #include "yoke/launch/run.hpp"
 
 #include <sstream>
@@ -27,17 +27,6 @@ grid grid_of(const run_call& run, const extent_list& global) {
                            [&] { return with_local_size(items, parse_sizes(*run.local, 3)); });
     if (run.round_up) items = items.round_up();
     return run.verify ? items.verify() : items;
-}
-
-source source_of(const run_call& run) {
-    source text = source::from_file(run.file);
-    for (const std::string& define : run.defines) {
-        const std::size_t sign = define.find('=');
-        text = sign == std::string::npos ? text.define(define)
-                                         : text.define(define.substr(0, sign), define.substr(sign + 1));
-    }
-    for (const std::string& folder : run.include_folders) text = text.include_folder(folder);
-    return text;
 }
 
 team team_of(const run_call& run) {
@@ -71,7 +60,7 @@ std::string perform(const run_call& run) {
     const extent_list global =
         concerning("--global " + run.global, [&] { return parse_sizes(run.global, 3); });
     const grid items = grid_of(run, global);
-    const source text = source_of(run);
+    const source text = source_of(run.file, run.source);
     job_data data(run);
 
     const team workers = team_of(run);

@@ -1,4 +1,4 @@
-#include "cli/run/progress_bar.hpp"
+#include "cli/system/progress_bar.hpp"
 
 #include <fmt/core.h>
 

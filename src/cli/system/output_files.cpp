@@ -1,7 +1,7 @@
-#include "cli/files/output_files.hpp"
+#include "cli/system/output_files.hpp"
 
-#include "cli/files/held_signals.hpp"
 #include "cli/refuse.hpp"
+#include "cli/system/held_signals.hpp"
 
 #include <algorithm>
 #include <cerrno>

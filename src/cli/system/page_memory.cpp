@@ -1,4 +1,4 @@
-#include "cli/files/page_memory.hpp"
+#include "cli/system/page_memory.hpp"
 
 #include "yoke/base/error.hpp"
 

@@ -1,4 +1,4 @@
-#include "cli/files/held_signals.hpp"
+#include "cli/system/held_signals.hpp"
 
 #include "yoke/base/error.hpp"
 

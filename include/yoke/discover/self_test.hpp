@@ -1,0 +1,15 @@
+#pragma once
+
+#include "yoke/ocl/device.hpp"
+
+#include <optional>
+#include <string>
+
+namespace yoke::ocl {
+
+/// Runs the test that a device must pass before it gets work: ids, rebased pointers, long loops, waits and
+/// transfers. Returns what the driver got silently wrong, or nothing. It runs even if a verdict is cached,
+/// and replaces that. Throws `error` if a call fails.
+YOKE_API std::optional<std::string> self_test(const device& target);
+
+} // namespace yoke::ocl

@@ -1,0 +1,57 @@
+#include "cli/offline_build/part_file.hpp"
+
+#include "cli/refuse.hpp"
+
+#include <zlib.h>
+
+#include <charconv>
+
+namespace yoke::cli {
+namespace {
+
+constexpr std::string_view part_magic = "yoke compiled part 1\n";
+constexpr std::size_t checksum_digits = 8;
+
+std::string checksum_of(std::string_view bytes) {
+    return fmt::format("{:0{}x}", crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()),
+                       checksum_digits);
+}
+
+[[noreturn]] void refuse_damaged_part() {
+    refuse("it is cut short or damaged; make it again with --compile-only");
+}
+
+/// Takes a length, a space and that many bytes.
+std::string take_field(std::string_view& rest) {
+    std::size_t length = 0;
+    const auto [end, problem] = std::from_chars(rest.data(), rest.data() + rest.size(), length);
+    rest.remove_prefix(end - rest.data());
+    if (problem != std::errc{} || rest.size() <= length) refuse_damaged_part();
+    std::string field(rest.substr(1, length));
+    rest.remove_prefix(1 + length);
+    return field;
+}
+
+} // namespace
+
+std::string encode_part(const part_binaries& binaries) {
+    std::string bytes(part_magic);
+    for (const auto& [model, binary] : binaries)
+        bytes += fmt::format("{} {}{} {}", model.size(), model, binary.size(), binary);
+    return bytes + checksum_of(bytes);
+}
+
+part_binaries decode_part(std::string_view bytes) {
+    if (!bytes.starts_with(part_magic)) refuse("it is not a part that 'yoke build --compile-only' saved");
+    std::string_view rest = bytes.substr(0, bytes.size() - checksum_digits);
+    if (!rest.starts_with(part_magic) || !bytes.ends_with(checksum_of(rest))) refuse_damaged_part();
+    rest.remove_prefix(part_magic.size());
+    part_binaries binaries;
+    while (!rest.empty()) {
+        const std::string model = take_field(rest);
+        binaries[model] = take_field(rest);
+    }
+    return binaries;
+}
+
+} // namespace yoke::cli
