@@ -6,7 +6,6 @@
 #include <deque>
 #include <exception>
 #include <mutex>
-#include <sched.h>
 #include <system_error>
 #include <thread>
 
@@ -104,16 +103,6 @@ void run_side_by_side(std::size_t count, const std::function<void(std::size_t)>&
 
 void wait_for_background_jobs() {
     helpers().wait_until_idle();
-}
-
-std::size_t usable_cores() {
-    static const std::size_t cores = [] {
-        cpu_set_t allowed;
-        if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-            return static_cast<unsigned>(CPU_COUNT(&allowed));
-        return std::max(1U, std::thread::hardware_concurrency());
-    }();
-    return cores;
 }
 
 } // namespace yoke::detail

@@ -17,7 +17,4 @@ void run_side_by_side(std::size_t count, const std::function<void(std::size_t)>&
 /// Returns when no helper but the calling thread is busy.
 void wait_for_background_jobs();
 
-/// The number of cores that this process may run on.
-std::size_t usable_cores();
-
 } // namespace yoke::detail

@@ -1,12 +1,12 @@
 #include "base/process_exit.hpp"
 
 #include "base/helper_threads.hpp"
+#include "base/linux.hpp"
 
 #include <atomic>
 #include <cstdlib>
 #include <mutex>
 #include <pthread.h>
-#include <unistd.h>
 #include <vector>
 
 namespace yoke::detail {
@@ -43,7 +43,7 @@ void drain_and_close() {
 /// then is the first to run. If only the thread is ending, the handler does no harm.
 struct thread_end_watch {
     ~thread_end_watch() {
-        if (gettid() == getpid()) handler_renewals_left = 1;
+        if (is_main_thread()) handler_renewals_left = 1;
         renew_exit_handler();
     }
 };

@@ -1,6 +1,7 @@
 #include "memory/host_link.hpp"
 
 #include "base/helper_threads.hpp"
+#include "base/linux.hpp"
 #include "base/log.hpp"
 #include "base/settings.hpp"
 #include "memory/device_failure.hpp"

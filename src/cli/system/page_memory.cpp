@@ -31,7 +31,9 @@ void page_memory::grow_to(std::size_t size) {
         throw out_of_memory(fmt::format("the host has no room for an array of {} bytes", size));
     data_ = static_cast<char*>(pages);
     size_ = size;
+#ifdef MADV_HUGEPAGE
     madvise(data_, size_, MADV_HUGEPAGE); // a hint that spares most page faults
+#endif
 }
 
 } // namespace yoke::cli
