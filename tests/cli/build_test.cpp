@@ -88,10 +88,10 @@ TEST_F(build, sources_are_linked_once_for_like_devices_and_a_missing_function_fa
     folder.write("other.cl", "int thrice(int x) { return 3 * x; }\n");
     const std::string report = shell("yoke build call.cl twice.cl --json").out;
     EXPECT_EQ(json_items(report, "/builds/0/indices").size(), 3U);
-    EXPECT_EQ(json_at(report, "/builds/0/kernels/0/name"), "\"call\"");
+    EXPECT_EQ(json_at(report, "/builds/0/kernels/0/signature"), "\"call(global int* y)\"");
     const child_result unlinked = built("call.cl other.cl");
     EXPECT_EQ(unlinked.status, 1);
-    EXPECT_TRUE(mentions(unlinked.err, {"failed"}));
+    EXPECT_TRUE(mentions(unlinked.err, {"do not link"}));
 }
 
 TEST_F(build, refuses_bad_input_before_a_driver_sees_it) {

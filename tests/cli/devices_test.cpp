@@ -38,7 +38,8 @@ TEST_F(command, verbose_gives_each_property_as_the_driver_does_and_in_human_unit
               std::to_string(device.info<CL_DEVICE_MAX_WORK_ITEM_SIZES>()[2]));
     EXPECT_EQ(json_items(found, "/extensions/value").size(), device.extensions().size());
     EXPECT_EQ(json_at(found, "/compiler_available/value"), "true");
-    EXPECT_EQ(json_at(found, "/max_parameter_size/text"), "\"1 KiB\"");
+    EXPECT_EQ(json_at(found, "/global_mem_cacheline_size/text"),
+              "\"" + std::to_string(device.info<CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE>()) + " B\"");
     EXPECT_EQ(json_at(found, "/local_mem_type/text"), "\"global\"");
     EXPECT_EQ(json_at(found, "/partition_properties/text"), "\"equally, by-counts\"");
     EXPECT_TRUE(mentions(json_at(found, "/type/value"), {"\"cpu\""}));

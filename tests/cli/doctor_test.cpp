@@ -1,5 +1,6 @@
 #include "cli/command_fixture.hpp"
 #include "cli/doctor/missing_drivers.hpp"
+#include "support/drivers.hpp"
 
 #include <filesystem>
 
@@ -53,7 +54,10 @@ TEST_F(doctor, passes_a_sound_driver_with_each_device_and_pair) {
     EXPECT_TRUE(mentions(checks("svm coarse", " with "), {passed}));
     EXPECT_TRUE(mentions(checks("svm fine", " with "), {passed}));
     EXPECT_TRUE(mentions(checks("svm atomic", " with "), {passed}));
-    EXPECT_TRUE(mentions(checks("svm system", " with "), {"skipped", "not offered"}));
+    const bool has_system_svm =
+        (pocl_devices().at(0).svm_capabilities() & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0;
+    EXPECT_TRUE(
+        mentions(checks("svm system", " with "), {has_system_svm ? passed : R"("status":"skipped")"}));
     EXPECT_TRUE(mentions(checks("team", "1: "), {passed}));
     EXPECT_EQ(checks("unregistered", "pocl"), "");
 }

@@ -80,7 +80,7 @@ void probe_machine(const probe_channel& channel, const label_list& devices_alone
             gpu_makers.insert(first->device.info<CL_DEVICE_VENDOR_ID>());
         for (auto second = first + 1; second != devices.end(); ++second)
             if (first->device.platform() != second->device.platform())
-                channel.report({check_status::skipped, "svm", first->name + " with " + second->name,
+                channel.report({check_status::skipped, "svm", first->label + " with " + second->label,
                                 "different platforms share no memory"});
     }
     for (const finding& gpu : unserved_gpus("/sys/bus/pci/devices", gpu_makers)) channel.report(gpu);

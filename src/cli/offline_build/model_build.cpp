@@ -40,6 +40,18 @@ kernel_summary summary_of(const ocl::kernel& function, const ocl::device& device
             .private_bytes = needs.private_memory};
 }
 
+ocl::program linked(const std::vector<ocl::program>& parts) {
+    // PoCL describes parameters only if its linker gets this option too, which other linkers may refuse.
+    const bool is_pocl = parts.front().context().platform().name() == "Portable Computing Language";
+    try {
+        return ocl::program::link(parts, is_pocl ? "-cl-kernel-arg-info" : "");
+    } catch (const build_error& failure) {
+        throw build_error(fmt::format(
+            "the files do not link; each function that is called must be defined in exactly one\n{}",
+            failure.what()));
+    }
+}
+
 class model_compiler {
 public:
     explicit model_compiler(model_build& result)
@@ -69,7 +81,7 @@ public:
         programs.reserve(inputs.size());
         for (const build_input& input : inputs) programs.push_back(program_of(input, is_whole));
         if (std::ranges::count(programs, ocl::program()) != 0) return;
-        if (steps.links && !is_whole) programs = {ocl::program::link(programs)};
+        if (steps.links && !is_whole) programs = {linked(programs)};
         if (steps.links) describe_kernels(programs.front());
         if (steps.keeps_binaries)
             for (const ocl::program& program : programs) result_.binaries.push_back(program.binary(device_));
