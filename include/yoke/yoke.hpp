@@ -1,8 +1,13 @@
 /// yoke makes every OpenCL device in a machine pull as one. This header includes no OpenCL header.
 #pragma once
 
+#include "yoke/algorithm/compare.hpp"
+#include "yoke/algorithm/fold.hpp"
+#include "yoke/algorithm/move.hpp"
+#include "yoke/algorithm/random.hpp"
 #include "yoke/algorithm/reduce.hpp"
 #include "yoke/algorithm/scan.hpp"
+#include "yoke/algorithm/search.hpp"
 #include "yoke/algorithm/select.hpp"
 #include "yoke/algorithm/sort.hpp"
 #include "yoke/array/array.hpp"

@@ -6,4 +6,6 @@ yoke_room(algorithm
   device/kernel_form.cpp device/look_back.cl device/shaped_program.cpp device/tuning.cpp device/warp.cl
 
   reduce/fold.cl reduce/partials.cpp reduce/reduce.cpp reduce/reduce_cpu.cl reduce/reduce_gpu.cl
+  reduce/exact_sum.cl reduce/exact_sum.cpp reduce/in_order.cl reduce/in_order.cpp
+  move/gather.cpp move/scatter.cl random/random.cl random/random.cpp search/search.cpp
 )

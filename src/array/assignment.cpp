@@ -114,6 +114,22 @@ storage_ptr evaluate(graph values, const expression_extent& fallback) {
     return result;
 }
 
+storage_ptr evaluate_in_a_row(graph front, graph back) {
+    const data_type type = front->type;
+    const std::size_t size = element_count(front) + element_count(back);
+    expression_extent extent{std::nullopt, front->extent.home};
+    extent.merge({std::nullopt, back->extent.home});
+    if (size == 0 && !extent.home) return nullptr;
+    const fused_expression first(only_root(std::move(front)), extent);
+    const fused_expression second(only_root(std::move(back)), extent);
+    const bool has_doubles = first.program().needs_fp64() || second.program().needs_fp64();
+    auto result = std::make_shared<storage>(first.home(), type,
+                                            plan_layout(first.home(), {size, size_of(type), has_doubles}));
+    store(first, *result, 0);
+    store(second, *result, first.size());
+    return result;
+}
+
 void assign_array(storage_ptr& target, graph values) {
     expression_extent fallback{array_size(target.get())};
     if (target) fallback.home = target->home();

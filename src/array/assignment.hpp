@@ -10,4 +10,7 @@ namespace yoke::detail {
 /// elements and there is no team.
 storage_ptr evaluate(graph values, const expression_extent& fallback = {});
 
+/// New storage with the elements of `front` and then those of `back`. Null as above.
+storage_ptr evaluate_in_a_row(graph front, graph back);
+
 } // namespace yoke::detail

@@ -27,6 +27,8 @@ public:
             return floating ? "-" + a_ : wrapping(literal("0"), "-", a_);
         case operation::complement:
             return "~" + a_;
+        case operation::logical_not:
+            return a_ + " ^ " + literal("1");
         case operation::add:
         case operation::subtract:
         case operation::multiply:

@@ -1,7 +1,6 @@
 #include "array/expression_node.hpp"
 #include "base/fail.hpp"
 #include "base/hash.hpp"
-#include "compile/includes.hpp"
 #include "compile/lexer.hpp"
 #include "yoke/array/function.hpp"
 
@@ -55,6 +54,20 @@ std::string in_own_scope(const lexed_text& text, std::uint64_t id, const std::st
         after += fmt::format("#pragma pop_macro(\"{}\")\n", name);
     }
     return before + inside + after;
+}
+
+/// Whether `text` names a double type outside `#ifdef cl_khr_fp64`.
+bool always_uses_double(const lexed_text& text) {
+    std::vector<token> words = text.code;
+    for (const directive& line : text.directives) {
+        if (text.conditionals_match && line.name == "ifdef" && line.first_word() == "cl_khr_fp64")
+            std::fill_n(words.data() + line.position,
+                        text.directives[line.next_branch].position - line.position, token{});
+        if (line.name == "define") words.insert(words.end(), line.words.begin(), line.words.end());
+    }
+    return std::ranges::any_of(words, [](const token& word) {
+        return word.is_one_of({"double", "double2", "double3", "double4", "double8", "double16"});
+    });
 }
 
 bool is_struct(const signature_type& type) {
@@ -128,25 +141,21 @@ std::string checked_call(const std::string& wrapper, const std::string& name,
 std::shared_ptr<const device_function> make_function(const source& code, const std::string& name,
                                                      std::initializer_list<signature_type> types) {
     if (!is_identifier(name)) fail<argument_error>("'{}' is not the name of a function", name);
-    if (const std::string& options = state_of(code).options; !options.empty())
+    if (const std::string& options = code.compiler_options(); !options.empty())
         fail<argument_error>("{} has the compiler options '{}', but a function is compiled inside yoke's "
                              "kernels, with theirs; leave them out",
                              code.name(), options);
-    const std::string text = self_contained_text(state_of(code));
+    const std::string text = code.expanded_text();
     const lexed_text lexed = lex(text);
     const std::uint64_t source_id = stable_hash(text);
 
     auto made = std::make_shared<device_function>();
     made->name = fmt::format("yoke_call_{:x}", stable_hash(checked_call("", name, types), source_id));
+    made->needs_fp64 = always_uses_double(lexed);
     for (const signature_type& type : types) {
         made->needs_fp64 = made->needs_fp64 || needs_fp64(type.type);
         if (is_struct(type)) made->text += type.type.compound->definition;
     }
-    lexed.visit_code_and_macros([&](std::span<const token> words) {
-        for (const token& word : words)
-            if (word.is_one_of({"double", "double2", "double3", "double4", "double8", "double16"}))
-                made->needs_fp64 = true;
-    });
     const auto once = [](const std::string& id, const std::string& inside) {
         return fmt::format("#ifndef HAS_{0}\n#define HAS_{0}\n{1}#endif\n", id, inside);
     };

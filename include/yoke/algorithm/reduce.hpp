@@ -18,6 +18,10 @@ enum class reduction { sum, product, min, max, argmin, argmax };
 YOKE_API void reduce(reduction kind, graph values, void* result);
 YOKE_API double mean_of(graph values);
 
+/// These two take floating values.
+YOKE_API double variance_of(graph values, std::size_t correction);
+YOKE_API void exact_sum(graph values, void* result);
+
 template <class T>
 using total_t = std::conditional_t<
     std::is_floating_point_v<T>, T,
@@ -38,6 +42,23 @@ detail::total_t<value_t<A>> sum(const A& values) {
     return detail::reduce_to<detail::total_t<value_t<A>>>(detail::reduction::sum, detail::graph_of(values));
 }
 
+struct reproducible_t {};
+inline constexpr reproducible_t reproducible{};
+
+/// The exact sum, rounded once to the nearest value, so that the same elements give the same bits on any
+/// devices, in any split and in any order. It is infinite only if an element is or the exact sum is too
+/// large, NaN if an element is or infinities of both signs meet, and +0 if it is zero.
+template <detail::number_array A>
+detail::total_t<value_t<A>> sum(const A& values, reproducible_t /*exactly*/) {
+    if constexpr (std::is_floating_point_v<value_t<A>>) {
+        value_t<A> total{};
+        detail::exact_sum(detail::graph_of(values), &total);
+        return total;
+    } else {
+        return yoke::sum(values);
+    }
+}
+
 /// 1 for no elements.
 template <detail::number_array A>
 detail::total_t<value_t<A>> product(const A& values) {
@@ -45,7 +66,7 @@ detail::total_t<value_t<A>> product(const A& values) {
                                                           detail::graph_of(values));
 }
 
-/// This and the next four throw `argument_error` for no elements.
+/// This and the next five throw `argument_error` for no elements.
 template <detail::number_array A>
 value_t<A> min(const A& values) {
     return detail::reduce_to<value_t<A>>(detail::reduction::min, detail::graph_of(values));
@@ -54,6 +75,12 @@ value_t<A> min(const A& values) {
 template <detail::number_array A>
 value_t<A> max(const A& values) {
     return detail::reduce_to<value_t<A>>(detail::reduction::max, detail::graph_of(values));
+}
+
+/// The minimum and the maximum. It reads the elements twice.
+template <detail::number_array A>
+std::pair<value_t<A>, value_t<A>> minmax(const A& values) {
+    return {yoke::min(values), yoke::max(values)};
 }
 
 /// The first position of the minimum. Zeros of either sign are tied; it is 0 if every element is NaN.
@@ -73,6 +100,15 @@ template <detail::number_array A>
 auto mean(const A& values) {
     using result = std::conditional_t<std::is_floating_point_v<value_t<A>>, value_t<A>, double>;
     return static_cast<result>(detail::mean_of(detail::graph_of(values)));
+}
+
+/// The sum of the squared deviations from the mean, over `size - correction`: pass 1 for a sample's variance.
+/// It reads the elements twice, and integers as `double`. It is NaN if an element is not finite. Throws
+/// `argument_error` unless there are more than `correction` elements.
+template <detail::number_array A>
+auto variance(const A& values, std::size_t correction = 0) {
+    using result = std::conditional_t<std::is_floating_point_v<value_t<A>>, value_t<A>, double>;
+    return static_cast<result>(detail::variance_of(detail::graph_as<result>(values), correction));
 }
 
 /// How many elements are true, or not zero.

@@ -130,7 +130,11 @@ expr<T> operator*(const A& a, const B& b) {
     const auto term = [&](std::size_t i, std::size_t j) {
         return detail::lane_of<T>(a, i) * detail::lane_of<T>(b, j);
     };
-    if constexpr (detail::complex_number<T>) {
+    if constexpr (detail::complex_number<T> && detail::number<value_t<A>>) {
+        return yoke::zip<T>(term(0, 0), term(0, 1));
+    } else if constexpr (detail::complex_number<T> && detail::number<value_t<B>>) {
+        return yoke::zip<T>(term(0, 0), term(1, 0));
+    } else if constexpr (detail::complex_number<T>) {
         return yoke::zip<T>(term(0, 0) - term(1, 1), term(0, 1) + term(1, 0));
     } else {
         return detail::from_lanes<T>([&](std::size_t i) { return term(i, i); });

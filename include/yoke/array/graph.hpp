@@ -32,6 +32,7 @@ enum class operation : unsigned char {
     convert,   ///< From any type.
     negate,
     complement,
+    logical_not, ///< Of a truth value.
     add,
     subtract,
     multiply,

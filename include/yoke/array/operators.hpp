@@ -100,7 +100,7 @@ auto operator~(A&& a) {
 
 template <detail::number_array A>
 expr<bool> operator!(A&& a) {
-    return detail::combine<bool, value_t<A>>(detail::operation::equal, std::forward<A>(a), 0);
+    return detail::combine<bool>(detail::operation::logical_not, std::forward<A>(a));
 }
 
 /// `condition ? a : b` for each element.

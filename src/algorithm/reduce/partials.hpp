@@ -3,6 +3,8 @@
 #include "array/fused_expression.hpp"
 #include "yoke/algorithm/reduce.hpp"
 
+#include <cstring>
+
 namespace yoke::detail {
 
 /// What one work-group found.
@@ -11,6 +13,13 @@ struct partial_result {
     std::uint64_t value = 0;
     std::size_t position = 0; ///< For argmin and argmax, in the whole expression.
 };
+
+template <class T>
+T value_of(const partial_result& partial) {
+    T value;
+    std::memcpy(&value, &partial.value, sizeof value);
+    return value;
+}
 
 /// Reduces each piece of `fused` with one launch, and reads the groups' results. A group takes at most 2^31
 /// elements, so its sum of 32-bit integers is exact.

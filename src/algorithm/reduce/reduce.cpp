@@ -9,13 +9,6 @@
 namespace yoke::detail {
 namespace {
 
-template <class T>
-T value_of(const partial_result& partial) {
-    T value;
-    std::memcpy(&value, &partial.value, sizeof value);
-    return value;
-}
-
 /// `Wide` is `double` for floats, so that many groups add no error of their own.
 template <class Wide, class T>
 Wide accumulate_partials(reduction kind, const std::vector<partial_result>& partials) {
@@ -69,6 +62,15 @@ long double wide_sum(graph values) {
     return accumulate_partials<long double, std::int64_t>(reduction::sum, partials);
 }
 
+/// Counting from the first element keeps the digits of values that lie close together far from 0.
+template <class T>
+long double squared_deviations(graph values) {
+    const T origin = yoke::sum(expr_of<T>(sliced(values, 0, 1)));
+    const expr<T> shifted = expr_of<T>(std::move(values)) - origin;
+    const expr<T> deviations = shifted - yoke::mean(shifted);
+    return wide_sum(graph_of(deviations * deviations));
+}
+
 } // namespace
 
 void reduce(reduction kind, graph values, void* result) {
@@ -78,6 +80,17 @@ void reduce(reduction kind, graph values, void* result) {
     const scalar_type type = values->type;
     const auto partials = reduce_on_devices(kind, fused_expression({std::move(values)}));
     with_number_type(type, [&]<class T>(T /*zero*/) { finish_reduction<T>(kind, partials, result); });
+}
+
+double variance_of(graph values, std::size_t correction) {
+    const std::size_t count = element_count(values);
+    if (count <= correction)
+        fail<argument_error>("variance with a correction of {0} needs more than {0} elements, but got {1}",
+                             correction, count);
+    const long double squares = values->type == scalar_type::f32
+                                    ? squared_deviations<float>(std::move(values))
+                                    : squared_deviations<double>(std::move(values));
+    return static_cast<double>(squares / static_cast<long double>(count - correction));
 }
 
 double mean_of(graph values) {

@@ -1,0 +1,55 @@
+/// Reductions with the user's operator or comparison, which is a generic lambda over expressions, a
+/// `yoke::function`, or such as `std::plus<>`. It may use scalars, but no other arrays. Each call waits.
+#pragma once
+
+#include "yoke/algorithm/search.hpp"
+#include "yoke/array/function.hpp"
+
+namespace yoke {
+namespace detail {
+
+/// Combines `start`, unless that is null, and then `values`. There must be at least one of them.
+YOKE_API void fold_in_order(graph values, graph operation, const void* start, void* result);
+
+} // namespace detail
+
+/// `operation(... operation(operation(start, x0), x1) ..., xn)` with the elements converted to `T`, grouped
+/// in any way but never reordered: the operation must be associative, and need not be commutative. It is
+/// `start` for no elements. The grouping, and so the rounding, is the same on every call with the same
+/// devices and split.
+template <detail::element T, array_like A, class Operation>
+T reduce(const A& values, const T& start, const Operation& operation) {
+    T result = start;
+    detail::fold_in_order(detail::graph_as<T>(values), detail::traced<T>(operation), &start, &result);
+    return result;
+}
+
+/// `reduce(map(values), start, operation)`, in one pass.
+template <detail::element T, array_like A, class Operation, class Map>
+T transform_reduce(const A& values, const T& start, const Operation& operation, const Map& map) {
+    return yoke::reduce(yoke::transform(values, map), start, operation);
+}
+
+/// `reduce(multiply(a, b), start, add)`, in one pass. `dot` is the ordinary one.
+template <detail::element T, array_like A, array_like B, class Add, class Multiply>
+T inner_product(const A& a, const B& b, const T& start, const Add& add, const Multiply& multiply) {
+    return yoke::reduce(yoke::transform(a, b, multiply), start, add);
+}
+
+/// The first element that no other is less than. Throws `argument_error` for no elements.
+template <array_like A, class Less>
+std::size_t argmin(const A& values, const Less& less) {
+    using T = value_t<A>;
+    const auto lesser = [&](const expr<T>& a, const expr<T>& b) { return yoke::where(less(b, a), b, a); };
+    T least{};
+    detail::fold_in_order(detail::graph_of(values), detail::traced<T>(lesser), nullptr, &least);
+    return yoke::find(!less(expr<T>(least), detail::as_expr(values)));
+}
+
+/// The first element that is less than no other.
+template <array_like A, class Less>
+std::size_t argmax(const A& values, const Less& less) {
+    return yoke::argmin(values, [&](const auto& a, const auto& b) { return less(b, a); });
+}
+
+} // namespace yoke

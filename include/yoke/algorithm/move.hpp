@@ -1,0 +1,130 @@
+/// Algorithms that make, map and move elements. All take empty input, copy NaNs like other values, and give
+/// the same result on any team unless they say otherwise.
+#pragma once
+
+#include "yoke/array/array.hpp"
+#include "yoke/array/operators.hpp"
+#include "yoke/array/views.hpp"
+
+namespace yoke {
+namespace detail {
+
+template <class A>
+concept integer_array = array_like<A> && std::is_integral_v<value_t<A>>;
+
+/// A graph that only reads an array with the elements of `values`, which if it has no team takes that of
+/// `neighbour`.
+YOKE_API graph stored(graph values, const graph& neighbour);
+
+/// The elements of `table` at `positions`, which are `i64` and must all be in range.
+YOKE_API graph looked_up(graph table, const graph& positions);
+YOKE_API graph gathered(graph table, const graph& positions);
+
+/// `conditions` may be null.
+YOKE_API void scatter_elements(graph values, graph positions, const graph& conditions, storage_ptr& target);
+YOKE_API storage_ptr joined(graph front, graph back);
+[[noreturn]] YOKE_API void refuse_overlap(std::size_t first_a, std::size_t first_b, std::size_t count);
+
+} // namespace detail
+
+/// `start`, `start + 1` and so on. It finds its team as `indices` does.
+template <detail::number T>
+expr<T> iota(std::size_t size, T start) {
+    return cast<T>(indices(size)) + start;
+}
+
+/// `make(indices(size))`, where `make` is a generic lambda or a `yoke::function`.
+template <class Make>
+auto generate(std::size_t size, const Make& make) {
+    return make(indices(size));
+}
+
+/// `map(values)`, where `map` is a generic lambda or a `yoke::function`.
+template <array_like A, class Map>
+auto transform(const A& values, const Map& map) {
+    return map(expr<value_t<A>>(values));
+}
+
+template <array_like A, array_like B, class Map>
+auto transform(const A& a, const B& b, const Map& map) {
+    return map(expr<value_t<A>>(a), expr<value_t<B>>(b));
+}
+
+/// Changes each element that equals `old_value`, which a NaN never does.
+template <class T>
+void replace(array<T>& values, const std::type_identity_t<T>& old_value,
+             const std::type_identity_t<T>& new_value) {
+    values = yoke::where(values == old_value, new_value, values);
+}
+
+/// Element i is `values[positions[i]]`. The positions are checked at once, which waits for them: one out of
+/// range throws `argument_error`. Each worker that has some of the result needs room for all of `values`.
+template <array_like A, detail::integer_array P>
+[[nodiscard]] expr<value_t<A>> gather(const A& values, const P& positions) {
+    return detail::expr_of<value_t<A>>(
+        detail::gathered(detail::graph_of(values), detail::graph_as<std::int64_t>(positions)));
+}
+
+/// Sets `target[positions[i]]` to `values[i]`, or to a scalar. A position out of range throws
+/// `argument_error` and changes nothing. Where a position is repeated, which value stays is unspecified, and
+/// a vector or struct may get members from several.
+template <class T, detail::converts_to<T> A, detail::integer_array P>
+void scatter(const A& values, const P& positions, array<T>& target) {
+    detail::scatter_elements(detail::graph_as<T>(values), detail::graph_as<std::int64_t>(positions), nullptr,
+                             detail::storage_of(target));
+}
+
+/// The same for each i whose condition is true. The other positions may be anything.
+template <class T, detail::converts_to<T> A, detail::integer_array P, detail::number_array C>
+void scatter_if(const A& values, const P& positions, const C& conditions, array<T>& target) {
+    detail::scatter_elements(detail::graph_as<T>(values), detail::graph_as<std::int64_t>(positions),
+                             detail::graph_as<bool>(conditions), detail::storage_of(target));
+}
+
+/// The elements of `front`, and then those of `back`.
+template <array_like A, array_like B>
+    requires std::is_same_v<value_t<A>, value_t<B>>
+[[nodiscard]] array<value_t<A>> concatenate(const A& front, const B& back) {
+    return detail::wrap<value_t<A>>(detail::joined(detail::graph_of(front), detail::graph_of(back)));
+}
+
+/// Exchanges `count` elements of `a` from `first_a` on with as many of `b`. Throws `argument_error`, and
+/// changes nothing, if a range does not fit or the two overlap. `std::swap` exchanges whole arrays at no
+/// cost.
+template <class T>
+void swap_ranges(array<T>& a, std::size_t first_a, array<T>& b, std::size_t first_b, std::size_t count) {
+    if (&a == &b && (first_a < first_b ? first_b - first_a : first_a - first_b) < count)
+        detail::refuse_overlap(first_a, first_b, count);
+    const array<T> from_a(b.team(), a.slice(first_a, first_a + count));
+    const array<T> from_b(a.team(), b.slice(first_b, first_b + count));
+    a.assign(first_a, from_b);
+    b.assign(first_b, from_a);
+}
+
+/// The first element, and then `difference(element, the one before it)`.
+template <array_like A, class Difference>
+[[nodiscard]] array<value_t<A>> adjacent_difference(const A& values, const Difference& difference) {
+    const std::size_t size = values.size();
+    if (size == 0) return values;
+    const expr<value_t<A>> rest = difference(yoke::slice(values, 1, size), yoke::slice(values, 0, size - 1));
+    return yoke::concatenate(yoke::slice(values, 0, 1), rest);
+}
+
+template <array_like A>
+[[nodiscard]] array<value_t<A>> adjacent_difference(const A& values) {
+    return yoke::adjacent_difference(values, [](const auto& a, const auto& b) { return a - b; });
+}
+
+template <class T>
+void reverse(array<T>& values) {
+    values = yoke::reversed(values);
+}
+
+/// Makes element `middle` the first, and moves those before it to the end. Throws `argument_error` if
+/// `middle` is more than the size.
+template <class T>
+void rotate(array<T>& values, std::size_t middle) {
+    values = yoke::concatenate(values.slice(middle, values.size()), values.slice(0, middle));
+}
+
+} // namespace yoke

@@ -1,0 +1,47 @@
+/// The comparisons that algorithms use when they are given none.
+#pragma once
+
+#include "yoke/array/compound.hpp"
+
+namespace yoke::detail {
+
+/// The order of `sort`: zeros of either sign are tied, and NaNs are tied and last.
+struct sorts_before {
+    template <class A, class B>
+    expr<bool> operator()(const A& a, const B& b) const {
+        if constexpr (std::is_floating_point_v<common_t<A, B>>) {
+            // NOLINTNEXTLINE(misc-redundant-expression): a NaN differs from itself
+            return combine<bool>(operation::greater, a == a, a >= b);
+        } else {
+            return a < b;
+        }
+    }
+};
+
+struct equals {
+    template <class A, class B>
+    expr<bool> operator()(const A& a, const B& b) const {
+        return a == b;
+    }
+};
+
+template <class A>
+expr<value_t<A>> as_expr(const A& values) {
+    return values;
+}
+
+/// A scalar as an expression. As in arithmetic, it takes the floating type `T` of the elements beside it.
+template <class T, class V>
+auto beside(const V& value) {
+    return expr<std::conditional_t<std::is_floating_point_v<T> && number<V>, T, V>>(value);
+}
+
+/// `test(element, the next one)`.
+template <array_like A, class Test>
+expr<bool> for_neighbours(const A& values, const Test& test) {
+    const std::size_t pairs = values.size() == 0 ? 0 : values.size() - 1;
+    return test(expr_of<value_t<A>>(sliced(graph_of(values), 0, pairs)),
+                expr_of<value_t<A>>(sliced(graph_of(values), values.size() - pairs, values.size())));
+}
+
+} // namespace yoke::detail

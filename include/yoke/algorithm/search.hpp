@@ -1,0 +1,176 @@
+/// Searches. A single result is a position, which is the input's size where nothing is found, and waits for
+/// the devices. No result depends on the team. A NaN equals nothing.
+///
+/// A predicate or comparison is a generic lambda over expressions, a `yoke::function`, or such as
+/// `std::greater<>`. The default order is that of `sort`: ascending, with zeros tied and NaNs last.
+#pragma once
+
+#include "yoke/algorithm/move.hpp"
+#include "yoke/algorithm/ordering.hpp"
+#include "yoke/algorithm/reduce.hpp"
+
+namespace yoke {
+namespace detail {
+
+/// These take truth values.
+YOKE_API std::size_t first_true(const graph& conditions);
+YOKE_API std::size_t leading_trues(const graph& partitioned);
+YOKE_API std::size_t first_run(const graph& conditions, std::size_t length);
+
+/// Whether `pattern`, which is not empty and not the longer, begins at each place where it would fit.
+YOKE_API graph pattern_starts(graph values, graph pattern);
+
+/// A sorted array, in which each element of an expression makes a binary search of its own.
+template <class T>
+class sorted_table {
+public:
+    template <class A, class V>
+    sorted_table(const A& sorted, const V& wanted)
+        : values_(stored(graph_of(sorted), graph_of(wanted))), size_(sorted.size()) {}
+
+    expr<T> elements() const { return expr_of<T>(values_); }
+
+    /// How many elements `precedes` holds for. They must be the first ones.
+    template <class Precedes>
+    expr<std::int64_t> count_leading(const Precedes& precedes) const {
+        if (size_ == 0) return yoke::where(precedes(expr<T>()), 0, 0);
+        expr<std::int64_t> base;
+        // Steps of length 0 change nothing, and let one kernel serve tables of many sizes.
+        for (std::size_t left = size_, step = 0; left > 1 || step % 4 != 0; left -= left / 2, ++step) {
+            const expr<std::int64_t> probe = base + static_cast<std::int64_t>(left / 2);
+            base = yoke::where(precedes(at(probe)), probe, base);
+        }
+        return base + cast<bool>(precedes(at(base)));
+    }
+
+    /// Whether there is an element at `positions`, and it does not come after `values`.
+    template <class V, class Less>
+    expr<bool> is_reached(const expr<std::int64_t>& positions, const V& values, const Less& less) const {
+        const auto size = static_cast<std::int64_t>(size_);
+        if (size == 0) return positions < size;
+        return positions < size && !less(values, at(yoke::min(positions, size - 1)));
+    }
+
+private:
+    expr<T> at(const expr<std::int64_t>& positions) const {
+        return expr_of<T>(looked_up(values_, graph_of(positions)));
+    }
+
+    graph values_;
+    std::size_t size_;
+};
+
+} // namespace detail
+
+/// The first element that is true, or not zero. A long input is read no further than it must be.
+template <detail::number_array A>
+std::size_t find(const A& conditions) {
+    return detail::first_true(detail::graph_as<bool>(conditions));
+}
+
+template <detail::number_array A>
+std::size_t find_last(const A& conditions) {
+    const std::size_t from_end = yoke::find(yoke::reversed(conditions));
+    return from_end == conditions.size() ? from_end : conditions.size() - 1 - from_end;
+}
+
+template <array_like A, detail::element V>
+std::size_t find(const A& values, const V& value) {
+    return yoke::find(values == value);
+}
+
+template <array_like A, class Predicate>
+std::size_t find_if(const A& values, const Predicate& predicate) {
+    return yoke::find(predicate(detail::as_expr(values)));
+}
+
+/// The first element that equals the next one.
+template <array_like A, class Equal = detail::equals>
+std::size_t adjacent_find(const A& values, const Equal& equal = {}) {
+    const expr<bool> repeats = detail::for_neighbours(values, equal);
+    const std::size_t at = yoke::find(repeats);
+    return at == repeats.size() ? values.size() : at;
+}
+
+/// Where `pattern` first occurs; 0 for an empty one.
+template <detail::number_array A, detail::number_array B>
+    requires std::is_same_v<value_t<A>, value_t<B>>
+std::size_t search(const A& values, const B& pattern) {
+    if (pattern.size() == 0) return 0;
+    if (pattern.size() > values.size()) return values.size();
+    const auto starts =
+        detail::expr_of<bool>(detail::pattern_starts(detail::graph_of(values), detail::graph_of(pattern)));
+    const std::size_t at = yoke::find(starts);
+    return at == starts.size() ? values.size() : at;
+}
+
+/// Where `pattern` last occurs. An empty one is not found.
+template <detail::number_array A, detail::number_array B>
+    requires std::is_same_v<value_t<A>, value_t<B>>
+std::size_t find_end(const A& values, const B& pattern) {
+    if (pattern.size() == 0 || pattern.size() > values.size()) return values.size();
+    const auto starts =
+        detail::expr_of<bool>(detail::pattern_starts(detail::graph_of(values), detail::graph_of(pattern)));
+    const std::size_t at = yoke::find_last(starts);
+    return at == starts.size() ? values.size() : at;
+}
+
+/// The first of `length` elements in a row that equal `value`; 0 for a length of 0.
+template <array_like A, detail::element V>
+std::size_t search_n(const A& values, std::size_t length, const V& value) {
+    return detail::first_run(detail::graph_of(values == value), length);
+}
+
+/// The first false element, given that all true ones come before it. It reads only a sample.
+template <detail::number_array A>
+std::size_t partition_point(const A& conditions) {
+    return detail::leading_trues(detail::graph_as<bool>(conditions));
+}
+
+/// The first element of `sorted` that is not less than `value`.
+template <array_like A, detail::element V, class Less = detail::sorts_before>
+std::size_t lower_bound(const A& sorted, const V& value, const Less& less = {}) {
+    return yoke::partition_point(less(detail::as_expr(sorted), detail::beside<value_t<A>>(value)));
+}
+
+/// The first element of `sorted` that `value` is less than.
+template <array_like A, detail::element V, class Less = detail::sorts_before>
+std::size_t upper_bound(const A& sorted, const V& value, const Less& less = {}) {
+    return yoke::partition_point(!less(detail::beside<value_t<A>>(value), detail::as_expr(sorted)));
+}
+
+/// The same for each of many `values`, as an expression. Each worker that has some of them needs room for all
+/// of `sorted`.
+template <array_like A, array_like V, class Less = detail::sorts_before>
+expr<std::int64_t> lower_bound(const A& sorted, const V& values, const Less& less = {}) {
+    const expr<value_t<V>> wanted = values;
+    return detail::sorted_table<value_t<A>>(sorted, wanted).count_leading([&](const auto& element) {
+        return less(element, wanted);
+    });
+}
+
+template <array_like A, array_like V, class Less = detail::sorts_before>
+expr<std::int64_t> upper_bound(const A& sorted, const V& values, const Less& less = {}) {
+    return yoke::lower_bound(sorted, values,
+                             [&](const auto& element, const auto& wanted) { return !less(wanted, element); });
+}
+
+/// Both bounds, of one value or of many.
+template <array_like A, detail::array_or_scalar V, class Less = detail::sorts_before>
+auto equal_range(const A& sorted, const V& values, const Less& less = {}) {
+    return std::pair(yoke::lower_bound(sorted, values, less), yoke::upper_bound(sorted, values, less));
+}
+
+/// Whether an element of `sorted` is tied with the value: a `bool`, or for many values an `expr<bool>`.
+template <array_like A, detail::array_or_scalar V, class Less = detail::sorts_before>
+auto binary_search(const A& sorted, const V& values, const Less& less = {}) {
+    if constexpr (array_like<V>) {
+        const detail::sorted_table<value_t<A>> table(sorted, values);
+        return table.is_reached(yoke::lower_bound(table.elements(), values, less), detail::as_expr(values),
+                                less);
+    } else {
+        return yoke::lower_bound(sorted, values, less) != yoke::upper_bound(sorted, values, less);
+    }
+}
+
+} // namespace yoke

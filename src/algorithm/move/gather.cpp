@@ -1,0 +1,125 @@
+#include "algorithm/device/command_chain.hpp"
+#include "algorithm/move/scatter.cl.hpp"
+#include "array/assignment.hpp"
+#include "base/fail.hpp"
+#include "base/sizes.hpp"
+#include "yoke/algorithm/move.hpp"
+#include "yoke/algorithm/search.hpp"
+
+namespace yoke::detail {
+namespace {
+
+using position_expr = expr<std::int64_t>;
+
+constexpr std::size_t scatter_group_size = 256;
+
+void check_positions(const char* name, const graph& positions, const graph& conditions, std::size_t size) {
+    const position_expr given = expr_of<std::int64_t>(positions);
+    expr<bool> is_wrong = cast<std::uint64_t>(given) >= std::uint64_t{size};
+    if (conditions) is_wrong = is_wrong && expr_of<bool>(conditions);
+    const std::size_t at = yoke::find(is_wrong);
+    if (at != is_wrong.size())
+        fail<argument_error>("{}: position {}, at index {}, is out of range for an array of {} elements",
+                             name, yoke::sum(yoke::slice(given, at, at + 1)), at, size);
+}
+
+/// The most elements that any worker of the team can have in one buffer.
+std::size_t longest_table(const team& home, data_type type) {
+    std::size_t most = SIZE_MAX;
+    for (const worker& member : home)
+        most = std::min(most, most_part_elements(member.state()->facts(), size_of(type)));
+    return most;
+}
+
+graph lookup_in(const expression_node& table, index_range range, graph positions) {
+    const array_view block{table.view.values, table.view.first + range.begin, 0, range.size()};
+    return operation_node(operation::lookup, table.type,
+                          view_node(operation::window, table.type, block, std::nullopt),
+                          std::move(positions));
+}
+
+/// Queues the writes of `piece` that fall in `part`.
+void scatter_piece(const fused_expression& fused, const expression_piece& piece, array_part& part) {
+    const auto program = fused.build(piece, piece.form(1), "scatter",
+                                     [] { return generated_text{std::string(embedded::scatter_cl)}; });
+    const generated_kernel& kernel = program->kernel("scatter");
+    const std::size_t local =
+        std::min({scatter_group_size, kernel.max_work_group, piece.worker->facts().max_work_items[0]});
+    command_chain chain(*piece.worker, piece.inputs);
+    chain.need(part.written);
+    chain.launch(kernel, {divide_up(piece.range.size(), local), local}, part.buffer(),
+                 cl_ulong{part.offset_of(part.range.begin)}, cl_ulong{part.range.begin},
+                 cl_ulong{part.range.size()}, static_cast<cl_uint>(piece.range.size()),
+                 expression_arguments{fused, piece});
+    part.written = chain.last();
+}
+
+} // namespace
+
+graph stored(graph values, const graph& neighbour) {
+    if (values->is_plain_array()) return values;
+    const data_type type = values->type;
+    return array_node(evaluate(std::move(values), {std::nullopt, neighbour->extent.home}), type);
+}
+
+graph looked_up(graph table, const graph& positions) {
+    table = stored(std::move(table), positions);
+    const std::size_t size = element_count(table);
+    const std::size_t block = size == 0 ? 1 : longest_table(*table->extent.home, table->type);
+    if (size <= block) return lookup_in(*table, {0, size}, positions);
+
+    // Each block is asked for its nearest element, and the last one that begins early enough is right.
+    const position_expr wanted = expr_of<std::int64_t>(positions);
+    graph result;
+    for (std::size_t begin = 0; begin < size; begin += block) {
+        const index_range range{begin, std::min(size, begin + block)};
+        const position_expr inside = wanted - static_cast<std::int64_t>(begin);
+        const auto last = static_cast<std::int64_t>(range.size() - 1);
+        graph here = lookup_in(*table, range, graph_of(yoke::clamp(inside, 0, last)));
+        result = result ? operation_node(operation::choose, table->type, graph_of(inside >= 0), here, result)
+                        : std::move(here);
+    }
+    return result;
+}
+
+graph gathered(graph table, const graph& positions) {
+    check_positions("gather", positions, nullptr, element_count(table));
+    return looked_up(std::move(table), positions);
+}
+
+void scatter_elements(graph values, graph positions, const graph& conditions, storage_ptr& target) {
+    expression_extent extent{element_count(positions)};
+    if (target) extent.home = target->home();
+    for (const graph& operand : {values, positions, conditions})
+        if (operand) extent.merge(operand->extent);
+    if (*extent.size == 0) return;
+    const scoped_team here(extent.home ? *extent.home : team::current());
+    check_positions("scatter", positions, conditions, array_size(target.get()));
+    if (array_size(target.get()) == 0) return;
+    if (conditions)
+        positions = graph_of(yoke::where(expr_of<bool>(conditions), expr_of<std::int64_t>(positions), -1));
+
+    std::optional<fused_expression> fused(std::in_place, std::vector{values, positions}, extent);
+    if (!fused->can_run_at(target->layout()))
+        fused.emplace(
+            std::vector{array_node(evaluate(values, extent), values->type), stored(positions, values)},
+            extent);
+    make_exclusive(target);
+    for (array_part& part : target->parts_to_write())
+        for (const part_place& place : fused->best_layout(0)) {
+            std::vector<expression_piece> pieces;
+            fused->add_pieces(pieces, {part.worker, place.range});
+            for (const expression_piece& piece : pieces) scatter_piece(*fused, piece, part);
+        }
+}
+
+storage_ptr joined(graph front, graph back) {
+    return evaluate_in_a_row(std::move(front), std::move(back));
+}
+
+void refuse_overlap(std::size_t first_a, std::size_t first_b, std::size_t count) {
+    fail<argument_error>("swap_ranges: the {} elements from index {} on overlap those from index {} on",
+                         count, first_a, first_b);
+}
+
+} // namespace yoke::detail
