@@ -97,7 +97,7 @@ void lent_svm::forget_indirect_pointers(const kernel& code, unsigned rank) const
         const build_claim<loaded_kernel> claim = worker->user_kernel(code, rank, build_thread::this_one);
         loaded_kernel& function = claim.slot->get();
         const std::lock_guard launching(function.mutex);
-        function.handle = ocl::kernel(function.built.program, code.name());
+        function.make_handle(code, rank, worker->device());
     }
 }
 

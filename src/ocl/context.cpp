@@ -28,8 +28,10 @@ std::vector<cl_context_properties> closed_properties(std::vector<cl_context_prop
         detail::fail<argument_error>("the context property {:#x} has no value", list.back());
     bool names_platform = false;
     for (std::size_t i = 0; i < list.size(); i += 2) names_platform |= list[i] == CL_CONTEXT_PLATFORM;
-    if (!names_platform)
-        list.insert(list.end(), {CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(owner.get())});
+    if (!names_platform) {
+        list.push_back(CL_CONTEXT_PLATFORM);
+        list.push_back(reinterpret_cast<cl_context_properties>(owner.get()));
+    }
     list.push_back(0);
     return list;
 }

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "ocl/enqueue.hpp"
+#include "ocl/launch_turns.hpp"
 #include "ocl/support.hpp"
 
 namespace yoke::ocl {
@@ -17,8 +18,18 @@ const std::size_t* values_or_null(const extent& sizes) {
     return sizes.rank == 0 ? nullptr : sizes.values.data();
 }
 
-void enqueue_launch(const queue& on, const kernel& function, const nd_range& range, wait_list after,
-                    cl_event* made) {
+void end_turn_with(const event& launched, const std::function<void(cl_int)>& end_turn) {
+    try {
+        launched.on_done(end_turn);
+    } catch (const error& refusal) { // the launch stands, so this is nothing to throw
+        end_turn(refusal.code());
+    }
+}
+
+enum class launch_event { wanted, unwanted };
+
+event enqueue_launch(const queue& on, const kernel& function, const nd_range& range, wait_list after,
+                     launch_event need) {
     constexpr const char* call = "clEnqueueNDRangeKernel";
     const unsigned rank = range.global.rank;
     if ((range.local.rank != 0 && range.local.rank != rank) ||
@@ -28,14 +39,21 @@ void enqueue_launch(const queue& on, const kernel& function, const nd_range& ran
                                      describe_extent(range.offset));
     detail::refuse_during_exit(call);
     const detail::raw_wait_list waits(after);
+    const std::function<void(cl_int)> end_turn = detail::wait_for_turn(on, function, range);
+    cl_event made = nullptr;
+    const bool needs_event = need == launch_event::wanted || end_turn;
     const cl_int code = clEnqueueNDRangeKernel(on.get(), function.get(), rank, values_or_null(range.offset),
                                                range.global.values.data(), values_or_null(range.local),
-                                               waits.size(), waits.data(), made);
+                                               waits.size(), waits.data(), needs_event ? &made : nullptr);
+    if (code != CL_SUCCESS && end_turn) end_turn(code);
     if (code != CL_SUCCESS)
         detail::fail_cl(code, call,
                         fmt::format("{} (global size {}, local size {}) on {}",
                                     detail::describe_handle(function.get()), describe_extent(range.global),
                                     describe_extent(range.local), detail::describe_handle(on.get())));
+    event launched = event::take(made);
+    if (end_turn) end_turn_with(launched, end_turn);
+    return launched;
 }
 
 /// Before OpenCL 2.1 a launch of no work-items is an error.
@@ -104,16 +122,14 @@ event queue::migrate(const buffer& memory, cl_mem_migration_flags flags, wait_li
 
 event queue::launch(const kernel& function, const nd_range& range, wait_list after) const {
     if (has_no_items(range.global)) return marker(after);
-    cl_event made = nullptr;
-    enqueue_launch(*this, function, range, after, &made);
-    return event::take(made);
+    return enqueue_launch(*this, function, range, after, launch_event::wanted);
 }
 
 void queue::launch_without_event(const kernel& function, const nd_range& range, wait_list after) const {
     if (has_no_items(range.global))
         marker(after);
     else
-        enqueue_launch(*this, function, range, after, nullptr);
+        enqueue_launch(*this, function, range, after, launch_event::unwanted);
 }
 
 event queue::marker(wait_list after) const {

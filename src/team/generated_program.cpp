@@ -1,18 +1,24 @@
 #include "team/generated_program.hpp"
 
+#include "base/hash.hpp"
+#include "ocl/launch_turns.hpp"
+
 #include <algorithm>
 
 namespace yoke::detail {
 
-generated_program::generated_program(ocl::program program, ocl::device device)
-    : program_(std::move(program)), device_(std::move(device)) {}
+generated_program::generated_program(ocl::program program, ocl::device device, const generated_text& source)
+    : program_(std::move(program)), device_(std::move(device)),
+      source_hash_(stable_hash(source.text, stable_hash(source.options))) {}
 
 const generated_kernel& generated_program::kernel(std::string_view name) {
     const std::lock_guard lock(mutex_);
     if (const auto found = kernels_.find(name); found != kernels_.end()) return found->second;
     ocl::kernel handle(program_, std::string(name));
     const std::size_t limit = handle.work_group(device_).max_size;
-    return kernels_.emplace(name, generated_kernel{std::move(handle), limit}).first->second;
+    // These share a queue with the application, which may hold one back for as long as it likes.
+    std::shared_ptr<void> turns = launch_in_turns(handle, device_, {source_hash_, std::chrono::seconds(10)});
+    return kernels_.emplace(name, generated_kernel{std::move(handle), limit, std::move(turns)}).first->second;
 }
 
 std::size_t generated_program::least_work_group_limit() {

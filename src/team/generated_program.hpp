@@ -19,12 +19,13 @@ struct generated_text {
 struct generated_kernel {
     ocl::kernel handle;
     std::size_t max_work_group = 1;
+    std::shared_ptr<void> turns; ///< See `launch_in_turns`.
 };
 
 /// One of yoke's own programs, built for one worker.
 class generated_program {
 public:
-    generated_program(ocl::program program, ocl::device device);
+    generated_program(ocl::program program, ocl::device device, const generated_text& source);
 
     /// The kernel of that name, valid while the program lives. Any thread may call it.
     const generated_kernel& kernel(std::string_view name);
@@ -35,6 +36,7 @@ public:
 private:
     ocl::program program_;
     ocl::device device_;
+    std::uint64_t source_hash_;
     std::mutex mutex_;
     std::atomic<std::size_t> least_limit_ = 0; ///< 0 until it is asked for
     std::map<std::string, generated_kernel, std::less<>> kernels_;

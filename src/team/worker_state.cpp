@@ -7,10 +7,17 @@
 #include "compile/pending_stores.hpp"
 #include "compile/program_builder.hpp"
 #include "discover/trust.hpp"
+#include "ocl/launch_turns.hpp"
 
 #include <system_error>
 
 namespace yoke::detail {
+
+void loaded_kernel::make_handle(const kernel& code, unsigned rank, const ocl::device& device) {
+    ocl::kernel fresh(built.program, code.name());
+    turns = launch_in_turns(fresh, device, {state_of(code).hash + rank, std::chrono::hours(24)});
+    handle = std::move(fresh);
+}
 
 worker_state::session::session(const origin& from, const device_facts& facts)
     : context(from.context ? from.context : trusted_context(from.device, facts)),
@@ -73,7 +80,7 @@ std::shared_ptr<generated_program> worker_state::program(std::string_view key,
         claim.slot->fill([&] {
             const generated_text source = make_text();
             built_program built = build_program(context(), device(), facts_, source.text, source.options);
-            return std::make_unique<generated_program>(std::move(built.program), device());
+            return std::make_unique<generated_program>(std::move(built.program), device(), source);
         });
     return {claim.slot, &claim.slot->get()};
 }
@@ -85,7 +92,7 @@ build_claim<loaded_kernel> worker_state::user_kernel(const kernel& code, unsigne
         slot->fill([&] {
             auto loaded = std::make_unique<loaded_kernel>();
             loaded->built = build_user_kernel(context(), device(), facts_, code, rank, origin_.twins);
-            loaded->handle = ocl::kernel(loaded->built.program, code.name());
+            loaded->make_handle(code, rank, device());
             return loaded;
         });
     };

@@ -15,9 +15,13 @@ namespace yoke::detail {
 
 /// A user's kernel on one worker.
 struct loaded_kernel {
+    /// Gives it a new `handle`, on which nothing has been set.
+    void make_handle(const kernel& code, unsigned rank, const ocl::device& device);
+
     built_kernel built;
     ocl::kernel handle;
-    std::mutex mutex; ///< held from setting the arguments until the launch is enqueued
+    std::shared_ptr<void> turns; ///< see `launch_in_turns`
+    std::mutex mutex;            ///< held from setting the arguments until the launch is enqueued
     std::set<std::array<std::size_t, 3>> launched_local_sizes; ///< a driver may compile anew for each
 };
 
