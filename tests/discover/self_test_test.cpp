@@ -5,7 +5,7 @@
 #include "support/child_process.hpp"
 #include "support/expect.hpp"
 #include "support/scratch_folder.hpp"
-#include "yoke/discover/device_listing.hpp"
+#include "yoke/yoke.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -86,6 +86,28 @@ TEST(self_test, a_device_that_fails_gets_no_context_until_a_selector_names_it) {
         EXPECT_EQ(detail::select_devices(selector).at(0).index, 0U);
     EXPECT_TRUE(detail::trusted_context(weak.device, weak.facts));
     EXPECT_EQ(detail::default_devices().size(), 2U);
+}
+
+TEST(self_test, a_team_made_before_the_verdict_gives_the_device_no_work) {
+    if (ran_with_self_test()) return;
+    weak_gpu();
+    const team everyone = team::all();
+    ASSERT_EQ(everyone.size(), 3U);
+    EXPECT_EQ(array<int>(everyone.with_weights({1, 1, 1}), std::vector{1, 2, 3}).to_vector(),
+              (std::vector{1, 2, 3}));
+    task_pool pool(everyone);
+    std::vector<std::future<std::string>> names(30);
+    for (auto& name : names) name = pool.submit([](const worker& mine) { return mine.name(); });
+    for (auto& name : names) EXPECT_NE(name.get(), "Weak");
+
+    std::vector<int> ones(3);
+    const kernel fill(source::from_string("kernel void fill(global int* a) { a[get_global_id(0)] = 1; }"),
+                      "fill");
+    const run_report report =
+        run(everyone.with_weights({1, 1, 1}), fill, grid(3).local(1), out(ones).split());
+    EXPECT_EQ(ones, (std::vector{1, 1, 1}));
+    EXPECT_EQ(report.workers[0].items, 0U);
+    EXPECT_TRUE(mentions(report.workers[0].note, {"self-test"}));
 }
 
 TEST(self_test, naming_a_device_skips_the_test_but_lets_it_into_no_other_team) {
