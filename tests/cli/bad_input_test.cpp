@@ -82,7 +82,7 @@ TEST_F(command, refuses_flags_that_are_malformed_or_at_odds) {
 TEST_F(command, refuses_an_output_that_is_an_input_under_any_name) {
     std::filesystem::create_symlink("x.npy", folder.path("soft.npy"));
     std::filesystem::create_hard_link(folder.path("x.npy"), folder.path("hard.npy"));
-    for (const std::string name : {"x.npy", "./x.npy", "soft.npy", "hard.npy", "k.cl"})
+    for (const char* name : {"x.npy", "./x.npy", "soft.npy", "hard.npy", "k.cl"})
         EXPECT_TRUE(fails(sound_call + "--out x=" + name, 2, {name, "inputs are never changed"}));
     EXPECT_EQ(folder.read("x.npy"), fixture("f4.npy"));
 }

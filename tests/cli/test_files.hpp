@@ -2,7 +2,6 @@
 
 #include "support/scratch_folder.hpp"
 
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,7 +23,7 @@ std::string npy_bytes(const std::string& type, const std::string& shape, const s
 template <class T>
 std::vector<T> values_in(std::string_view bytes) {
     std::vector<T> values(bytes.size() / sizeof(T));
-    std::memcpy(values.data(), bytes.data(), values.size() * sizeof(T));
+    bytes.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(T));
     return values;
 }
 

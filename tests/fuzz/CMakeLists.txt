@@ -19,14 +19,17 @@ set(parsers
   compile/cache_entry.cpp compile/function_uses.cpp compile/include_files.cpp compile/includes.cpp
   compile/kernel_notes.cpp compile/lexer.cpp compile/macro_expansion.cpp compile/macro_knowledge.cpp
   compile/program_variables.cpp compile/source.cpp compile/source_text.cpp compile/split_text.cpp
-  compile/struct_members.cpp compile/type_names.cpp)
+  compile/struct_members.cpp compile/type_names.cpp
+  discover/device_kind.cpp discover/selector_matching.cpp discover/selector_parsing.cpp
+  cli/files/npy_array.cpp cli/files/npy_header.cpp cli/offline_build/diagnostics.cpp
+  cli/offline_build/part_file.cpp cli/run/numbers.cpp cli/system/page_memory.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/src/)
 add_library(yoke_fuzzed STATIC ${parsers} ../support/scratch_folder.cpp)
 yoke_fuzz_options(yoke_fuzzed)
 add_dependencies(yoke_fuzzed yoke_prelude)
 
 # NAME_fuzz.cpp becomes the program NAME_fuzz. Inputs to start from are in seeds/NAME, if it needs any.
-foreach(name cache_entry includes rewriting)
+foreach(name cache_entry command_text includes npy rewriting selector)
   add_executable(${name}_fuzz ${name}_fuzz.cpp)
   yoke_fuzz_options(${name}_fuzz)
   target_link_libraries(${name}_fuzz PRIVATE yoke_fuzzed)

@@ -108,7 +108,8 @@ npy_array elements_for(npy_array samples, const parameter& target) {
 void check_picture(const npy_array& elements) {
     const scalar_type type = elements.type.element.scalar;
     const bool is_plain = elements.type.code == npy_type_of(type).code;
-    if (!is_plain || !(is_real(type) || type == scalar_type::u8 || type == scalar_type::u16))
+    const bool is_sample = is_real(type) || type == scalar_type::u8 || type == scalar_type::u16;
+    if (!is_plain || !is_sample)
         refuse("a picture is made of uchar, ushort, float or double, not {}; write a .npy file",
                is_plain ? name_of(type) : fmt::format("NumPy's '{}'", elements.type.code));
     const std::vector<std::size_t>& shape = elements.shape;

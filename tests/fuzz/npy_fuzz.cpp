@@ -1,0 +1,46 @@
+#include "cli/files/npy_array.hpp"
+#include "fuzz/fuzz_target.hpp"
+#include "yoke/base/error.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+
+namespace {
+
+std::optional<yoke::cli::npy_array> array_in(std::string file) {
+    const auto close = [](std::FILE* stream) { std::fclose(stream); };
+    const std::unique_ptr<std::FILE, decltype(close)> stream(fmemopen(file.data(), file.size(), "rb"));
+    try {
+        return yoke::cli::read_npy(stream.get());
+    } catch (const yoke::argument_error&) {
+        return std::nullopt;
+    }
+}
+
+std::string data_of(const yoke::cli::npy_array& array) {
+    return {array.bytes.data(), array.bytes.data() + array.bytes.size()};
+}
+
+} // namespace
+
+void yoke::test::fuzz(std::string_view input) {
+    const auto array = array_in(std::string(input));
+    if (!array) return;
+    const std::string data = data_of(*array);
+    require(data.size() < input.size(), "memory is taken only for data that is there");
+
+    const std::size_t length_bytes = input[6] == 1 ? 2 : 4;
+    std::size_t header = 0;
+    for (std::size_t i = length_bytes; i-- > 0;) header = 256 * header + (input[8 + i] & 0xff);
+    std::string stored(input.substr(8 + length_bytes + header, data.size()));
+    std::string sorted = data;
+    std::ranges::sort(stored);
+    std::ranges::sort(sorted);
+    require(stored == sorted, "a change of order loses no byte");
+
+    const auto again = array_in(cli::npy_preamble(array->type, array->shape) + data);
+    require(again && again->type.code == array->type.code && again->shape == array->shape &&
+                data_of(*again) == data,
+            "what is written is read back");
+}
