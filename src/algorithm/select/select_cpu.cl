@@ -11,7 +11,8 @@ __kernel void sum_tiles(uint size, uint tile_size, __global sum_t* totals, SELEC
 
 __kernel void finish_tiles(uint size, uint tile_size, __global const sum_t* before_tile, SELECT_PARAMETERS) {
     const uint begin = get_global_id(0) * tile_size, end = begin + min(size - begin, tile_size);
-    uint next = begin == 0 ? 0 : before_tile[get_global_id(0)];
+    // After a failed command `before_tile` may be anything, and the writes must still stay in the buffers.
+    uint next = begin == 0 ? 0 : min(before_tile[get_global_id(0)], begin);
     for (uint block = begin; block < end; block += BLOCK) {
         // Every value is stored, and a rejected one is then overwritten: no branch to mispredict.
         const uint length = min(end - block, (uint)BLOCK);

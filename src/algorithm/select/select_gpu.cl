@@ -61,12 +61,13 @@ GROUP_KERNEL void finish_tiles(uint size, uint tile_size, __global ulong* state,
 #pragma unroll
         for (uint k = 0; k < 4; ++k) warp_total += row_totals[four] >> k * 8 & 255;
     }
-    const sum_t start = sum_before_warp(warp_total, tile, state, &space);
+    // After a failed command `state` may be anything, and the writes must still stay in the buffers.
+    const uint first_of_warp = first_of_lane(tile) - lane_id() * 4;
+    const sum_t start = min(sum_before_warp(warp_total, tile, state, &space), first_of_warp);
     if (tile == get_num_groups(0) - 1 && item_id() == GROUP_SIZE - 1) *kept_in_all = start + warp_total;
 
     // Each row is packed in local memory first, so that neighbouring lanes write neighbouring elements.
     __local expr0_t* packed = packed_rows[warp_id()];
-    const uint first_of_warp = first_of_lane(tile) - lane_id() * 4;
     out += start + lane_id();
     rest += first_of_warp - start + lane_id();
 #pragma unroll

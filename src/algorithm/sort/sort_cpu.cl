@@ -18,6 +18,7 @@ __kernel void count_runs(PASS_PARAMETERS, ulong run_size, __global position_t* c
 
 /// Keys are collected per digit and written BATCH at a time. Written singly, 256 streams evict each other
 /// from the caches whenever they lie a power of two apart, as they do for keys that count upwards.
+/// Places are clamped, as `counts` may be anything after a failed command.
 __kernel void scatter_runs(PASS_PARAMETERS, ulong run_size, __global const position_t* counts) {
     const ulong begin = get_global_id(0) * run_size, end = min(size, begin + run_size);
     position_t next[DIGITS], before_digit = 0;
@@ -35,7 +36,7 @@ __kernel void scatter_runs(PASS_PARAMETERS, ulong run_size, __global const posit
         if (HAS_VALUES) value_batches[digit][slot] = values[i];
         filled[digit] = (slot + 1) % BATCH;
         if (slot != BATCH - 1) continue;
-        const ulong place = next[digit];
+        const ulong place = min((ulong)next[digit], size - BATCH);
         for (uint k = 0; k < BATCH; ++k) keys_out[place + k] = key_batches[digit][k];
 #if HAS_VALUES
         for (uint k = 0; k < BATCH; ++k) values_out[place + k] = value_batches[digit][k];
@@ -44,8 +45,9 @@ __kernel void scatter_runs(PASS_PARAMETERS, ulong run_size, __global const posit
     }
     for (uint digit = 0; digit < DIGITS; ++digit) {
         for (uint slot = 0; slot < filled[digit]; ++slot) {
-            keys_out[next[digit] + slot] = key_batches[digit][slot];
-            if (HAS_VALUES) values_out[next[digit] + slot] = value_batches[digit][slot];
+            const ulong place = min((ulong)next[digit] + slot, size - 1);
+            keys_out[place] = key_batches[digit][slot];
+            if (HAS_VALUES) values_out[place] = value_batches[digit][slot];
         }
     }
 }

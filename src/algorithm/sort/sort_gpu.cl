@@ -27,7 +27,9 @@ GROUP_KERNEL void scatter_runs(PASS_PARAMETERS, ulong run_size, __global const p
         count_tile(&tile, &space, PASS_ARGUMENTS);
         rank_tile(&tile, &space, pass);
         stage_first_keys(&tile, &space);
-        write_tile(&tile, start, &space, PASS_ARGUMENTS);
+        // After a failed command `counts` may be anything, and the writes must still stay in the buffer.
+        const uint own_keys = min(tile.digit_count, sub_sat(tile.size, tile.digit_place));
+        write_tile(&tile, min(start, (position_t)size - own_keys), &space, PASS_ARGUMENTS);
         start += tile.digit_count;
         barrier(CLK_LOCAL_MEM_FENCE);
     }
