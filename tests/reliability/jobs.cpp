@@ -20,6 +20,11 @@ kernel void mix_in(global const int* from, global const int* table, global int* 
     return *code;
 }
 
+std::vector<int> mixed(const std::vector<int>& from, const std::vector<int>& table, std::vector<int> to) {
+    for (std::size_t i = 0; i < job_size; ++i) to[i] += from[i] - from[i == 0 ? 0 : i - 1] + table[i % 16];
+    return to;
+}
+
 } // namespace
 
 std::vector<int> numbers(std::size_t count, int seed) {
@@ -41,9 +46,7 @@ bool split_launch(const team& workers, int seed) {
     const std::vector<int> from = numbers(job_size, seed);
     const std::vector<int> table = numbers(16, seed + 1);
     std::vector<int> to = numbers(job_size, seed + 2);
-    std::vector<int> expected = to;
-    for (std::size_t i = 0; i < job_size; ++i)
-        expected[i] += from[i] - from[i == 0 ? 0 : i - 1] + table[i % 16];
+    const std::vector<int> expected = mixed(from, table, to);
     std::vector<int> total{seed};
     run(workers, mix_kernel(), grid(job_size).local(32), in(from).split().halo(1, 0), in(table),
         inout(to).split(), accumulate(total));
@@ -60,6 +63,35 @@ bool fused_expression(const team& workers, int seed) {
     std::vector<int> expected(job_size - 1);
     for (std::size_t i = 0; i < expected.size(); ++i) expected[i] = 3 * (3 * a[i + 1] + b[i + 1]) + a[i];
     return z.to_vector() == expected;
+}
+
+bool resident_launch(const team& workers, int seed) {
+    const std::vector<int> from = numbers(job_size, seed);
+    const std::vector<int> table = numbers(16, seed + 1);
+    std::vector<int> expected = mixed(from, table, from);
+    const array<int> x(workers, from);
+    array<int> y = x;
+    array<int> total(workers, {seed});
+    run(workers, mix_kernel(), grid(job_size).local(32), in(x).split().halo(1, 0),
+        in(array<int>(workers, table)), inout(y).split(), accumulate(total));
+    std::erase_if(expected, [](int value) { return value <= 0; });
+    return total[0] == seed + sum(x) && copy_if(y, y > 0).to_vector() == expected;
+}
+
+bool scan(const team& workers, int seed) {
+    std::vector<int> values = numbers(job_size, seed);
+    const auto sums = inclusive_scan(array<int>(workers, values)).to_vector();
+    std::partial_sum(values.begin(), values.end(), values.begin());
+    return std::ranges::equal(sums, values);
+}
+
+bool sort(const team& workers, int seed) {
+    const std::vector<int> wide = numbers(job_size, seed);
+    std::vector<short> values(wide.begin(), wide.end()); // two passes take every path that four would
+    array<short> keys(workers, values);
+    yoke::sort(keys);
+    std::ranges::sort(values);
+    return keys.to_vector() == values;
 }
 
 } // namespace yoke::test::jobs

@@ -21,4 +21,10 @@ bool split_launch(const team& workers, int seed);
 /// An assignment in place, and one that needs elements of other workers.
 bool fused_expression(const team& workers, int seed);
 
+/// The split launch, on arrays that live on the devices, followed by a reduction and a selection.
+bool resident_launch(const team& workers, int seed);
+
+bool scan(const team& workers, int seed);
+bool sort(const team& workers, int seed);
+
 } // namespace yoke::test::jobs

@@ -2,10 +2,13 @@
 /// next job must work, and no handle or memory may stay behind.
 #include "fault_layer/faults.hpp"
 #include "reliability/jobs.hpp"
+#include "support/scratch_folder.hpp"
 
 #include <gtest/gtest.h>
 #include <yoke/ocl.hpp>
 
+#include <cstdlib>
+#include <fstream>
 #include <iostream>
 #include <unistd.h>
 
@@ -25,6 +28,10 @@ const failure_kind shortage{"a call out of memory", faults::fail_call, CL_OUT_OF
 const failure_kind late_failure{"a failed command", faults::fail_command, CL_OUT_OF_RESOURCES, 1};
 const failure_kind breakdown{"all later commands failed", faults::fail_command, CL_OUT_OF_RESOURCES,
                              faults::always};
+
+bool is_large_run() {
+    return std::getenv("YOKE_TEST_LARGE") != nullptr;
+}
 
 /// Workers that hold no OpenCL object once this is gone. The first poses as a GPU, so that staged transfers
 /// and zero copy are both in play.
@@ -90,10 +97,14 @@ void sweep(const failure_kind& kind, const std::function<bool(int)>& attempt,
     }
     alarm(0);
     EXPECT_GT(tried, 0U);
-    std::cout << "sweep: " << kind.name << ": " << tried << " faults, " << survived << " survived\n";
+    std::cout << "measured: " << kind.name << ": " << tried << " faults, " << survived << " survived\n";
 }
 
 void sweep_on_three_workers(jobs::job job) {
+    // Fresh memory is full of rubbish, and small tiles make small jobs take the paths of large ones.
+    if (ran_with_faults({"MALLOC_PERTURB_=90", "YOKE_TUNING=shortest_run=256,gathered_sort=0,sort.rows=1,"
+                                               "scan.warps=2,scan.rows=1,copy_if.warps=2,copy_if.rows=1"}))
+        return;
     const std::vector<ocl::context> contexts = contexts_for_sweep(3);
     const std::size_t handles = faults::live_handles();
     {
@@ -109,7 +120,10 @@ void sweep_on_three_workers(jobs::job job) {
             EXPECT_EQ(faults::live_handles(faults::handle::event), 0U);
         };
         expect_health(0);
-        for (const failure_kind& kind : {refusal, shortage, late_failure, breakdown})
+        std::vector<failure_kind> kinds{refusal, late_failure, breakdown};
+        if (job == jobs::split_launch || job == jobs::fused_expression || is_large_run())
+            kinds.push_back(shortage);
+        for (const failure_kind& kind : kinds)
             sweep(kind, [&](int seed) { return job(workers, seed); }, expect_health);
     }
     EXPECT_EQ(faults::live_handles(), handles);
@@ -133,11 +147,23 @@ void sweep_from_the_start(jobs::job job) {
 }
 
 TEST(sweep, a_split_launch) {
-    if (!ran_with_faults()) sweep_on_three_workers(jobs::split_launch);
+    sweep_on_three_workers(jobs::split_launch);
 }
 
 TEST(sweep, a_fused_expression) {
-    if (!ran_with_faults()) sweep_on_three_workers(jobs::fused_expression);
+    sweep_on_three_workers(jobs::fused_expression);
+}
+
+TEST(sweep, a_launch_on_arrays_a_sum_and_a_selection) {
+    sweep_on_three_workers(jobs::resident_launch);
+}
+
+TEST(sweep, a_scan) {
+    sweep_on_three_workers(jobs::scan);
+}
+
+TEST(sweep, a_sort) {
+    sweep_on_three_workers(jobs::sort);
 }
 
 TEST(sweep, a_first_launch_with_its_kernel_in_the_cache) {
@@ -145,7 +171,37 @@ TEST(sweep, a_first_launch_with_its_kernel_in_the_cache) {
 }
 
 TEST(sweep, a_first_launch_that_compiles) {
+    if (!is_large_run()) GTEST_SKIP() << "it builds 200 times; set YOKE_TEST_LARGE=1";
     if (!ran_with_faults({"YOKE_CACHE=off"})) sweep_from_the_start(jobs::split_launch);
+}
+
+/// Discovery and the self-test happen once in a process, so each fault needs a process of its own.
+TEST(sweep, discovery_and_the_self_test) {
+    if (const char* const nth = std::getenv("TEST_NTH_CALL")) {
+        if (ran_with_faults()) return;
+        faults::fail_call({.nth = std::stoul(nth)});
+        try {
+            const team all = team::all();
+            EXPECT_TRUE(jobs::split_launch(all.with_weights(std::vector<double>(all.size(), 1)), 1));
+        } catch (const error& failure) {
+            EXPECT_EQ(faults::fired(), 1U) << "an error without a fault: " << failure.what();
+        }
+        faults::heal();
+        EXPECT_TRUE(jobs::split_launch(team::all(), 2));
+        if (faults::fired() == 0) std::ofstream(std::getenv("TEST_END_MARK")) << nth;
+        return;
+    }
+    if (!is_large_run()) GTEST_SKIP() << "it starts hundreds of processes; set YOKE_TEST_LARGE=1";
+    const scratch_folder folder;
+    std::size_t nth = 0;
+    while (!folder.has("end") && !HasFailure() && !IsSkipped()) {
+        const std::string number = std::to_string(++nth);
+        SCOPED_TRACE("call number " + number);
+        ran_with_faults({"TEST_NTH_CALL=" + number, "TEST_END_MARK=" + folder.path("end"),
+                         "YOKE_SELF_TEST=on", "POCL_DEVICES=pthread",
+                         "YOKE_CACHE_DIR=" + folder.path(number)});
+    }
+    std::cout << "measured: " << refusal.name << ": " << nth - 1 << " faults\n";
 }
 
 } // namespace

@@ -7,8 +7,10 @@
 #include <cstdlib>
 #include <fcntl.h>
 #include <filesystem>
+#include <iostream>
 #include <map>
 #include <spawn.h>
+#include <sstream>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -49,6 +51,9 @@ void pass_on(const child_result& child) {
         const std::size_t reason = child.out.find(": ", line) + 2;
         GTEST_SKIP() << child.out.substr(reason, child.out.find('\n', reason) - reason);
     }
+    std::istringstream lines(child.out);
+    for (std::string line; std::getline(lines, line);)
+        if (line.starts_with("measured: ")) std::cout << line << '\n';
     ASSERT_NE(child.out.find("[  PASSED  ] 1 test"), std::string::npos) << child.out << child.err;
 }
 

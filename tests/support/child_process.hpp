@@ -16,7 +16,8 @@ child_result run_child(const std::vector<std::string>& command,
                        const std::vector<std::string>& settings = {});
 
 /// Runs the current test again in a process of its own, with `settings` as in `run_child`, and passes on its
-/// failure or skip. Returns false in that process, so a test that needs fresh global state begins:
+/// failure or skip, and its lines that begin "measured: ". Returns false in that process, so a test that
+/// needs fresh global state begins:
 ///
 ///     if (ran_in_child({"YOKE_DEVICES=cpu"})) return;
 bool ran_in_child(std::vector<std::string> settings = {});
