@@ -77,6 +77,28 @@ bool sum(const yoke::team& team, const numbers& data) {
            std::accumulate(data.begin(), data.end(), std::uint64_t{0});
 }
 
+bool scan(const yoke::team& team, const numbers& data) {
+    numbers expected(data.size());
+    std::partial_sum(data.begin(), data.end(), expected.begin());
+    const yoke::array<unsigned> sums = yoke::inclusive_scan(yoke::array<unsigned>(team, data));
+    return sums.to_vector() == expected;
+}
+
+bool select(const yoke::team& team, const numbers& data) {
+    numbers expected = data;
+    std::erase_if(expected, [](unsigned value) { return value < 1U << 30U; });
+    const yoke::array<unsigned> x(team, data);
+    return yoke::copy_if(x, x >= 1U << 30U).to_vector() == expected;
+}
+
+bool sort(const yoke::team& team, const numbers& data) {
+    yoke::array<unsigned> keys(team, data);
+    yoke::sort(keys);
+    numbers expected = data;
+    std::ranges::sort(expected);
+    return keys.to_vector() == expected;
+}
+
 struct soak_job {
     const char* name;
     bool (*is_right)(const yoke::team&, const numbers&);
@@ -88,6 +110,9 @@ constexpr std::array soak_jobs{
     soak_job{"histogram", histogram},
     soak_job{"expressions", expressions},
     soak_job{"sum", sum},
+    soak_job{"scan", scan},
+    soak_job{"copy_if", select},
+    soak_job{"sort", sort},
 };
 
 class soak {
