@@ -1,7 +1,6 @@
 // The job of examples/quick_start.cpp, written as Boost.Compute's manual would have it.
 #include <boost/compute.hpp>
 
-#include <cmath>
 #include <vector>
 
 int main() try {
@@ -20,7 +19,7 @@ int main() try {
     queue.enqueue_nd_range_kernel(blur, compute::dim(0, 0), compute::dim(w, h), compute::dim(8, 8));
     compute::copy(to.begin(), to.end(), blurred.begin(), queue);
 
-    return std::abs(blurred[501 * w + 701] - 1) < 1e-6 && blurred[502 * w + 701] == 0 ? 0 : 1;
+    return blurred[501 * w + 701] > 0.999F && blurred[502 * w + 701] == 0 ? 0 : 1;
 } catch (...) {
     return 1;
 }

@@ -47,10 +47,4 @@ grid grid::verify(double tolerance) const {
     return changed;
 }
 
-grid grid::on_progress(std::function<void(double)> report) const {
-    grid changed = *this;
-    changed.request_.on_progress = std::move(report);
-    return changed;
-}
-
 } // namespace yoke

@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/log.hpp"
 
+#include <functional>
 #include <numeric>
 
 namespace yoke::detail {

@@ -84,7 +84,7 @@ std::vector<index_range> trial_chunks(const launch_job& job, const launch_shape&
 void verify_declarations(const launch_job& job, const launch_shape& shape,
                          std::span<const parameter> parameters) {
     grid_request items = job.items;
-    items.on_progress = nullptr;
+    items.on_progress = {};
 
     const trial_data whole(job, launch_mode::whole);
     const launch_job whole_job{job.workers, job.code, items, whole.arguments()};

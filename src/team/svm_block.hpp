@@ -3,6 +3,8 @@
 #include "team/worker_state.hpp"
 #include "yoke/team/svm_buffer.hpp"
 
+#include <functional>
+
 namespace yoke::detail {
 
 /// One allocation of shared virtual memory, for any thread. It pins the workers that may use it.

@@ -9,6 +9,7 @@
 #include "team/remembered_rates.hpp"
 #include "yoke/team/worker.hpp"
 
+#include <functional>
 #include <set>
 
 namespace yoke::detail {

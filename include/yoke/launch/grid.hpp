@@ -4,11 +4,20 @@
 
 #include <array>
 #include <cstddef>
-#include <functional>
+#include <memory>
 #include <optional>
 
 namespace yoke {
 namespace detail {
+
+/// In place of `std::function`, whose header would add a seventh to the time that a small program compiles.
+struct progress_listener {
+    std::shared_ptr<void> function;
+    void (*call)(void* function, double done) = nullptr;
+
+    explicit operator bool() const noexcept { return call != nullptr; }
+    void operator()(double done) const { call(function.get(), done); }
+};
 
 struct grid_request {
     unsigned rank = 1;
@@ -17,7 +26,7 @@ struct grid_request {
     std::array<std::size_t, 3> local{1, 1, 1};
     bool rounded = false;
     std::optional<double> verify_tolerance;
-    std::function<void(double)> on_progress;
+    progress_listener on_progress;
 };
 
 } // namespace detail
@@ -44,9 +53,16 @@ public:
     /// values may differ by `tolerance`, relative to the larger of the value and the array's mean magnitude.
     [[nodiscard]] grid verify(double tolerance = 1e-4) const;
 
-    /// Has `report` called with the fraction done, up to 1, as chunks finish. Calls come one at a time, from
-    /// any thread, and hold up the launch. If one throws, the launch stops and `run` throws that.
-    [[nodiscard]] grid on_progress(std::function<void(double)> report) const;
+    /// Has `report(double)` called with the fraction done, up to 1, as chunks finish. Calls come one at a
+    /// time, from any thread, and hold up the launch. If one throws, the launch stops and `run` throws that.
+    template <class Report>
+    [[nodiscard]] grid on_progress(Report report) const {
+        grid changed = *this;
+        changed.request_.on_progress = {
+            std::make_shared<Report>(std::move(report)),
+            [](void* function, double done) { (*static_cast<Report*>(function))(done); }};
+        return changed;
+    }
 
     const detail::grid_request& request() const noexcept { return request_; }
 

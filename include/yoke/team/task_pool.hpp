@@ -3,8 +3,7 @@
 #include "yoke/base/error.hpp"
 #include "yoke/team/team.hpp"
 
-#include <chrono>
-#include <future>
+#include <future> // and with it std::chrono::duration; all of <chrono> is slow to compile
 #include <optional>
 #include <type_traits>
 

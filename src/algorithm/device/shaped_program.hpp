@@ -3,6 +3,7 @@
 #include "algorithm/device/kernel_form.hpp"
 #include "array/fused_expression.hpp"
 
+#include <functional>
 #include <initializer_list>
 
 namespace yoke::detail {
