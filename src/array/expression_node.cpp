@@ -82,7 +82,8 @@ graph view_node(operation op, data_type type, array_view view, std::optional<std
     graph node = new_node(op, type);
     node->extent.size = size;
     if (view.values) node->extent.home = view.values->home();
-    node->tree_bytes = view.stride == 1 ? 16 : 24; // A pointer, an offset and a stride.
+    // A pointer and an offset, and perhaps a stride and the last position.
+    node->tree_bytes = 16 + (view.stride == 1 ? 0 : 8) + (op == operation::window ? 8 : 0);
     node->view = std::move(view);
     return node;
 }

@@ -38,6 +38,7 @@ std::string expression_program::parameter_macros(std::string_view prefix, std::s
         add(fmt::format("global const {}*", name_of(arrays_[slot]->type)), "array", slot);
         add("ulong", "offset", slot);
         if (arrays_[slot]->view.stride != 1) add("long", "stride", slot);
+        if (arrays_[slot]->op == operation::window) add("ulong", "last", slot);
     }
     for (std::size_t slot = 0; slot < scalars_.size(); ++slot)
         add(name_of(scalars_[slot]->type), "scalar", slot);
@@ -68,6 +69,8 @@ std::string expression_program::body_text(std::size_t root, vector_form form, st
                             step.node().op == operation::window ? "global " + type + "*" : type, place,
                             step.operand_count == 0 ? leaf_text(step.node(), slots_[place], form, prefix)
                                                     : operation_text(step, form.width));
+        if (step.node().op == operation::window)
+            text += fmt::format("    const ulong v{}_last = expr_last{};\n", place, slots_[place]);
     }
     return text + fmt::format("    return v{};\n", steps_.roots[root]);
 }

@@ -160,8 +160,9 @@ void fused_expression::bind(const ocl::kernel& kernel, const expression_piece& p
     for (std::size_t slot = 0; slot < piece.arrays.size(); ++slot) {
         kernel.set_arg(index++, piece.arrays[slot].buffer);
         kernel.set_arg(index++, piece.arrays[slot].offset);
-        if (const cl_long stride = program_.arrays()[slot]->view.stride; stride != 1)
-            kernel.set_arg(index++, stride);
+        const expression_node& leaf = *program_.arrays()[slot];
+        if (leaf.view.stride != 1) kernel.set_arg(index++, cl_long{leaf.view.stride});
+        if (leaf.op == operation::window) kernel.set_arg(index++, cl_ulong{leaf.view.span - 1});
     }
     for (const expression_node* scalar : program_.scalars())
         kernel.set_arg_bytes(index++, scalar->scalar.data(), scalar->scalar.size());

@@ -42,8 +42,9 @@ public:
         case operation::bit_xor:
         case operation::shift_right:
             return infix();
-        case operation::lookup:
-            return fmt::format("{}[{}]", a_, b_);
+        case operation::lookup: // A driver may run this although the kernel that was to write the positions
+                                // failed.
+            return fmt::format("{0}[min((ulong){1}, {0}_last)]", a_, b_);
         case operation::member:
             return fmt::format("{}.{}", a_, node_.function);
         case operation::compose:

@@ -97,6 +97,20 @@ TEST(move, gather_scatter_and_search_reach_across_several_allocations) {
     EXPECT_EQ(yoke::search(x, x.slice(1020, 1030)), 1020U);
 }
 
+TEST(move, a_lookup_by_positions_that_were_never_computed_is_an_error_and_reads_nothing_stray) {
+    if (yoke::test::ran_with_faults()) return;
+    const array<int> x(weighted_workers({1}), {1, 2, 3});
+    auto positions = array<std::int64_t>::filled(x.team(), 64, std::int64_t{1} << 60);
+    const auto look_up = [&] {
+        using namespace yoke::detail;
+        return array(expr_of<int>(looked_up(graph_of(x), graph_of(positions))))[63];
+    };
+    EXPECT_EQ(look_up(), 3);
+    yoke::test::faults::fail_command({.call = "clEnqueueFillBuffer"});
+    positions = 0;
+    EXPECT_TRUE(throws<yoke::launch_error>(look_up));
+}
+
 TEST(move, a_position_out_of_range_is_refused_and_changes_nothing) {
     array<int> x(weighted_workers({1, 2, 4}), {1, 2, 3});
     using yoke::argument_error;
@@ -185,6 +199,9 @@ TEST(search, the_default_order_is_that_of_sort_and_another_can_be_given) {
     constexpr float nan = std::numeric_limits<float>::quiet_NaN();
     const array<float> x(weighted_workers({1}), {-1, 0.0F, -0.0F, 0.1F, nan, nan});
     EXPECT_TRUE(yoke::is_sorted(x));
+    EXPECT_FALSE(yoke::is_sorted(x, yoke::descending));
+    EXPECT_TRUE(yoke::is_sorted(array<float>(-x), yoke::descending));
+    EXPECT_TRUE(yoke::is_sorted(array<int>(x.team(), {9, 0, -4}), yoke::descending));
     EXPECT_EQ(yoke::equal_range(x, 0), std::pair(std::size_t{1}, std::size_t{3}));
     EXPECT_EQ(yoke::equal_range(x, nan), std::pair(std::size_t{4}, std::size_t{6}));
     EXPECT_TRUE(yoke::binary_search(x, 0.1));

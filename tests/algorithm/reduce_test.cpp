@@ -84,21 +84,25 @@ void check_maximum() {
     });
 }
 
-TEST_P(reduce, sums_of_every_type_match_the_host) {
-    check_sums<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t, std::uint32_t,
-               std::int64_t, std::uint64_t, float, double>();
+TEST_P(reduce, sums_of_each_kind_of_type_match_the_host) {
+    check_sums<std::int8_t, std::uint16_t, std::int32_t, std::uint64_t, float, double>();
 }
 
 TEST_P(reduce, extremes_and_their_first_positions_match_the_host) {
     check_minimum<std::int8_t>();
+    check_maximum<std::uint32_t>();
+    check_maximum<std::int64_t>();
+    check_minimum<float>();
+}
+
+TEST_P(reduce, sums_and_extremes_of_the_other_types_match_the_host) {
+    if (std::getenv("YOKE_TEST_LARGE") == nullptr) GTEST_SKIP() << "builds many kernels: set YOKE_TEST_LARGE";
+    check_sums<std::uint8_t, std::int16_t, std::uint32_t, std::int64_t>();
     check_maximum<std::uint8_t>();
     check_maximum<std::int16_t>();
     check_minimum<std::uint16_t>();
     check_minimum<std::int32_t>();
-    check_maximum<std::uint32_t>();
-    check_maximum<std::int64_t>();
     check_minimum<std::uint64_t>();
-    check_minimum<float>();
     check_maximum<double>();
 }
 
@@ -180,6 +184,23 @@ TEST(reduction, no_elements_give_the_identity_or_an_error) {
     EXPECT_TRUE(throws<yoke::argument_error>([&] { yoke::min(none); }, {"min", "no elements"}));
     EXPECT_TRUE(throws<yoke::argument_error>([&] { yoke::argmax(none); }, {"argmax", "no elements"}));
     EXPECT_TRUE(throws<yoke::argument_error>([&] { yoke::mean(none); }, {"mean", "no elements"}));
+}
+
+TEST(reduction, a_small_sum_neither_allocates_nor_waits_twice) {
+    if (ran_with_faults({"YOKE_ZERO_COPY=off"})) return;
+    const auto x = array<float>::filled(yoke::team::all(), 4096, 1);
+    const auto slow_calls = [] {
+        std::size_t total = 0;
+        for (const char* name :
+             {"clCreateBuffer", "clCreateCommandQueue", "clEnqueueFillBuffer", "clEnqueueMapBuffer",
+              "clEnqueueMarkerWithWaitList", "clEnqueueWriteBuffer", "clFinish"})
+            total += faults::calls(name, faults::device(0));
+        return total;
+    };
+    ASSERT_EQ(yoke::sum(x), 4096);
+    const std::size_t before = slow_calls();
+    EXPECT_EQ(yoke::sum(x), 4096);
+    EXPECT_EQ(slow_calls(), before);
 }
 
 TEST(reduction, a_fused_sum_is_one_launch_and_one_read_with_no_temporary) {

@@ -3,6 +3,7 @@
 #include "support/expect.hpp"
 #include "support/teams.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <thread>
 
@@ -83,6 +84,17 @@ TEST(resident, an_iterated_stencil_matches_the_host_and_mixes_with_expressions) 
         heat.expect_right_steps();
         EXPECT_EQ(yoke::sum(heat.now), std::accumulate(heat.host.begin(), heat.host.end(), std::uint64_t{0}));
     }
+}
+
+TEST(resident, the_margins_that_a_launch_leaves_are_invisible_to_algorithms) {
+    plate heat{weighted_workers({1, 2, 4})};
+    heat.expect_right_steps();
+    heat.next = {};
+    EXPECT_EQ(yoke::inclusive_scan(heat.now)[heat.host.size() - 1],
+              std::accumulate(heat.host.begin(), heat.host.end(), 0U));
+    yoke::sort(heat.now);
+    std::ranges::sort(heat.host);
+    EXPECT_EQ(heat.now.to_vector(), heat.host);
 }
 
 TEST(resident, an_iterated_stencil_runs_across_platforms) {

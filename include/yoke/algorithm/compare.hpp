@@ -43,6 +43,17 @@ bool is_sorted(const A& values, const Less& less = {}) {
            values.size();
 }
 
+/// Whether `sort` in that direction would leave the elements as they are.
+template <detail::number_array A>
+bool is_sorted(const A& values, sort_order direction) {
+    if (direction == ascending) return yoke::is_sorted(values);
+    if constexpr (std::is_floating_point_v<value_t<A>>) {
+        return yoke::is_sorted(-values); // NaNs stay last.
+    } else {
+        return yoke::is_sorted(~values);
+    }
+}
+
 /// Whether no true element follows a false one. True for no elements.
 template <detail::number_array A>
 bool is_partitioned(const A& conditions) {

@@ -16,7 +16,7 @@ concept integer_array = array_like<A> && std::is_integral_v<value_t<A>>;
 /// `neighbour`.
 YOKE_API graph stored(graph values, const graph& neighbour);
 
-/// The elements of `table` at `positions`, which are `i64` and must all be in range.
+/// The elements of `table` at `positions`, which are `i64`. One that is out of range gives the last element.
 YOKE_API graph looked_up(graph table, const graph& positions);
 YOKE_API graph gathered(graph table, const graph& positions);
 

@@ -48,7 +48,7 @@ public:
     expr<bool> is_reached(const expr<std::int64_t>& positions, const V& values, const Less& less) const {
         const auto size = static_cast<std::int64_t>(size_);
         if (size == 0) return positions < size;
-        return positions < size && !less(values, at(yoke::min(positions, size - 1)));
+        return positions < size && !less(values, at(positions));
     }
 
 private:
@@ -143,7 +143,7 @@ std::size_t upper_bound(const A& sorted, const V& value, const Less& less = {}) 
 /// of `sorted`.
 template <array_like A, array_like V, class Less = detail::sorts_before>
 expr<std::int64_t> lower_bound(const A& sorted, const V& values, const Less& less = {}) {
-    const expr<value_t<V>> wanted = values;
+    const auto wanted = detail::as_expr(values);
     return detail::sorted_table<value_t<A>>(sorted, wanted).count_leading([&](const auto& element) {
         return less(element, wanted);
     });

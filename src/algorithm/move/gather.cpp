@@ -68,14 +68,13 @@ graph looked_up(graph table, const graph& positions) {
     const std::size_t block = size == 0 ? 1 : longest_table(*table->extent.home, table->type);
     if (size <= block) return lookup_in(*table, {0, size}, positions);
 
-    // Each block is asked for its nearest element, and the last one that begins early enough is right.
+    // Each block is asked, and the last one that begins early enough is right.
     const position_expr wanted = expr_of<std::int64_t>(positions);
     graph result;
     for (std::size_t begin = 0; begin < size; begin += block) {
         const index_range range{begin, std::min(size, begin + block)};
         const position_expr inside = wanted - static_cast<std::int64_t>(begin);
-        const auto last = static_cast<std::int64_t>(range.size() - 1);
-        graph here = lookup_in(*table, range, graph_of(yoke::clamp(inside, 0, last)));
+        graph here = lookup_in(*table, range, graph_of(inside));
         result = result ? operation_node(operation::choose, table->type, graph_of(inside >= 0), here, result)
                         : std::move(here);
     }
