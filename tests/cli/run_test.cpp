@@ -68,7 +68,8 @@ TEST_F(command, an_output_has_the_grids_shape_reversed_and_before_rounding) {
 TEST_F(command, a_float4_pointer_takes_and_gives_floats) {
     const auto expected = table_of<float>(24, [](int i) { return i + i % 4 * 10; });
     for (const char* split : {"--split x --split y", "--split x=4 --split y=4"}) {
-        run("shift --global 6 --local 1 --in x=x.npy --out y=y.npy --arg by=0,10,20,30 " + split + thirds);
+        run("shift --global 6 --local 1 --in x=x.npy --out y=y.npy --arg by=0,10,20,30" + thirds + " " +
+            split);
         EXPECT_EQ(folder.read("y.npy"), npy_bytes("<f4", "(6, 4)", expected));
     }
 }
