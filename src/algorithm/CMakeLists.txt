@@ -1,9 +1,13 @@
 yoke_room(algorithm
+  histogram/bin_counts.cpp histogram/count_bins.cl histogram/histogram.cpp histogram/ranking.cpp
+  merge/merge.cpp merge/merge_cpu.cl merge/merge_gpu.cl merge/merge_path.cl merge/part_merger.cpp
+  runs/reduce_runs.cl runs/run_passes.cpp runs/runs.cpp runs/scan_runs.cl runs/stretch.cl
   scan/prefix_passes.cpp scan/scan.cpp scan/scan_cpu.cl scan/scan_gpu.cl scan/scan_totals.cl scan/tile_prefix.cl
   select/joining.cpp select/keeping.cl select/select.cpp select/select_cpu.cl select/select_gpu.cl
   sort/gathering.cpp sort/key_order.cl sort/onesweep.cl sort/radix_sort.cpp sort/sort.cpp sort/sort_common.cl
   sort/sort_cpu.cl sort/sort_gpu.cl sort/sort_tile.cl sort/splitters.cpp
-  device/kernel_form.cpp device/look_back.cl device/shaped_program.cpp device/tuning.cpp device/warp.cl
+  device/kernel_form.cpp device/lone_item.cl device/look_back.cl
+  device/shaped_program.cpp device/tuning.cpp device/warp.cl
 
   reduce/fold.cl reduce/partials.cpp reduce/reduce.cpp reduce/reduce_cpu.cl reduce/reduce_gpu.cl
   reduce/exact_sum.cl reduce/exact_sum.cpp reduce/in_order.cl reduce/in_order.cpp

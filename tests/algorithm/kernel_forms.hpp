@@ -17,6 +17,7 @@ namespace yoke::test {
 inline constexpr const char* small_tiles =
     "shortest_run=256,small_sort=64,gathered_sort=0,sort_stage=8192,groups_per_unit=1,"
     "scan.warps=2,scan.rows=2,scan.registers=0,copy_if.warps=2,copy_if.rows=2,copy_if.registers=0,"
+    "runs.warps=2,runs.rows=1,histogram.warps=2,histogram.rows=1,merge.warps=2,merge.rows=3,"
     "sort.warps=8,sort.rows=2,pairs.warps=9,pairs.rows=2,"
     "wide_sort.warps=8,wide_sort.rows=2,wide_pairs.warps=8,wide_pairs.rows=5";
 
@@ -40,10 +41,15 @@ private:
     }
 };
 
-#define YOKE_IN_EACH_FORM(suite)                                                                             \
+#define YOKE_IN_FORMS(suite, ...)                                                                            \
     class suite : public yoke::test::in_each_form {};                                                        \
-    INSTANTIATE_TEST_SUITE_P(form, suite, testing::Values("built_in", "cpu", "gpu", "portable"),             \
+    INSTANTIATE_TEST_SUITE_P(form, suite, testing::Values(__VA_ARGS__),                                      \
                              [](const auto& form) { return std::string(form.param); })
+
+#define YOKE_IN_EACH_FORM(suite) YOKE_IN_FORMS(suite, "built_in", "cpu", "gpu", "portable")
+
+/// For kernels with no look-back and no PTX, of which "gpu" and "portable" are the same.
+#define YOKE_IN_EACH_SHAPE(suite) YOKE_IN_FORMS(suite, "built_in", "cpu", "portable")
 
 enum class spread { random, skewed, constant };
 
@@ -60,18 +66,18 @@ std::vector<T> some_values(std::size_t size, spread kind, std::mt19937_64& rando
 }
 
 /// Calls `check(workers, values)` on one to three workers, with sizes around the edges of `small_tiles` and
-/// of the built-in ones. Under Oclgrind, YOKE_TEST_MOST_ELEMENTS leaves out the larger sizes.
+/// of the built-in ones.
 template <class T, class Check>
 void for_many_inputs(const Check& check) {
-    const char* most = std::getenv("YOKE_TEST_MOST_ELEMENTS");
+
     std::mt19937_64 random(11);
     for (const team& workers : teams_of_one_to_three()) {
         std::vector<std::size_t> sizes{1, 2, 5, 700, 4100, 70'001};
-        if (workers.size() == 1 && most == nullptr)
+        if (workers.size() == 1)
             for (const std::size_t edge : {4, 64, 256, 512, 576, 1280, 2048, 16'384, 32'768})
                 sizes.insert(sizes.end(), {edge - 1, edge, edge + 1});
         for (const std::size_t size : sizes) {
-            if (most != nullptr && size > std::stoul(most)) continue;
+
             for (const spread kind : {spread::random, spread::skewed, spread::constant}) {
                 SCOPED_TRACE(testing::Message() << size << " elements of spread " << int(kind) << " on "
                                                 << workers.size() << " workers");

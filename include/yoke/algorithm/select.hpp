@@ -1,10 +1,11 @@
 /// Choosing elements. All of these keep the order, give the same result on any team, take no elements to no
 /// elements, and wait to learn the size. Elements stay on the worker that computed them; `to(team)` evens the
 /// shares out. A condition is true where it is not zero, and must have the size and team of the values.
+/// Vectors and structs are chosen by their positions, for which each worker needs room for all of them.
 #pragma once
 
-#include "yoke/array/array.hpp"
-#include "yoke/array/operators.hpp"
+#include "yoke/algorithm/move.hpp"
+#include "yoke/algorithm/ordering.hpp"
 
 namespace yoke {
 namespace detail {
@@ -21,14 +22,14 @@ YOKE_API storage_ptr run_heads(graph values);
 } // namespace detail
 
 /// The values whose condition holds. Both expressions are fused into the selection.
-template <detail::number_array A, detail::number_array C>
+template <array_like A, detail::number_array C>
 [[nodiscard]] array<value_t<A>> copy_if(const A& values, const C& conditions) {
     return detail::wrap<value_t<A>>(
         detail::select_elements(detail::graph_of(values), detail::graph_as<bool>(conditions)));
 }
 
 /// Drops the elements whose condition holds; the array shrinks.
-template <detail::number T, detail::number_array C>
+template <class T, detail::number_array C>
 void remove_if(array<T>& values, const C& conditions) {
     values = yoke::copy_if(values, !conditions);
 }
@@ -45,8 +46,16 @@ void unique(array<T>& values) {
     values = detail::wrap<T>(detail::run_heads(detail::graph_of(values)));
 }
 
+/// The same for elements of any type, where `equal(element, the next one)` joins them in a run.
+template <class T, class Equal>
+void unique(array<T>& values, const Equal& equal) {
+    if (values.size() < 2) return;
+    const auto is_head = yoke::concatenate(constant(1, true), !detail::for_neighbours(values, equal));
+    values = yoke::copy_if(values, is_head);
+}
+
 /// Moves the elements whose condition holds before the others, and returns their number. It is stable.
-template <detail::number T, detail::number_array C>
+template <class T, detail::number_array C>
 std::size_t partition(array<T>& values, const C& conditions) {
     detail::partitioned result =
         detail::partition_elements(detail::graph_of(values), detail::graph_as<bool>(conditions));

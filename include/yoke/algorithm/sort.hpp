@@ -27,7 +27,8 @@ void sort(array<T>& keys, sort_order direction = ascending) {
 }
 
 /// Sorts `keys`, and moves each value with its key. Throws `argument_error` if sizes or teams differ.
-template <detail::number Key, detail::number Value>
+/// Values of other than 1, 2, 4 or 8 bytes are gathered afterwards, for which each worker needs room for all.
+template <detail::number Key, class Value>
 void sort_by_key(array<Key>& keys, array<Value>& values, sort_order direction = ascending) {
     detail::sort_arrays(detail::storage_of(keys), &detail::storage_of(values), direction);
 }

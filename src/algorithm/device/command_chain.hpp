@@ -1,5 +1,6 @@
 #pragma once
 
+#include "array/device_operator.hpp"
 #include "array/fused_expression.hpp"
 #include "storage/transfer.hpp"
 
@@ -41,7 +42,7 @@ public:
     void launch(const generated_kernel& kernel, launch_size size, const Arguments&... arguments) {
         submit([&](const ocl::queue& queue) {
             unsigned index = 0;
-            (set_argument(kernel.handle, index++, arguments), ...);
+            ((index = set_argument(kernel.handle, index, arguments)), ...);
             return queue.launch(kernel.handle, {size.groups * size.group_size, size.group_size});
         });
     }
@@ -66,15 +67,19 @@ private:
         inputs_.assign(1, last_);
     }
 
+    /// Returns the index of the next argument.
     template <class T>
-    static void set_argument(const ocl::kernel& kernel, unsigned index, const T& value) {
-        if constexpr (std::is_same_v<T, untyped_argument>) {
+    static unsigned set_argument(const ocl::kernel& kernel, unsigned index, const T& value) {
+        if constexpr (std::is_same_v<T, device_operator>) {
+            return value.bind(kernel, index);
+        } else if constexpr (std::is_same_v<T, untyped_argument>) {
             kernel.set_arg_bytes(index, value.value, value.bytes);
         } else if constexpr (std::is_same_v<T, expression_arguments>) {
             value.fused.bind(kernel, value.piece, index);
         } else {
             kernel.set_arg(index, value);
         }
+        return index + 1;
     }
 
     worker_state& worker_;

@@ -1,5 +1,7 @@
 #include "algorithm/device/shaped_program.hpp"
 
+#include "algorithm/device/lone_item.cl.hpp"
+#include "base/fail.hpp"
 #include "base/sizes.hpp"
 
 #include <fmt/format.h>
@@ -15,15 +17,24 @@ std::string recipe_key(const shaped_program& shaped, const program_recipe& recip
     if (shaped.is_tiled())
         key += fmt::format("{} {} {} {} {}", shaped.tile.warps, shaped.tile.rows, shaped.tile.registers,
                            shaped.form.ptx, shaped.form.look_back);
+    if (recipe.op != nullptr) recipe.op->append_key(key);
     return key;
 }
 
-generated_text recipe_text(const shaped_program& shaped, const program_recipe& recipe) {
+generated_text recipe_text(const shaped_program& shaped, const program_recipe& recipe,
+                           const device_facts& device) {
+    if (recipe.op != nullptr && recipe.op->needs_fp64() && !device.fp64)
+        fail<no_device>("the operator uses double precision, but '{}' holds some of the elements and has no "
+                        "fp64; use float",
+                        device.name);
     generated_text whole{recipe.definitions};
     if (shaped.is_tiled()) {
         whole.text += warp_prelude(shaped.form, shaped.tile);
         whole.options = tile_options(shaped.form, shaped.tile);
+    } else {
+        whole.text += embedded::lone_item_cl;
     }
+    if (recipe.op != nullptr) whole.text += recipe.op->text();
     for (const std::string_view file : recipe.files) whole.text += file;
     return whole;
 }
@@ -62,7 +73,7 @@ shaped_program build_shaped(worker_state& worker, const recipe_maker& make_recip
     return build_in_best_shape(worker.facts(), make_recipe,
                                [&](const shaped_program& shaped, const program_recipe& recipe) {
                                    return worker.program(recipe_key(shaped, recipe), [&] {
-                                       generated_text whole = recipe_text(shaped, recipe);
+                                       generated_text whole = recipe_text(shaped, recipe, worker.facts());
                                        whole.options += " -w";
                                        return whole;
                                    });
@@ -74,7 +85,7 @@ shaped_program build_shaped(const fused_expression& fused, const expression_piec
     return build_in_best_shape(
         piece.worker->facts(), make_recipe, [&](const shaped_program& shaped, const program_recipe& recipe) {
             return fused.build(piece, piece.form(recipe.width), recipe_key(shaped, recipe),
-                               [&] { return recipe_text(shaped, recipe); });
+                               [&] { return recipe_text(shaped, recipe, piece.worker->facts()); });
         });
 }
 

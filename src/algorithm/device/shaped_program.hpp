@@ -1,18 +1,19 @@
 #pragma once
 
 #include "algorithm/device/kernel_form.hpp"
+#include "array/device_operator.hpp"
 #include "array/fused_expression.hpp"
 
 #include <functional>
-#include <initializer_list>
 
 namespace yoke::detail {
 
 /// The text of an algorithm's program in one form.
 struct program_recipe {
     std::string definitions;             ///< Macros. With the files' addresses, they identify the program.
-    std::vector<std::string_view> files; ///< Embedded ones. warp.cl goes before them in the GPU shape.
+    std::vector<std::string_view> files; ///< Embedded ones. Before them goes warp.cl, or else lone_item.cl.
     unsigned width = 4;                  ///< Of the expression's vectors, if there is one.
+    const device_operator* op = nullptr; ///< Whose text goes before the files.
 };
 
 /// An algorithm's program on one worker, and the form that it was built in.
@@ -24,6 +25,9 @@ struct shaped_program {
     bool is_tiled() const { return form.shape == kernel_shape::gpu; }
     std::size_t group_size() const { return is_tiled() ? tile.group_size() : 1; }
     const generated_kernel& kernel(std::string_view name) const { return program->kernel(name); }
+
+    /// For kernels whose work-items are independent, and few.
+    std::size_t loose_group_size() const { return is_tiled() ? 32 : 1; }
 
     /// The elements for each work-item of a CPU-shaped kernel: a multiple of 64.
     std::size_t run_size(std::size_t count, const device_facts& device) const;

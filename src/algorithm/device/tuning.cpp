@@ -10,7 +10,7 @@
 namespace yoke::detail {
 namespace {
 
-/// From yoke_tune on an H100.
+/// From `./dev bench tuning` on an H100.
 constexpr tuning hopper{
     .small_sort = 2048,
     .sort_stage = 46 * 1024,
@@ -46,6 +46,9 @@ std::vector<tuning_knob> knobs_of(tuning& numbers) {
     add("reduce", numbers.reduce, 1);
     add("scan", numbers.scan, 1);
     add("copy_if", numbers.copy_if, 1);
+    add("runs", numbers.runs, 1);
+    add("histogram", numbers.histogram, 1);
+    add("merge", numbers.merge, 1);
     constexpr std::size_t one_item_per_digit = 8;
     add("sort", numbers.sort, one_item_per_digit);
     add("pairs", numbers.pairs, one_item_per_digit);

@@ -26,6 +26,9 @@ struct tuning {
     tile_tuning reduce;
     tile_tuning scan;
     tile_tuning copy_if;
+    tile_tuning runs; ///< Scans with an operator, and all that is by key.
+    tile_tuning histogram;
+    tile_tuning merge{.rows = 15};
     tile_tuning sort{.rows = 12};      ///< Keys of up to 4 bytes.
     tile_tuning pairs{.rows = 12};     ///< Keys and values of up to 4 bytes each.
     tile_tuning wide_sort{.rows = 6};  ///< Keys of 8 bytes.

@@ -1,5 +1,6 @@
 #include "algorithm/select/joining.hpp"
 
+#include "array/assignment.hpp"
 #include "base/sizes.hpp"
 #include "storage/transfer.hpp"
 
@@ -26,23 +27,17 @@ void part_joiner::add(part_joiner other) {
     }
 }
 
-void part_joiner::add(const storage_ptr& values) {
-    if (!values) return;
-    for (array_part& part : values->parts_to_write()) {
-        const std::size_t count = part.range.size();
-        add_start_of(std::move(part), count);
-    }
-}
-
 storage_ptr part_joiner::finish(const team& home) && {
     return std::make_shared<storage>(home, type_, std::move(parts_));
 }
 
-std::vector<std::uint64_t> elements_before(const storage& values,
+std::vector<std::uint64_t> elements_before(const graph& keys, const fused_expression& fused,
                                            const std::vector<expression_piece>& pieces) {
     std::vector<std::uint64_t> before(pieces.size());
-    for (std::size_t i = 1; i < pieces.size(); ++i)
-        download_elements(values, {pieces[i].range.begin - 1, pieces[i].range.begin}, &before[i]);
+    for (std::size_t i = 1; keys && i < pieces.size(); ++i) {
+        const std::size_t index = pieces[i].range.begin - 1;
+        download_elements(*evaluate(sliced(keys, index, index + 1), {1, fused.home()}), {0, 1}, &before[i]);
+    }
     return before;
 }
 

@@ -8,7 +8,7 @@ namespace yoke::detail {
 /// Makes an array of parts that stay where they were computed, one after another.
 class part_joiner {
 public:
-    explicit part_joiner(scalar_type type) : type_(type) {}
+    explicit part_joiner(data_type type) : type_(type) {}
 
     std::size_t size() const { return parts_.empty() ? 0 : parts_.back().range.end; }
 
@@ -17,18 +17,16 @@ public:
     void add_start_of(array_part part, std::size_t count);
     void add(part_joiner other);
 
-    /// Takes the parts of `values`, which may be null and must have no other owner.
-    void add(const storage_ptr& values);
-
     storage_ptr finish(const team& home) &&;
 
 private:
-    scalar_type type_;
+    data_type type_;
     std::vector<array_part> parts_;
 };
 
-/// For each piece, the bytes of the element of `values` just before it; 0 for the first.
-std::vector<std::uint64_t> elements_before(const storage& values,
+/// For each piece of `fused`, the bytes of the number in `keys` just before it: 0 for the first, or if `keys`
+/// is null. It waits for them.
+std::vector<std::uint64_t> elements_before(const graph& keys, const fused_expression& fused,
                                            const std::vector<expression_piece>& pieces);
 
 } // namespace yoke::detail

@@ -52,15 +52,22 @@ private:
     std::optional<array_part> rest_;
 };
 
-/// For `run_heads`, `whole` is the storage that the only root reads.
-partitioned run_selection(selection kind, std::vector<graph> roots, const storage* whole = nullptr) {
+/// `roots` are the values, and unless it is for `run_heads` the conditions.
+partitioned run_selection(selection kind, std::vector<graph> roots) {
     graph values = roots.front();
-    const scalar_type type = values->type;
+    const data_type type = values->type;
+    if (type.compound != nullptr && element_count(values) != 0) {
+        roots.front() =
+            index_node(values->extent.home ? &*values->extent.home : nullptr, element_count(values));
+        partitioned result = run_selection(kind, std::move(roots));
+        result.values = evaluate(looked_up(std::move(values), array_node(result.values, scalar_type::i64)));
+        return result;
+    }
     const fused_expression fused(std::move(roots));
     if (fused.size() == 0) return {evaluate(std::move(values)), 0};
     const std::vector<expression_piece> pieces = fused.pieces(size_of(type));
     const std::vector<std::uint64_t> before =
-        whole != nullptr ? elements_before(*whole, pieces) : std::vector<std::uint64_t>(pieces.size());
+        elements_before(kind == selection::run_heads ? values : nullptr, fused, pieces);
 
     std::vector<queued_selection> queued;
     queued.reserve(pieces.size());
@@ -70,7 +77,13 @@ partitioned run_selection(selection kind, std::vector<graph> roots, const storag
     for (queued_selection& each : queued) each.collect(kept, rest);
     const std::size_t count = kept.size();
     kept.add(std::move(rest));
-    return {std::move(kept).finish(fused.home()), count};
+    storage_ptr result = std::move(kept).finish(fused.home());
+
+    // Each partition doubles the parts, so repeated ones have to join them again.
+    if (kind == selection::chosen_then_rest && pieces.size() > 1)
+        result = copy_to_layout(*result, fused.home(),
+                                plan_layout(fused.home(), {fused.size(), size_of(type), needs_fp64(type)}));
+    return {std::move(result), count};
 }
 
 } // namespace
@@ -84,9 +97,7 @@ partitioned partition_elements(graph values, graph conditions) {
 }
 
 storage_ptr run_heads(graph values) {
-    const scalar_type type = values->type;
-    const storage_ptr whole = evaluate(std::move(values));
-    return run_selection(selection::run_heads, {array_node(whole, type)}, whole.get()).values;
+    return run_selection(selection::run_heads, {std::move(values)}).values;
 }
 
 } // namespace yoke::detail

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 
 namespace yoke::detail {
 namespace {
@@ -12,8 +13,6 @@ bool is_card(const part_place& place) {
     const device_facts& device = place.worker->facts();
     return device.kind != device_kind::cpu && !device.unified_memory;
 }
-
-} // namespace
 
 std::optional<part_place> place_to_gather(const array_layout& layout, std::span<const std::size_t> sizes) {
     const std::size_t count = layout.back().range.end;
@@ -33,6 +32,17 @@ std::optional<part_place> place_to_gather(const array_layout& layout, std::span<
         2 * bytes + bytes / 4 > best.worker->pool().current_usage().available())
         return std::nullopt;
     return part_place{best.worker, {0, count}};
+}
+
+} // namespace
+
+array_layout layout_to_sort_at(const array_layout& home, std::span<const std::size_t> sizes) {
+    array_layout layout;
+    for (const part_place& place : home)
+        add_places(layout, place.worker, place.range, std::ranges::max(sizes));
+    if (layout.size() == 1) return layout;
+    const std::optional<part_place> one = place_to_gather(layout, sizes);
+    return one ? array_layout{*one} : layout;
 }
 
 void own_at(std::shared_ptr<storage>& values, const array_layout& layout) {

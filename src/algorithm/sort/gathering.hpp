@@ -2,13 +2,11 @@
 
 #include "storage/storage.hpp"
 
-#include <optional>
-
 namespace yoke::detail {
 
-/// The one part in which to sort an array that lies at `layout`, if that is faster than sorting it there and
-/// fits. `sizes` are those of the elements of each array that is sorted along.
-std::optional<part_place> place_to_gather(const array_layout& layout, std::span<const std::size_t> sizes);
+/// Where to sort an array that lies at `home`: in one part on the best worker if that is faster and fits, and
+/// else where it is. `sizes` are those of the elements of each array that is sorted along.
+array_layout layout_to_sort_at(const array_layout& home, std::span<const std::size_t> sizes);
 
 /// Makes `values` the only owner of storage at `layout` with no margins, copying only if it has to.
 void own_at(std::shared_ptr<storage>& values, const array_layout& layout);

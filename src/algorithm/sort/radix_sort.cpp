@@ -56,11 +56,6 @@ shaped_program build_radix_program(const key_order& order, const sortable_part& 
     });
 }
 
-/// For kernels whose work-items are independent.
-std::size_t loose_group_size(const shaped_program& shaped) {
-    return shaped.is_tiled() ? 32 : 1;
-}
-
 class radix_sorter {
 public:
     radix_sorter(const key_order& order, const sortable_part& part)
@@ -74,7 +69,7 @@ public:
 
     void run() {
         if (size_ <= shaped_.form.numbers.small_sort) {
-            const std::size_t items = loose_group_size(shaped_);
+            const std::size_t items = shaped_.loose_group_size();
             launch_pass("place_by_counting", {divide_up(size_, items), items}, 0);
             finish_pass();
         } else if (shaped_.form.look_back) {
@@ -122,7 +117,7 @@ private:
                 : shaped_.run_size(size_, chain_.worker().facts());
         const launch_size runs{divide_up(size_, run_size), shaped_.group_size()};
         const pool_block counts = acquire((runs.groups + 1) * digit_row_bytes);
-        const std::size_t items = loose_group_size(shaped_);
+        const std::size_t items = shaped_.loose_group_size();
         for (std::size_t pass = 0; pass < passes_; ++pass) {
             launch_pass("count_runs", runs, pass, cl_ulong{run_size}, counts.buffer());
             chain_.launch(shaped_.kernel("sum_columns"), {radix_digits / items, items}, counts.buffer(),

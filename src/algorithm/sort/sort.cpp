@@ -2,10 +2,11 @@
 
 #include "algorithm/sort/gathering.hpp"
 #include "algorithm/sort/splitters.hpp"
-#include "array/expression_node.hpp"
+#include "array/assignment.hpp"
 #include "storage/transfer.hpp"
+#include "yoke/algorithm/move.hpp"
 
-#include <algorithm>
+#include <bit>
 
 namespace yoke::detail {
 namespace {
@@ -77,6 +78,16 @@ void sort_arrays(storage_ptr& keys, storage_ptr* values, sort_order direction) {
         columns.push_back(values);
     }
     if (array_size(keys.get()) < 2) return;
+    const std::size_t value_size = (*columns.back())->element_size();
+    if (value_size > 8 || !std::has_single_bit(value_size)) {
+        storage_ptr sorted = keys; // Neither array changes until both can.
+        storage_ptr positions = evaluate(index_node(&keys->home(), keys->size()));
+        sort_arrays(sorted, &positions, direction);
+        *values = evaluate(
+            looked_up(array_node(*values, (*values)->type()), array_node(positions, scalar_type::i64)));
+        keys = std::move(sorted);
+        return;
+    }
 
     std::vector<std::size_t> sizes;
     std::vector<array_layout> homes;
@@ -84,13 +95,7 @@ void sort_arrays(storage_ptr& keys, storage_ptr* values, sort_order direction) {
         sizes.push_back((*column)->element_size());
         homes.push_back((*column)->layout());
     }
-    array_layout layout;
-    for (const part_place& place : homes.front())
-        add_places(layout, place.worker, place.range, std::ranges::max(sizes));
-    if (layout.size() > 1)
-        if (const std::optional<part_place> place = place_to_gather(layout, sizes)) layout = {*place};
-
-    sort_at(layout, {keys->type(), direction}, columns);
+    sort_at(layout_to_sort_at(homes.front(), sizes), {keys->type(), direction}, columns);
     for (std::size_t i = 0; i < columns.size(); ++i) send_home(*columns[i], homes[i]);
 }
 

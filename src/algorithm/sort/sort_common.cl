@@ -2,7 +2,7 @@
 // of a value's size. Keys are only ever moved, so every bit of them survives.
 
 #ifndef RS
-#define RS restrict
+#define RS
 #endif
 #define DIGITS 256
 #define PASSES ((uint)sizeof(bits_t))

@@ -1,0 +1,74 @@
+/// Algorithms that order elements of any type by a comparison: a generic lambda over expressions, a
+/// `yoke::function`, or such as `std::greater<>`. The default is the order of `sort`, with NaNs last.
+///
+/// All are stable, and so give the same bits on any team. Two inputs may differ in size or be empty, but are
+/// on one team. If the comparison is no strict weak order, as `a < b` is not with NaNs, or an input that
+/// should be sorted is not, then the result's values are unspecified, but nothing else is harmed.
+#pragma once
+
+#include "yoke/algorithm/search.hpp"
+#include "yoke/algorithm/select.hpp"
+#include "yoke/algorithm/sort.hpp"
+#include "yoke/array/function.hpp"
+
+namespace yoke {
+namespace detail {
+
+YOKE_API storage_ptr merge_sorted(graph a, graph b, graph comparison);
+YOKE_API void sort_by_comparison(storage_ptr& values, graph comparison);
+
+template <class A, class B>
+concept like_elements = array_like<A> && array_like<B> && std::is_same_v<value_t<A>, value_t<B>>;
+
+enum class partner { present, absent };
+
+/// The elements of `a` with or without a partner in `b`. The k-th of some tied ones needs the k-th in `b`.
+template <class T, class Less>
+array<T> with_partner(partner wanted, const array<T>& a, const array<T>& b, const Less& less) {
+    if (a.empty() || b.empty()) return a.slice(0, wanted == partner::present ? 0 : a.size());
+    const array<std::int64_t> earlier_ties = indices(a.size()) - yoke::lower_bound(a, a, less);
+    const auto partners = yoke::lower_bound(b, a, less) + earlier_ties;
+    const array<bool> has_one = sorted_table<T>(b, a).is_reached(partners, as_expr(a), less);
+    return yoke::copy_if(a, has_one == (wanted == partner::present));
+}
+
+} // namespace detail
+
+/// A merge sort, which takes as much memory again as its data. For numbers in their own order, the radix sort
+/// is several times faster.
+template <class T, class Less>
+    requires(!std::is_same_v<Less, sort_order>)
+void sort(array<T>& values, const Less& less) {
+    detail::sort_by_comparison(detail::storage_of(values), detail::traced<T, bool>(less));
+}
+
+/// All elements of two sorted inputs, in order. Of tied ones, those of `a` come first.
+template <class A, detail::like_elements<A> B, class Less = detail::sorts_before>
+[[nodiscard]] array<value_t<A>> merge(const A& a, const B& b, const Less& less = {}) {
+    return detail::wrap<value_t<A>>(detail::merge_sorted(detail::graph_of(a), detail::graph_of(b),
+                                                         detail::traced<value_t<A>, bool>(less)));
+}
+
+/// The set operations take sorted inputs and treat repeated elements as the standard library does. Each
+/// worker needs room for both inputs.
+template <class A, detail::like_elements<A> B, class Less = detail::sorts_before>
+[[nodiscard]] array<value_t<A>> set_intersection(const A& a, const B& b, const Less& less = {}) {
+    return detail::with_partner<value_t<A>>(detail::partner::present, a, b, less);
+}
+
+template <class A, detail::like_elements<A> B, class Less = detail::sorts_before>
+[[nodiscard]] array<value_t<A>> set_difference(const A& a, const B& b, const Less& less = {}) {
+    return detail::with_partner<value_t<A>>(detail::partner::absent, a, b, less);
+}
+
+template <class A, detail::like_elements<A> B, class Less = detail::sorts_before>
+[[nodiscard]] array<value_t<A>> set_union(const A& a, const B& b, const Less& less = {}) {
+    return yoke::merge(a, yoke::set_difference(b, a, less), less);
+}
+
+template <class A, detail::like_elements<A> B, class Less = detail::sorts_before>
+[[nodiscard]] array<value_t<A>> set_symmetric_difference(const A& a, const B& b, const Less& less = {}) {
+    return yoke::merge(yoke::set_difference(a, b, less), yoke::set_difference(b, a, less), less);
+}
+
+} // namespace yoke

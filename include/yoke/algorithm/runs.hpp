@@ -1,0 +1,102 @@
+/// Scans with the user's operator, and scans and reductions over runs of equal neighbouring keys.
+///
+/// An operator is a generic lambda or a `yoke::function` of two elements. It must be associative, but need
+/// not commute or have an identity, and its result is converted to the type of the values. The grouping
+/// depends only on the devices and the split, so floating results repeat from call to call. Each NaN key is a
+/// run of its own. Keys and values have one size and team, and no elements give no elements. To group by a
+/// key that is not in runs, call `sort_by_key` first.
+#pragma once
+
+#include "yoke/algorithm/reduce.hpp"
+#include "yoke/algorithm/scan.hpp"
+#include "yoke/array/function.hpp"
+
+namespace yoke {
+namespace detail {
+
+/// Null `keys` make one run of all. An inclusive scan if `exclusive_start`, which points to an element, is
+/// null.
+YOKE_API storage_ptr scan_runs(graph keys, graph values, graph operation, const void* exclusive_start);
+YOKE_API std::pair<storage_ptr, storage_ptr> reduce_runs(graph keys, graph values, graph operation);
+
+template <array_like A, class Operation>
+array<value_t<A>> scan_runs_of(graph keys, const A& values, const Operation& operation,
+                               const value_t<A>* start) {
+    return wrap<value_t<A>>(
+        scan_runs(std::move(keys), graph_of(values), traced<value_t<A>>(operation), start));
+}
+
+struct addition {
+    template <class T>
+    auto operator()(const expr<T>& a, const expr<T>& b) const {
+        return a + b;
+    }
+};
+
+} // namespace detail
+
+/// Element i is the fold of the elements up to and including i.
+template <array_like A, class Operation>
+[[nodiscard]] array<value_t<A>> inclusive_scan(const A& values, const Operation& operation) {
+    return detail::scan_runs_of(nullptr, values, operation, nullptr);
+}
+
+/// Element i is the fold of `start` and the elements before i.
+template <array_like A, class Operation>
+[[nodiscard]] array<value_t<A>> exclusive_scan(const A& values, const value_t<A>& start,
+                                               const Operation& operation) {
+    return detail::scan_runs_of(nullptr, values, operation, &start);
+}
+
+/// These two start afresh at each run. With no operator they add, in the type that `inclusive_scan` gives.
+template <detail::number_array K, array_like A, class Operation>
+[[nodiscard]] array<value_t<A>> inclusive_scan_by_key(const K& keys, const A& values,
+                                                      const Operation& operation) {
+    return detail::scan_runs_of(detail::graph_of(keys), values, operation, nullptr);
+}
+
+template <detail::number_array K, array_like A, class Operation>
+[[nodiscard]] array<value_t<A>> exclusive_scan_by_key(const K& keys, const A& values, const value_t<A>& start,
+                                                      const Operation& operation) {
+    return detail::scan_runs_of(detail::graph_of(keys), values, operation, &start);
+}
+
+template <detail::number_array K, detail::number_array A>
+[[nodiscard]] auto inclusive_scan_by_key(const K& keys, const A& values) {
+    return yoke::inclusive_scan_by_key(keys, cast<detail::scan_t<A>>(values), detail::addition{});
+}
+
+template <detail::number_array K, detail::number_array A>
+[[nodiscard]] auto exclusive_scan_by_key(const K& keys, const A& values, detail::scan_t<A> start = 0) {
+    return yoke::exclusive_scan_by_key(keys, cast<detail::scan_t<A>>(values), start, detail::addition{});
+}
+
+/// The first key of each run, and what its values come to.
+template <class Key, class Value>
+struct keyed_values {
+    array<Key> keys;
+    array<Value> values;
+};
+
+/// Folds each run. It waits to learn their number, and meanwhile takes as much memory again as its input.
+template <detail::number_array K, array_like A, class Operation>
+[[nodiscard]] keyed_values<value_t<K>, value_t<A>> reduce_by_key(const K& keys, const A& values,
+                                                                 const Operation& operation) {
+    auto [first_keys, totals] = detail::reduce_runs(detail::graph_of(keys), detail::graph_of(values),
+                                                    detail::traced<value_t<A>>(operation));
+    return {detail::wrap<value_t<K>>(std::move(first_keys)), detail::wrap<value_t<A>>(std::move(totals))};
+}
+
+/// Adds up each run. As in `sum`, integer totals are 64-bit.
+template <detail::number_array K, detail::number_array A>
+[[nodiscard]] auto reduce_by_key(const K& keys, const A& values) {
+    return yoke::reduce_by_key(keys, cast<detail::total_t<value_t<A>>>(values), detail::addition{});
+}
+
+/// The length of each run.
+template <detail::number_array K>
+[[nodiscard]] keyed_values<value_t<K>, std::uint64_t> run_length_encode(const K& keys) {
+    return yoke::reduce_by_key(keys, expr<std::uint64_t>(1));
+}
+
+} // namespace yoke

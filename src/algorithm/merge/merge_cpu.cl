@@ -1,0 +1,31 @@
+// Merging with one long tile of the output per work-item.
+
+/// Sorts each run of SPAN elements by insertion.
+__kernel void sort_runs(__global op_t* values, uint size, uint tile_size, OP_PARAMETERS) {
+    const uint begin = get_global_id(0) * tile_size, end = begin + min(size - begin, tile_size);
+    for (uint i = begin; i < end; ++i) {
+        const op_t value = values[i];
+        uint place = i;
+        for (; place % SPAN != 0 && OP(value, values[place - 1]); --place) values[place] = values[place - 1];
+        values[place] = value;
+    }
+}
+
+__kernel void merge_tiles(__global op_t* out, __global const uint* splits, uint tile_size, MERGE_PARAMETERS) {
+    const uint begin = get_global_id(0) * tile_size, end = begin + min(size - begin, tile_size);
+    for (uint next = begin; next < end;) {
+        const merge_pair pair = pair_at(next, MERGE_ARGUMENTS);
+        const uint stop = min(end, pair.begin + pair.a_size + pair.b_size);
+        uint i = next == begin ? possible_split(splits[get_global_id(0)], &pair, begin) : 0,
+             j = next - pair.begin - i;
+        for (; next < stop && i < pair.a_size && j < pair.b_size; ++next) {
+            const op_t from_a = pair.a[i], from_b = pair.b[j];
+            const uint b_first = OP(from_b, from_a);
+            out[next] = b_first ? from_b : from_a;
+            i += 1 - b_first;
+            j += b_first;
+        }
+        for (; next < stop && i < pair.a_size; ++next) out[next] = pair.a[i++];
+        for (; next < stop; ++next) out[next] = pair.b[j++];
+    }
+}

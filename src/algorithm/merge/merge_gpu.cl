@@ -1,0 +1,109 @@
+// Merging with one tile of the output per group, in local memory. A work-item makes SPAN neighbouring
+// elements. SPAN is odd, so that neighbouring work-items use different banks.
+
+#define TILE_SIZE (GROUP_SIZE * SPAN)
+
+/// A merge loads, but does not use, up to SPAN elements past its inputs.
+#define TILE_ROOM (TILE_SIZE + SPAN + 1)
+
+DEFINE_SPLIT(split_local, __local)
+
+/// Fills `own` with the merged elements from `skip` on, of the ranges [begin, middle) and [middle, end).
+INLINE void merge_span(op_t* own, __local const op_t* tile, uint begin, uint middle, uint end, uint skip,
+                       OP_PARAMETERS) {
+    skip = min(skip, end - begin);
+    const uint taken =
+        split_local(tile + begin, middle - begin, tile + middle, end - middle, skip, OP_ARGUMENTS);
+    uint i = begin + taken, j = middle + skip - taken;
+    op_t from_a = tile[i], from_b = tile[j];
+#pragma unroll
+    for (uint k = 0; k < SPAN; ++k) {
+        const bool b_first = j < end && (i >= middle || OP(from_b, from_a));
+        own[k] = b_first ? from_b : from_a;
+        i += !b_first;
+        j += b_first;
+        const op_t next = tile[b_first ? j : i];
+        from_a = b_first ? from_a : next;
+        from_b = b_first ? next : from_b;
+    }
+}
+
+/// Replaces the tile by every work-item's `own`.
+INLINE void put_spans(const op_t* own, __local op_t* tile) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+    for (uint k = 0; k < SPAN; ++k) tile[item_id() * SPAN + k] = own[k];
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+/// Loads `a_count` elements of `a`, and then from `b` up to `count`, which is not 0. The last one is repeated
+/// to the end of the tile, so that every load can start at once.
+INLINE void load_tile(__local op_t* tile, __global const op_t* a, uint a_count, __global const op_t* b,
+                      uint count) {
+    op_t own[SPAN];
+#pragma unroll
+    for (uint k = 0; k < SPAN; ++k) {
+        const uint i = min(k * GROUP_SIZE + item_id(), count - 1);
+        own[k] = *(i < a_count ? a + i : b + (i - a_count));
+    }
+#pragma unroll
+    for (uint k = 0; k < SPAN; ++k) tile[k * GROUP_SIZE + item_id()] = own[k];
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+INLINE void store_tile(__local const op_t* tile, __global op_t* out, uint count) {
+#pragma unroll
+    for (uint k = 0; k < SPAN; ++k)
+        if (k * GROUP_SIZE + item_id() < count)
+            out[k * GROUP_SIZE + item_id()] = tile[k * GROUP_SIZE + item_id()];
+}
+
+/// Sorts each tile.
+GROUP_KERNEL void sort_runs(__global op_t* values, uint size, uint tile_size, OP_PARAMETERS) {
+    __local op_t tile[TILE_ROOM];
+    values += get_group_id(0) * TILE_SIZE;
+    const uint count = min(size - (uint)get_group_id(0) * TILE_SIZE, (uint)TILE_SIZE),
+               first = item_id() * SPAN;
+    load_tile(tile, values, count, values, count);
+
+    op_t own[SPAN];
+#pragma unroll
+    for (uint k = 0; k < SPAN; ++k) own[k] = tile[first + k];
+#pragma unroll
+    for (uint round = 0; round < SPAN; ++round) { // Only neighbours change places, which is stable.
+#pragma unroll
+        for (uint k = 1 + round % 2; k < SPAN; k += 2) {
+            const op_t left = own[k - 1], right = own[k];
+            const bool swaps = (first + k < count) & OP(right, left);
+            own[k - 1] = swaps ? right : left;
+            own[k] = swaps ? left : right;
+        }
+    }
+    put_spans(own, tile);
+#pragma unroll 1
+    for (uint items = 1; items < GROUP_SIZE; items *= 2) {
+        const uint begin = min((item_id() & ~(2 * items - 1)) * SPAN, count);
+        const uint middle = min(begin + items * SPAN, count), end = min(middle + items * SPAN, count);
+        merge_span(own, tile, begin, middle, end, first - begin, OP_ARGUMENTS);
+        put_spans(own, tile);
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE); // The stores replace what other work-items loaded.
+    store_tile(tile, values, count);
+}
+
+GROUP_KERNEL void merge_tiles(__global op_t* out, __global const uint* splits, uint tile_size,
+                              MERGE_PARAMETERS) {
+    __local op_t tile[TILE_ROOM];
+    const uint index = get_group_id(0), begin = index * TILE_SIZE, count = min(size - begin, (uint)TILE_SIZE);
+    const merge_pair pair = pair_at(begin, MERGE_ARGUMENTS);
+    const uint a_begin = possible_split(splits[index], &pair, begin), b_begin = begin - pair.begin - a_begin;
+    const bool ends_pair = begin + count == pair.begin + pair.a_size + pair.b_size;
+    const uint a_count = clamp(sub_sat(ends_pair ? pair.a_size : splits[index + 1], a_begin),
+                               sub_sat(count, pair.b_size - b_begin), count);
+    load_tile(tile, pair.a + a_begin, a_count, pair.b + b_begin, count);
+
+    op_t own[SPAN];
+    merge_span(own, tile, 0, a_count, count, item_id() * SPAN, OP_ARGUMENTS);
+    put_spans(own, tile);
+    store_tile(tile, out + begin, count);
+}

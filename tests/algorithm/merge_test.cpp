@@ -1,0 +1,171 @@
+#include "algorithm/kernel_forms.hpp"
+#include "support/expect.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+namespace {
+
+using yoke::array;
+using yoke::test::for_many_inputs;
+using yoke::test::holds;
+using yoke::test::weighted_workers;
+using words = std::vector<std::uint32_t>;
+
+YOKE_IN_EACH_SHAPE(merges);
+
+/// Words with the same low byte are tied, and their other bytes show stability.
+constexpr auto by_low_byte = [](const auto& a, const auto& b) { return (a & 255U) > (b & 255U); };
+
+words sorted_by_low_byte(const words& values) {
+    std::vector<words> ties(256);
+    for (const std::uint32_t value : values) ties[~value & 255].push_back(value);
+    words sorted;
+    for (const words& tied : ties) sorted.insert(sorted.end(), tied.begin(), tied.end());
+    return sorted;
+}
+
+words numbered(words values) {
+    for (std::uint32_t i = 0; i < values.size(); ++i) values[i] = (values[i] & 255) | i << 8;
+    return values;
+}
+
+TEST_P(merges, a_sort_with_a_comparison_is_stable) {
+    for_many_inputs<std::uint32_t>([](const yoke::team& workers, const words& values) {
+        const words host = numbered(values);
+        array<std::uint32_t> x(workers, host);
+        const auto shares = x.shares();
+        yoke::sort(x, by_low_byte);
+        EXPECT_TRUE(holds(x, sorted_by_low_byte(host)));
+        EXPECT_EQ(x.shares(), shares);
+    });
+}
+
+TEST_P(merges, the_first_input_wins_ties) {
+    for_many_inputs<std::uint32_t>([](const yoke::team& workers, const words& values) {
+        const words host = numbered(values);
+        const auto middle = host.begin() + std::ptrdiff_t(host.size() / 3);
+        const array<std::uint32_t> a(workers, sorted_by_low_byte({host.begin(), middle}));
+        const array<std::uint32_t> b(workers, sorted_by_low_byte({middle, host.end()}));
+        EXPECT_TRUE(holds(yoke::merge(a, b, by_low_byte), sorted_by_low_byte(host)));
+    });
+}
+
+/// Oclgrind and the sanitizers see a stray access; here, no value may appear that was not put in.
+TEST_P(merges, unsorted_input_gives_only_its_own_values) {
+    std::mt19937_64 random(1);
+    words host(3000);
+    for (std::uint32_t& value : host) value = 0xabcd0000 | random() % 256;
+    for (const yoke::team& workers : {weighted_workers({1}), weighted_workers({1, 2, 4})}) {
+        const array<std::uint32_t> x(workers, host);
+        const words merged = yoke::merge(x, x, by_low_byte).to_vector();
+        EXPECT_EQ(std::ranges::count_if(merged, [](std::uint32_t value) { return value >> 16 == 0xabcd; }),
+                  6000);
+    }
+}
+
+TEST(merge, by_default_puts_nans_last) {
+    const yoke::team workers = weighted_workers({1, 1, 1});
+    EXPECT_TRUE(holds(yoke::merge(array<float>(workers, {0, 2, NAN}), array<float>(workers, {-0.0F, 1, 3})),
+                      {0, -0.0F, 1, 2, 3, NAN}));
+}
+
+TEST(merge, refuses_other_teams_and_takes_no_elements) {
+    const array<int> here(weighted_workers({1}), {1, 2});
+    const array<int> there(weighted_workers({1, 1}), {1, 2});
+    EXPECT_TRUE(yoke::test::throws<yoke::argument_error>([&] { (void)yoke::merge(here, there); },
+                                                         {"different teams"}));
+    array<int> none;
+    yoke::sort(none, std::less{});
+    EXPECT_TRUE(yoke::merge(none, none).empty());
+    EXPECT_TRUE(holds(yoke::set_union(none, here), {1, 2}));
+    EXPECT_TRUE(holds(yoke::set_symmetric_difference(here, none), {1, 2}));
+    EXPECT_TRUE(yoke::set_intersection(here, none).empty());
+}
+
+TEST(set_operations, treat_repeats_as_the_standard_library_does) {
+    std::mt19937_64 random(2);
+    words all(1100);
+    for (std::uint32_t& value : all) value = std::uint32_t(random());
+    const words host_a = sorted_by_low_byte({all.begin(), all.begin() + 600});
+    const words host_b = sorted_by_low_byte({all.begin() + 600, all.end()});
+    const auto on_host = [&](auto operation) {
+        words result;
+        operation(host_a, host_b, std::back_inserter(result), by_low_byte);
+        return result;
+    };
+    for (const yoke::team& workers : {weighted_workers({1}), weighted_workers({1, 2, 4})}) {
+        const array<std::uint32_t> a(workers, host_a);
+        const array<std::uint32_t> b(workers, host_b);
+        EXPECT_TRUE(holds(yoke::set_intersection(a, b, by_low_byte), on_host(std::ranges::set_intersection)));
+        EXPECT_TRUE(holds(yoke::set_difference(a, b, by_low_byte), on_host(std::ranges::set_difference)));
+        EXPECT_TRUE(holds(yoke::set_union(a, b, by_low_byte), on_host(std::ranges::set_union)));
+        EXPECT_TRUE(holds(yoke::set_symmetric_difference(a, b, by_low_byte),
+                          on_host(std::ranges::set_symmetric_difference)));
+    }
+}
+
+struct trade {
+    int desk;
+    float value;
+    int id;
+};
+YOKE_STRUCT(trade, desk, value, id);
+
+TEST_P(merges, structs_are_sorted_by_a_member) {
+    std::vector<trade> host;
+    std::vector<trade> expected;
+    for (int id = 0; id < 900; ++id) {
+        host.push_back({id % 3, 0.5F, id});
+        expected.push_back({id / 300, 0.5F, id % 300 * 3 + id / 300});
+    }
+    array<trade> trades(weighted_workers({1, 2, 4}), host);
+    yoke::sort(trades,
+               [](const auto& a, const auto& b) { return field(a, &trade::desk) < field(b, &trade::desk); });
+    EXPECT_TRUE(holds(trades, expected));
+}
+
+TEST(structs, are_chosen_partitioned_and_sorted_by_key) {
+    const trade a{2, 1.5F, 0};
+    const trade b{1, 2.5F, 1};
+    const trade c{1, 3.5F, 2};
+    for (const yoke::team& workers : {weighted_workers({1}), weighted_workers({1, 1, 1})}) {
+        const array<trade> trades(workers, {a, b, c});
+        array<int> desks = field(trades, &trade::desk);
+        EXPECT_TRUE(holds(yoke::copy_if(trades, desks == 1), {b, c}));
+        EXPECT_TRUE(yoke::copy_if(trades, desks == 7).empty());
+        array<trade> changed = trades;
+        EXPECT_EQ(yoke::partition(changed, desks == 1), 2U);
+        EXPECT_TRUE(holds(changed, {b, c, a}));
+        changed = trades;
+        yoke::sort_by_key(desks, changed);
+        EXPECT_TRUE(holds(changed, {b, c, a}));
+        yoke::unique(changed, [](const auto& x, const auto& y) {
+            return field(x, &trade::desk) == field(y, &trade::desk);
+        });
+        EXPECT_TRUE(holds(changed, {b, a}));
+    }
+}
+
+TEST(shuffle, is_the_same_permutation_on_any_team_and_another_at_each_draw) {
+    std::vector<int> host(1000);
+    std::iota(host.begin(), host.end(), 0);
+    array<int> alone(weighted_workers({1}), host);
+    array<int> shared(weighted_workers({1, 2, 4}), host);
+    yoke::random_stream random(5);
+    yoke::random_stream same = random;
+    yoke::shuffle(alone, random);
+    yoke::shuffle(shared, same);
+    const std::vector<int> first = alone.to_vector();
+    EXPECT_TRUE(holds(shared, first));
+    EXPECT_TRUE(std::ranges::is_permutation(first, host));
+    // The first half's mean is 499.5, with a deviation of 9.1.
+    EXPECT_NEAR(std::accumulate(first.begin(), first.begin() + 500, 0) / 500.0, 499.5, 40);
+    alone.copy_from(host);
+    yoke::shuffle(alone, random);
+    EXPECT_NE(alone.to_vector(), first);
+}
+
+} // namespace
