@@ -28,3 +28,5 @@ yoke_compiler_options(startup_plain)
 target_link_libraries(startup_plain PRIVATE OpenCL::OpenCL)
 set_target_properties(startup_plain PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(startup_bench startup_plain)
+
+add_subdirectory(algorithms)

@@ -1,0 +1,47 @@
+# algorithms_bench times yoke beside whichever peers are found here. tuning_bench is the tuning sweep.
+find_package(CLI11 REQUIRED)
+find_package(OpenMP COMPONENTS CXX)
+find_package(CUDAToolkit QUIET)
+find_path(YOKE_BOOST_COMPUTE_DIR boost/compute.hpp)
+if(NOT OpenMP_FOUND)
+  message(STATUS "algorithms_bench needs OpenMP, and is left out")
+  return()
+endif()
+
+function(yoke_algorithm_library name)
+  add_library(${name} STATIC EXCLUDE_FROM_ALL ${ARGN})
+  yoke_compiler_options(${name})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/bench)
+endfunction()
+
+yoke_algorithm_library(algorithm_tasks yoke_breadth.cpp yoke_core.cpp)
+target_link_libraries(algorithm_tasks PUBLIC yoke::yoke fmt::fmt CLI11::CLI11)
+
+yoke_benchmark(tuning tune.cpp ON_REQUEST)
+target_link_libraries(tuning_bench PRIVATE algorithm_tasks)
+
+# The peers are slow to compile, and use nothing of yoke.
+yoke_algorithm_library(algorithm_peers host_tasks.cpp)
+set_target_properties(algorithm_peers PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(algorithm_peers PRIVATE OpenMP::OpenMP_CXX OpenCL::OpenCL)
+
+if(YOKE_BOOST_COMPUTE_DIR)
+  target_sources(algorithm_peers PRIVATE boost_core.cpp boost_breadth.cpp)
+  target_include_directories(algorithm_peers SYSTEM PRIVATE ${YOKE_BOOST_COMPUTE_DIR})
+  target_compile_definitions(algorithm_peers PUBLIC YOKE_HAS_BOOST=1)
+endif()
+
+if(CUDAToolkit_NVCC_EXECUTABLE AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+  set(YOKE_CUDA_ARCH native CACHE STRING "The card that CUB is compiled for, as in nvcc's -arch")
+  foreach(name cub_core cub_sorts cub_breadth)
+    add_custom_command(OUTPUT ${name}.o DEPENDS ${name}.cu cuda_data.cuh trial.hpp VERBATIM
+      COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -O3 -arch=${YOKE_CUDA_ARCH} -Xcompiler=-fPIC
+        -I${PROJECT_SOURCE_DIR}/bench -c ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu -o ${name}.o)
+    target_sources(algorithm_peers PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
+  endforeach()
+  target_link_libraries(algorithm_peers PRIVATE CUDA::cudart_static)
+  target_compile_definitions(algorithm_peers PUBLIC YOKE_HAS_CUB=1)
+endif()
+
+yoke_benchmark(algorithms chart.cpp contest.cpp main.cpp tables.cpp)
+target_link_libraries(algorithms_bench PRIVATE algorithm_tasks algorithm_peers)
