@@ -16,8 +16,9 @@ const generated_kernel& generated_program::kernel(std::string_view name) {
     if (const auto found = kernels_.find(name); found != kernels_.end()) return found->second;
     ocl::kernel handle(program_, std::string(name));
     const std::size_t limit = handle.work_group(device_).max_size;
-    // These share a queue with the application, which may hold one back for as long as it likes.
-    std::shared_ptr<void> turns = launch_in_turns(handle, device_, {source_hash_, std::chrono::seconds(10)});
+    // These share a queue with the application, which may hold one back for as long as it likes. But a first
+    // launch includes a compilation, which can take a busy machine half a minute.
+    std::shared_ptr<void> turns = launch_in_turns(handle, device_, {source_hash_, std::chrono::minutes(2)});
     return kernels_.emplace(name, generated_kernel{std::move(handle), limit, std::move(turns)}).first->second;
 }
 
