@@ -11,7 +11,7 @@ add_library(yoke_cli_files STATIC
 
   # All of the command that is particular to Linux.
   system/held_signals.cpp system/loader.cpp system/output_files.cpp system/page_memory.cpp system/probe.cpp
-  system/progress_bar.cpp
+  system/progress_bar.cpp system/quiet_compilers.cpp
 )
 target_include_directories(yoke_cli_files PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(yoke_cli_files PUBLIC yoke::yoke fmt::fmt PRIVATE PNG::PNG ZLIB::ZLIB ${CMAKE_DL_LIBS})

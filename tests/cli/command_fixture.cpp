@@ -29,9 +29,8 @@ testing::AssertionResult command::fails(const std::string& line, int status,
                                         std::initializer_list<std::string_view> words) const {
     const std::string names_before = names_in(folder);
     const child_result result = shell(line);
-    const std::size_t message = result.err.find("yoke: ");
-    if (result.status != status || !result.out.empty() || message == std::string::npos ||
-        result.err.find("\nyoke: ", message) != std::string::npos)
+    if (result.status != status || !result.out.empty() || !result.err.starts_with("yoke: ") ||
+        result.err.find("\nyoke: ") != std::string::npos)
         return testing::AssertionFailure() << "status " << result.status << ": " << result.out << result.err;
     if (names_in(folder) != names_before)
         return testing::AssertionFailure() << "it left " << names_in(folder);

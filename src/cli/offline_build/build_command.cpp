@@ -5,6 +5,7 @@
 #include "cli/refuse.hpp"
 #include "cli/source_flags.hpp"
 #include "cli/system/output_files.hpp"
+#include "cli/system/quiet_compilers.hpp"
 #include "cli/text_table.hpp"
 
 #include <algorithm>
@@ -48,6 +49,7 @@ std::vector<model_build> build_for_each_model(const build_call& build,
                 refuse("{} was not compiled for {}; compile it again, or leave that out with --devices",
                        input.name, model_of(device));
 
+    const quiet_compilers quiet;
     std::vector<model_build> builds;
     for (const listed_device& device : devices) {
         auto like =

@@ -4,6 +4,7 @@
 #include "cli/run/job_data.hpp"
 #include "cli/run/numbers.hpp"
 #include "cli/system/progress_bar.hpp"
+#include "cli/system/quiet_compilers.hpp"
 #include "yoke/launch/run.hpp"
 
 #include <sstream>
@@ -37,7 +38,7 @@ team team_of(const run_call& run) {
 }
 
 std::string only_kernel_in(const source& text, const team& workers) {
-    const std::vector<std::string> names = kernel_names(workers, text);
+    const std::vector<std::string> names = with_quiet_compilers([&] { return kernel_names(workers, text); });
     if (names.size() == 1) return names.front();
     if (names.empty()) refuse("{} has no kernel", text.name());
     std::string list;
@@ -65,8 +66,9 @@ std::string perform(const run_call& run) {
 
     const team workers = team_of(run);
     const kernel code(text, run.kernel ? *run.kernel : only_kernel_in(text, workers));
+    const auto parameters = with_quiet_compilers([&] { return parameters_of(workers, code, items); });
     const std::vector<argument> arguments =
-        data.arguments_for(code, parameters_of(workers, code, items), {global.rbegin(), global.rend()});
+        data.arguments_for(code, parameters, {global.rbegin(), global.rend()});
     const run_report report = run_with_progress(workers, code, items, arguments);
     data.write_outputs();
     return run.json ? json_text(report) : (std::ostringstream() << report).str();
