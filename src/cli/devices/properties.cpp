@@ -86,12 +86,13 @@ void read_answer(const answer_bytes& answer, const property_rule& rule, device_p
     const auto keep_names = [&](const device_property::names& names) { keep(names, joined(names)); };
     const std::string characters(answer.begin(), std::ranges::find(answer, 0));
     const std::uint64_t count = number_in(answer);
+    const char* gap = rule.legend.empty() ? "" : " ";
     // clang-format off
     switch (rule.form) {
     case text:    return keep_text(characters);
     case words:   return keep_names(words_in(characters));
     case truth:   return keep(count != 0, count != 0 ? "yes" : "no");
-    case number:  return keep(count, fmt::format("{}{}{}", count, rule.legend.empty() ? "" : " ", rule.legend));
+    case number:  return keep(count, fmt::format("{}{}{}", count, gap, rule.legend));
     case bytes:   return keep(count, bytes_text(count));
     case hex:     return keep(count, fmt::format("{:#x}", count));
     case choice:  return keep_text(named_in(rule, count));
