@@ -8,6 +8,7 @@
 #include "base/sizes.hpp"
 #include "compile/cache_files.hpp"
 #include "compile/pending_stores.hpp"
+#include "ocl/launch_turns.hpp"
 #include "yoke/base/version.hpp"
 
 namespace yoke::detail {
@@ -33,6 +34,11 @@ std::string key_of(const device_compiler& compiler, std::initializer_list<std::s
         put_field(key, environment(name).value_or(""));
     for (const std::string_view part : input) put_field(key, part);
     return key;
+}
+
+std::string binary_of(const ocl::program& program, const ocl::device& device) {
+    const std::shared_ptr<void> no_launches = hold_back_launches(program, device);
+    return program.binary(device);
 }
 
 void write_entry(const std::string& path, const std::string& bytes) {
@@ -74,7 +80,7 @@ void cache_slot::store(const ocl::program& program, std::string notes) const {
     store_soon(compiler_.context, *path_,
                [path = *path_, key = key_, program, device = compiler_.device, notes = std::move(notes)] {
                    if (!can_publish(path)) fail<error>("its folder cannot be written");
-                   const cache_entry entry{notes, program ? program.binary(device) : ""};
+                   const cache_entry entry{notes, program ? binary_of(program, device) : ""};
                    if (program && entry.binary.empty()) fail<error>("the driver gives no binary");
                    write_entry(path, encode_entry(key, entry));
                });

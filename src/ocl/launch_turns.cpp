@@ -38,10 +38,22 @@ struct launch_line {
     }
 };
 
+/// Who is at work on the kernels of one name.
+struct name_users {
+    std::size_t launches = 0;
+    std::size_t holds = 0;
+};
+
+struct listed_kernel {
+    turn_rules rules;
+    name_users* users;
+};
+
 struct turn_keeper {
     std::mutex mutex;
     std::condition_variable launch_ended;
-    std::map<cl_kernel, turn_rules> rules;
+    std::map<cl_kernel, listed_kernel> rules;
+    std::map<std::string, name_users> names;
     std::map<std::pair<std::uint64_t, std::array<std::size_t, 3>>, launch_line> lines;
     std::uint64_t uses = 0; ///< At least the number of times that PoCL has moved an entry to the front.
 
@@ -72,16 +84,42 @@ bool needs_turns(const ocl::device& target) {
 std::shared_ptr<void> launch_in_turns(const ocl::kernel& function, const ocl::device& target,
                                       const turn_rules& rules) {
     if (!needs_turns(target)) return nullptr;
-    const std::uint64_t code = stable_hash(function.name() + '\n' + target.name(), rules.code);
+    const std::string name = function.name();
+    const std::uint64_t code = stable_hash(name + '\n' + target.name(), rules.code);
     // The deleter keeps the kernel, so that no other gets its address while it is listed.
     std::shared_ptr<void> listed(function.get(), [function](cl_kernel raw) {
         const std::lock_guard lock(the_turn_keeper().mutex);
         the_turn_keeper().rules.erase(raw);
     });
     const std::lock_guard lock(the_turn_keeper().mutex);
-    the_turn_keeper().rules[function.get()] = {code, rules.patience};
+    the_turn_keeper().rules[function.get()] = {{code, rules.patience}, &the_turn_keeper().names[name]};
     any_kernel_takes_turns = true;
     return listed;
+}
+
+std::shared_ptr<void> hold_back_launches(const ocl::program& built, const ocl::device& target) {
+    if (!needs_turns(target)) return nullptr;
+    std::vector<std::string> names = built.kernel_names();
+    std::erase_if(names, [&](const std::string& name) {
+        return ocl::kernel(built, name).work_group(target).required_size[0] == 0;
+    });
+    turn_keeper& keeper = the_turn_keeper();
+    std::unique_lock lock(keeper.mutex);
+    std::vector<name_users*> held;
+    held.reserve(names.size());
+    for (const std::string& name : names) held.push_back(&keeper.names[name]);
+    const auto is_quiet = [&] {
+        return std::ranges::all_of(held, [](const name_users* users) { return users->launches == 0; });
+    };
+    keeper.launch_ended.wait_for(lock, std::chrono::seconds(1), is_quiet); // a pause costs nobody anything
+    for (name_users* users : held) ++users->holds;
+    keeper.launch_ended.wait(lock, is_quiet);
+    lock.unlock();
+    return {&keeper, [held](turn_keeper* of) {
+                const std::lock_guard ending(of->mutex);
+                for (name_users* users : held) --users->holds;
+                of->launch_ended.notify_all();
+            }};
 }
 
 std::function<void(cl_int)> wait_for_turn(const ocl::queue& on, const ocl::kernel& function,
@@ -91,16 +129,20 @@ std::function<void(cl_int)> wait_for_turn(const ocl::queue& on, const ocl::kerne
     std::unique_lock lock(keeper.mutex);
     const auto found = keeper.rules.find(function.get());
     if (found == keeper.rules.end()) return nullptr;
-    const turn_rules rules = found->second;
+    const turn_rules rules = found->second.rules;
+    name_users& users = *found->second.users;
+    keeper.launch_ended.wait_for(lock, rules.patience, [&] { return users.holds == 0; });
+    ++users.launches;
 
     const std::size_t width = std::max(range.global[0], range.global[1]); // PoCL overlooks the third
     launch_line& line = keeper.line_for(rules.code, range.local, width);
     const auto mine = line.launches.insert(line.launches.end(), {on.get(), width});
     keeper.launch_ended.wait_for(lock, rules.patience, [&] { return line.may_begin(*mine); });
-    return [&keeper, &line, mine](cl_int status) {
+    return [&keeper, &line, &users, mine](cl_int status) {
         const std::lock_guard ending(keeper.mutex);
         if (status == CL_COMPLETE) line.widest_loaded = std::max(line.widest_loaded, mine->width);
         line.launches.erase(mine);
+        --users.launches;
         keeper.launch_ended.notify_all();
     };
 }

@@ -6,6 +6,7 @@
 /// size overlap only if they are equally wide, or if one at least as wide has run lately.
 #pragma once
 
+#include "yoke/ocl/program.hpp"
 #include "yoke/ocl/queue.hpp"
 
 #include <chrono>
@@ -22,6 +23,10 @@ struct turn_rules {
 /// Has launches of `function` take turns for as long as the result lives. Null if `target` needs none.
 std::shared_ptr<void> launch_in_turns(const ocl::kernel& function, const ocl::device& target,
                                       const turn_rules& rules);
+
+/// Making a binary adds such an entry too, for each kernel that requires a work-group size. This waits until
+/// no launch of a kernel with one of their names is running, and has new ones wait while the result lives.
+std::shared_ptr<void> hold_back_launches(const ocl::program& built, const ocl::device& target);
 
 /// Waits until the launch is safe. It then counts as running until the result is called, once, with its final
 /// status. The result is empty for a kernel that takes no turns; while none does, this takes no lock.

@@ -19,7 +19,7 @@ foreach(target yoke_jobs guest_plugin)
 endforeach()
 target_link_libraries(plugin_host PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
-yoke_test(reliability FAULTS failure_test.cpp guest_test.cpp process_test.cpp sweep_test.cpp)
+yoke_test(reliability FAULTS drivers_test.cpp failure_test.cpp guest_test.cpp process_test.cpp sweep_test.cpp)
 target_link_libraries(reliability_test PRIVATE yoke_jobs)
 add_dependencies(reliability_test guest_program guest_plugin plugin_host)
 target_compile_definitions(reliability_test PRIVATE YOKE_GUEST_PROGRAM="$<TARGET_FILE:guest_program>"
