@@ -18,6 +18,7 @@ endfunction()
 add_subdirectory(compile_time)
 add_subdirectory(launch)
 yoke_benchmark(launch_overhead launch_overhead.cpp)
+yoke_benchmark(trace_overhead trace_overhead.cpp)
 
 yoke_benchmark(soak soak.cpp ON_REQUEST)
 

@@ -34,3 +34,4 @@
 #include "yoke/team/task_pool.hpp"
 #include "yoke/team/team.hpp"
 #include "yoke/team/worker.hpp"
+#include "yoke/trace/trace.hpp"

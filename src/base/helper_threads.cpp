@@ -1,5 +1,7 @@
 #include "base/helper_threads.hpp"
 
+#include "base/heritage.hpp"
+
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
@@ -67,6 +69,11 @@ helper_pool& helpers() {
 } // namespace
 
 void run_in_background(std::function<void()> job) {
+    if (heritage handed_down = scoped_heritage::current())
+        job = [inner = std::move(job), handed_down = std::move(handed_down)] {
+            const scoped_heritage inherited(handed_down);
+            inner();
+        };
     helpers().post(std::move(job));
 }
 

@@ -17,6 +17,10 @@ std::size_t usable_cores() {
     return cores;
 }
 
+long process_id() noexcept {
+    return getpid();
+}
+
 bool is_main_thread() noexcept {
     return gettid() == getpid();
 }

@@ -10,4 +10,6 @@ std::size_t usable_cores();
 
 bool is_main_thread() noexcept;
 
+long process_id() noexcept;
+
 } // namespace yoke::detail

@@ -6,6 +6,7 @@
 #include "launch/device_operand.hpp"
 #include "memory/device_failure.hpp"
 #include "memory/transfer_tuning.hpp"
+#include "trace/spans.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -56,6 +57,7 @@ participant::participant(const launch_job& job, const launch_shape& shape, launc
 }
 
 participant::timing participant::run(const chunk_order& order) {
+    const trace_chunk traced(worker_.id(), order.layers, shape_.layers());
     std::vector<window> slices(job_.arguments.size());
     host_link::lane_lease lane; // after the buffers, so that it is drained before they are freed
     bool has_one_off_work = false;

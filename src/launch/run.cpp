@@ -6,6 +6,7 @@
 #include "launch/resident_arguments.hpp"
 #include "launch/verification.hpp"
 #include "schedule/shares.hpp"
+#include "trace/spans.hpp"
 
 namespace yoke {
 namespace detail {
@@ -54,6 +55,7 @@ run_report run(const team& workers, const kernel& code, const grid& items,
                std::span<const argument> arguments) {
     using namespace detail;
     const auto start = std::chrono::steady_clock::now();
+    const trace_span traced(activity::run, code.name());
     lent_launch lent({workers, code, items.request(), arguments});
     resident_arguments resident(workers, lent.arguments());
     const launch_job job{workers, code, items.request(), resident.arguments()};

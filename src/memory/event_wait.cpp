@@ -1,6 +1,7 @@
 #include "memory/event_wait.hpp"
 
 #include "memory/transfer_tuning.hpp"
+#include "ocl/command_trace.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -11,6 +12,7 @@ namespace {
 
 cl_int poll_until_done(const ocl::event& command, urgency need) {
     using std::chrono::microseconds;
+    const traced_wait waiting(command);
     const microseconds spin(need == urgency::eager ? transfer_tuning::eager_spin_microseconds
                                                    : transfer_tuning::relaxed_spin_microseconds);
     const auto start = std::chrono::steady_clock::now();

@@ -6,6 +6,7 @@
 #include "base/settings.hpp"
 #include "memory/device_failure.hpp"
 #include "memory/transfer_tuning.hpp"
+#include "ocl/command_trace.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -44,12 +45,18 @@ host_link::lane_lease host_link::lease_lane(std::size_t spare_cores) {
     const std::lock_guard lock(mutex_);
     lane_group& group = lanes_by_spare_cores_[spare_cores];
     if (!group.device) group.device = device_sparing(spare_cores);
-    if (group.idle.empty()) {
+    const cl_command_queue_properties mode = traced_queue_properties(device_);
+    auto lane = std::find_if(group.idle.rbegin(), group.idle.rend(), [&](const auto& each) {
+        return each->queue().template info<CL_QUEUE_PROPERTIES>() == mode;
+    });
+    if (lane == group.idle.rend()) {
         group.idle.reserve(group.idle.capacity() + 1); // so that handing a lane back cannot throw
-        group.idle.push_back(std::make_unique<transfer_lane>(ocl::queue(context_, group.device), facts_));
+        group.idle.push_back(
+            std::make_unique<transfer_lane>(ocl::queue(context_, group.device, mode), facts_));
+        lane = group.idle.rbegin();
     }
-    lane_lease lease(group.idle.back().release(), {this, spare_cores});
-    group.idle.pop_back();
+    lane_lease lease(lane->release(), {this, spare_cores});
+    group.idle.erase(std::next(lane).base());
     return lease;
 }
 

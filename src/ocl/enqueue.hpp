@@ -1,11 +1,17 @@
 #pragma once
 
 #include "ocl/call.hpp"
+#include "ocl/command_trace.hpp"
 #include "yoke/ocl/queue.hpp"
 
 /// Calls a clEnqueue function on a queue, adds the wait list and the event to its arguments, and returns
 /// that.
 #define YOKE_CL_ENQUEUE(function, ...) ::yoke::detail::enqueue_cl(#function, function, __VA_ARGS__)
+
+/// The same for a command that a trace shows as the `activity` of that name, which moves `bytes`.
+#define YOKE_CL_TRACED(kind, bytes, function, ...)                                                           \
+    ::yoke::detail::enqueue_traced(::yoke::detail::traced_command(::yoke::detail::activity::kind, bytes),    \
+                                   #function, function, __VA_ARGS__)
 
 namespace yoke::detail {
 
@@ -38,6 +44,12 @@ ocl::event enqueue_cl(const char* call, Function function, const ocl::queue& que
     cl_event made = nullptr;
     call_cl(call, function, queue.get(), arguments..., waits.size(), waits.data(), &made);
     return ocl::event::take(made);
+}
+
+template <class Function, class... Arguments>
+ocl::event enqueue_traced(const traced_command& traced, const char* call, Function function,
+                          const ocl::queue& queue, ocl::wait_list after, Arguments... arguments) {
+    return traced(queue, enqueue_cl(call, function, queue, after, arguments...));
 }
 
 } // namespace yoke::detail

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "ocl/call.hpp"
+#include "ocl/command_trace.hpp"
 
 #include <bit>
 #include <map>
@@ -78,6 +79,7 @@ void event::wait() const {
     constexpr const char* call = "clWaitForEvents";
     detail::refuse_during_exit(call);
     const cl_event raw = get();
+    const detail::traced_wait waiting(*this);
     const cl_int waited = clWaitForEvents(1, &raw);
     // The wait may succeed although the command failed, and only the status holds the cause.
     const cl_int ended = status();

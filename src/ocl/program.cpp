@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "ocl/call.hpp"
 #include "ocl/support.hpp"
+#include "trace/spans.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -103,6 +104,7 @@ program program::from_spirv(const ocl::context& owner, std::span<const std::byte
 
 void program::build(const std::string& options, const std::vector<device>& targets) const {
     constexpr const char* call = "clBuildProgram";
+    const detail::trace_span building(detail::activity::build, call);
     detail::refuse_during_exit(call);
     const detail::raw_handles<cl_device_id> raws(targets);
     check_build(clBuildProgram(get(), raws.size(), raws.data(), options.c_str(), nullptr, nullptr), call,
@@ -111,6 +113,7 @@ void program::build(const std::string& options, const std::vector<device>& targe
 
 void program::compile(const std::string& options, const std::vector<header>& headers) const {
     constexpr const char* call = "clCompileProgram";
+    const detail::trace_span building(detail::activity::build, call);
     require_linker(call, devices());
     std::vector<program> texts;
     std::vector<const char*> names;
@@ -126,6 +129,7 @@ void program::compile(const std::string& options, const std::vector<header>& hea
 
 program program::link(const std::vector<program>& parts, const std::string& options) {
     constexpr const char* call = "clLinkProgram";
+    const detail::trace_span building(detail::activity::build, call);
     if (parts.empty()) detail::fail<argument_error>("link needs at least one compiled program");
     const ocl::context owner = parts.front().context();
     require_linker(call, owner.devices());

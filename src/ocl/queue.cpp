@@ -41,7 +41,8 @@ event enqueue_launch(const queue& on, const kernel& function, const nd_range& ra
     const detail::raw_wait_list waits(after);
     const std::function<void(cl_int)> end_turn = detail::wait_for_turn(on, function, range);
     cl_event made = nullptr;
-    const bool needs_event = need == launch_event::wanted || end_turn;
+    const detail::traced_command traced(detail::activity::kernel);
+    const bool needs_event = need == launch_event::wanted || end_turn || traced.is_on();
     const cl_int code = clEnqueueNDRangeKernel(on.get(), function.get(), rank, values_or_null(range.offset),
                                                range.global.values.data(), values_or_null(range.local),
                                                waits.size(), waits.data(), needs_event ? &made : nullptr);
@@ -51,7 +52,7 @@ event enqueue_launch(const queue& on, const kernel& function, const nd_range& ra
                         fmt::format("{} (global size {}, local size {}) on {}",
                                     detail::describe_handle(function.get()), describe_extent(range.global),
                                     describe_extent(range.local), detail::describe_handle(on.get())));
-    event launched = event::take(made);
+    event launched = traced(on, event::take(made), &function);
     if (end_turn) end_turn_with(launched, end_turn);
     return launched;
 }
@@ -77,47 +78,50 @@ queue::queue(const ocl::context& owner, const ocl::device& target, cl_command_qu
 event queue::write(const buffer& to, std::size_t offset, std::size_t bytes, const void* from,
                    wait_list after) const {
     if (bytes == 0) return marker(after);
-    return YOKE_CL_ENQUEUE(clEnqueueWriteBuffer, *this, after, to.get(), CL_FALSE, offset, bytes, from);
+    return YOKE_CL_TRACED(upload, bytes, clEnqueueWriteBuffer, *this, after, to.get(), CL_FALSE, offset,
+                          bytes, from);
 }
 
 event queue::read(const buffer& from, std::size_t offset, std::size_t bytes, void* to,
                   wait_list after) const {
     if (bytes == 0) return marker(after);
-    return YOKE_CL_ENQUEUE(clEnqueueReadBuffer, *this, after, from.get(), CL_FALSE, offset, bytes, to);
+    return YOKE_CL_TRACED(download, bytes, clEnqueueReadBuffer, *this, after, from.get(), CL_FALSE, offset,
+                          bytes, to);
 }
 
 event queue::copy(const buffer& from, std::size_t from_offset, const buffer& to, std::size_t to_offset,
                   std::size_t bytes, wait_list after) const {
     if (bytes == 0) return marker(after);
-    return YOKE_CL_ENQUEUE(clEnqueueCopyBuffer, *this, after, from.get(), to.get(), from_offset, to_offset,
-                           bytes);
+    return YOKE_CL_TRACED(copy, bytes, clEnqueueCopyBuffer, *this, after, from.get(), to.get(), from_offset,
+                          to_offset, bytes);
 }
 
 event queue::fill_bytes(const buffer& to, std::size_t offset, std::size_t bytes, const void* pattern,
                         std::size_t pattern_bytes, wait_list after) const {
     if (bytes == 0) return marker(after);
-    return YOKE_CL_ENQUEUE(clEnqueueFillBuffer, *this, after, to.get(), pattern, pattern_bytes, offset,
-                           bytes);
+    return YOKE_CL_TRACED(fill, bytes, clEnqueueFillBuffer, *this, after, to.get(), pattern, pattern_bytes,
+                          offset, bytes);
 }
 
 mapping queue::map(const buffer& memory, cl_map_flags access, std::size_t offset, std::size_t bytes,
                    wait_list after) const {
     if (bytes == 0) return {nullptr, marker(after)};
     const detail::raw_wait_list waits(after);
+    const detail::traced_command traced(detail::activity::map);
     cl_event made = nullptr;
     void* const data = YOKE_CL_MAKE(clEnqueueMapBuffer, get(), memory.get(), CL_FALSE, access, offset, bytes,
                                     waits.size(), waits.data(), &made);
-    return {data, event::take(made)};
+    return {data, traced(*this, event::take(made))};
 }
 
 event queue::unmap(const buffer& memory, void* data, wait_list after) const {
     if (!data) return marker(after);
-    return YOKE_CL_ENQUEUE(clEnqueueUnmapMemObject, *this, after, memory.get(), data);
+    return YOKE_CL_TRACED(map, 0, clEnqueueUnmapMemObject, *this, after, memory.get(), data);
 }
 
 event queue::migrate(const buffer& memory, cl_mem_migration_flags flags, wait_list after) const {
     const cl_mem raw = memory.get();
-    return YOKE_CL_ENQUEUE(clEnqueueMigrateMemObjects, *this, after, 1U, &raw, flags);
+    return YOKE_CL_TRACED(map, 0, clEnqueueMigrateMemObjects, *this, after, 1U, &raw, flags);
 }
 
 event queue::launch(const kernel& function, const nd_range& range, wait_list after) const {
@@ -145,6 +149,7 @@ void queue::flush() const {
 }
 
 void queue::finish() const {
+    const detail::traced_wait waiting(*this);
     YOKE_CL_CALL(clFinish, get());
 }
 

@@ -12,6 +12,7 @@ struct raw_box {
     std::array<std::size_t, 3> origin{};
     std::array<std::size_t, 3> size{1, 1, 1};
 
+    std::size_t volume() const { return size[0] * size[1] * size[2]; }
     bool is_empty() const { return std::ranges::find(size, 0U) != size.end(); }
 };
 
@@ -34,78 +35,85 @@ raw_box box_of(const image& pixels, const image_region& region) {
     return box;
 }
 
+std::size_t traced_bytes(const image& pixels, const raw_box& box) {
+    return detail::tracing() ? box.volume() * pixels.info_as<std::size_t>(CL_IMAGE_ELEMENT_SIZE) : 0;
+}
+
 } // namespace
 
 event queue::write_rect(const buffer& to, const rect_layout& to_layout, extent size, const void* from,
                         const rect_layout& from_layout, wait_list after) const {
     const raw_box box = box_of(to_layout.origin, size);
     if (box.is_empty()) return marker(after);
-    return YOKE_CL_ENQUEUE(clEnqueueWriteBufferRect, *this, after, to.get(), CL_FALSE, box.origin.data(),
-                           from_layout.origin.values.data(), box.size.data(), to_layout.row_pitch,
-                           to_layout.slice_pitch, from_layout.row_pitch, from_layout.slice_pitch, from);
+    return YOKE_CL_TRACED(upload, box.volume(), clEnqueueWriteBufferRect, *this, after, to.get(), CL_FALSE,
+                          box.origin.data(), from_layout.origin.values.data(), box.size.data(),
+                          to_layout.row_pitch, to_layout.slice_pitch, from_layout.row_pitch,
+                          from_layout.slice_pitch, from);
 }
 
 event queue::read_rect(const buffer& from, const rect_layout& from_layout, extent size, void* to,
                        const rect_layout& to_layout, wait_list after) const {
     const raw_box box = box_of(from_layout.origin, size);
     if (box.is_empty()) return marker(after);
-    return YOKE_CL_ENQUEUE(clEnqueueReadBufferRect, *this, after, from.get(), CL_FALSE, box.origin.data(),
-                           to_layout.origin.values.data(), box.size.data(), from_layout.row_pitch,
-                           from_layout.slice_pitch, to_layout.row_pitch, to_layout.slice_pitch, to);
+    return YOKE_CL_TRACED(download, box.volume(), clEnqueueReadBufferRect, *this, after, from.get(), CL_FALSE,
+                          box.origin.data(), to_layout.origin.values.data(), box.size.data(),
+                          from_layout.row_pitch, from_layout.slice_pitch, to_layout.row_pitch,
+                          to_layout.slice_pitch, to);
 }
 
 event queue::copy_rect(const buffer& from, const rect_layout& from_layout, const buffer& to,
                        const rect_layout& to_layout, extent size, wait_list after) const {
     const raw_box box = box_of(from_layout.origin, size);
     if (box.is_empty()) return marker(after);
-    return YOKE_CL_ENQUEUE(clEnqueueCopyBufferRect, *this, after, from.get(), to.get(), box.origin.data(),
-                           to_layout.origin.values.data(), box.size.data(), from_layout.row_pitch,
-                           from_layout.slice_pitch, to_layout.row_pitch, to_layout.slice_pitch);
+    return YOKE_CL_TRACED(copy, box.volume(), clEnqueueCopyBufferRect, *this, after, from.get(), to.get(),
+                          box.origin.data(), to_layout.origin.values.data(), box.size.data(),
+                          from_layout.row_pitch, from_layout.slice_pitch, to_layout.row_pitch,
+                          to_layout.slice_pitch);
 }
 
 event queue::write(const image& to, const image_region& region, const void* from, wait_list after) const {
     const raw_box box = box_of(to, region);
     if (box.is_empty()) return marker(after);
-    return YOKE_CL_ENQUEUE(clEnqueueWriteImage, *this, after, to.get(), CL_FALSE, box.origin.data(),
-                           box.size.data(), 0U, 0U, from);
+    return YOKE_CL_TRACED(upload, traced_bytes(to, box), clEnqueueWriteImage, *this, after, to.get(),
+                          CL_FALSE, box.origin.data(), box.size.data(), 0U, 0U, from);
 }
 
 event queue::read(const image& from, const image_region& region, void* to, wait_list after) const {
     const raw_box box = box_of(from, region);
     if (box.is_empty()) return marker(after);
-    return YOKE_CL_ENQUEUE(clEnqueueReadImage, *this, after, from.get(), CL_FALSE, box.origin.data(),
-                           box.size.data(), 0U, 0U, to);
+    return YOKE_CL_TRACED(download, traced_bytes(from, box), clEnqueueReadImage, *this, after, from.get(),
+                          CL_FALSE, box.origin.data(), box.size.data(), 0U, 0U, to);
 }
 
 event queue::copy(const image& from, const image_region& region, const image& to, extent to_origin,
                   wait_list after) const {
     const raw_box box = box_of(from, region);
     if (box.is_empty()) return marker(after);
-    return YOKE_CL_ENQUEUE(clEnqueueCopyImage, *this, after, from.get(), to.get(), box.origin.data(),
-                           to_origin.values.data(), box.size.data());
+    return YOKE_CL_TRACED(copy, traced_bytes(from, box), clEnqueueCopyImage, *this, after, from.get(),
+                          to.get(), box.origin.data(), to_origin.values.data(), box.size.data());
 }
 
 event queue::copy(const image& from, const image_region& region, const buffer& to, std::size_t to_offset,
                   wait_list after) const {
     const raw_box box = box_of(from, region);
     if (box.is_empty()) return marker(after);
-    return YOKE_CL_ENQUEUE(clEnqueueCopyImageToBuffer, *this, after, from.get(), to.get(), box.origin.data(),
-                           box.size.data(), to_offset);
+    return YOKE_CL_TRACED(copy, traced_bytes(from, box), clEnqueueCopyImageToBuffer, *this, after, from.get(),
+                          to.get(), box.origin.data(), box.size.data(), to_offset);
 }
 
 event queue::copy(const buffer& from, std::size_t from_offset, const image& to, const image_region& region,
                   wait_list after) const {
     const raw_box box = box_of(to, region);
     if (box.is_empty()) return marker(after);
-    return YOKE_CL_ENQUEUE(clEnqueueCopyBufferToImage, *this, after, from.get(), to.get(), from_offset,
-                           box.origin.data(), box.size.data());
+    return YOKE_CL_TRACED(copy, traced_bytes(to, box), clEnqueueCopyBufferToImage, *this, after, from.get(),
+                          to.get(), from_offset, box.origin.data(), box.size.data());
 }
 
 event queue::fill(const image& to, const image_region& region, const void* color, wait_list after) const {
     const raw_box box = box_of(to, region);
     if (box.is_empty()) return marker(after);
-    return YOKE_CL_ENQUEUE(clEnqueueFillImage, *this, after, to.get(), color, box.origin.data(),
-                           box.size.data());
+    return YOKE_CL_TRACED(fill, traced_bytes(to, box), clEnqueueFillImage, *this, after, to.get(), color,
+                          box.origin.data(), box.size.data());
 }
 
 mapping queue::map(const image& memory, cl_map_flags access, const image_region& region,
@@ -113,12 +121,13 @@ mapping queue::map(const image& memory, cl_map_flags access, const image_region&
     const raw_box box = box_of(memory, region);
     if (box.is_empty()) return {nullptr, marker(after)};
     const detail::raw_wait_list waits(after);
+    const detail::traced_command traced(detail::activity::map);
     mapping mapped;
     cl_event made = nullptr;
     mapped.data = YOKE_CL_MAKE(clEnqueueMapImage, get(), memory.get(), CL_FALSE, access, box.origin.data(),
                                box.size.data(), &mapped.row_pitch, &mapped.slice_pitch, waits.size(),
                                waits.data(), &made);
-    mapped.ready = event::take(made);
+    mapped.ready = traced(*this, event::take(made));
     return mapped;
 }
 

@@ -1,5 +1,7 @@
 #include "team/build_slot.hpp"
 
+#include "trace/spans.hpp"
+
 #include <condition_variable>
 
 namespace yoke::detail {
@@ -20,6 +22,8 @@ build_bell& the_build_bell() {
 
 void wait_for_builds(const std::function<bool()>& condition) {
     std::unique_lock lock(the_build_bell().mutex);
+    if (condition()) return;
+    const trace_span waiting(activity::wait, "wait for a build");
     the_build_bell().rung.wait(lock, condition);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/heritage.hpp"
 #include "yoke/team/task_pool.hpp"
 
 #include <condition_variable>
@@ -31,6 +32,7 @@ private:
     struct entry {
         batch_id batch;
         std::unique_ptr<pool_task> task;
+        heritage of_submitter = scoped_heritage::current();
     };
 
     void wake_workers(std::size_t count, std::unique_lock<std::mutex>& lock);

@@ -7,6 +7,7 @@
 #include "compile/pending_stores.hpp"
 #include "compile/program_builder.hpp"
 #include "discover/trust.hpp"
+#include "ocl/command_trace.hpp"
 #include "ocl/launch_turns.hpp"
 
 #include <system_error>
@@ -21,7 +22,8 @@ void loaded_kernel::make_handle(const kernel& code, unsigned rank, const ocl::de
 
 worker_state::session::session(const origin& from, const device_facts& facts)
     : context(from.context ? from.context : trusted_context(from.device, facts)),
-      stream(from.queue ? from.queue : ocl::queue(context, from.device), facts),
+      stream(from.queue ? from.queue : ocl::queue(context, from.device, traced_queue_properties(from.device)),
+             facts),
       pool(context, from.device, facts, stream), link(context, from.device, facts), rates(facts) {}
 
 worker_state::worker_state(std::uint64_t id, device_facts facts, origin from)
@@ -34,7 +36,10 @@ worker_state::session& worker_state::started() {
     const std::lock_guard lock(start_mutex_);
     if (!session_ && failed_starts_ < most_start_attempts) {
         try {
-            session_ = std::make_unique<session>(origin_, facts_);
+            const trace_span starting(activity::start, "start a worker", id_);
+            auto fresh = std::make_unique<session>(origin_, facts_);
+            name_worker_in_traces(id_, facts_.name, fresh->stream.queue());
+            session_ = std::move(fresh);
             started_.store(session_.get(), std::memory_order_release);
         } catch (const ocl::error& refusal) {
             ++failed_starts_;
@@ -78,8 +83,11 @@ std::shared_ptr<generated_program> worker_state::program(std::string_view key,
     const build_claim<generated_program> claim = programs_.claim(key);
     if (claim.is_new)
         claim.slot->fill([&] {
+            const ocl::context& started_context = context();
+            const trace_span building(activity::build, "a kernel of yoke's", id_);
             const generated_text source = make_text();
-            built_program built = build_program(context(), device(), facts_, source.text, source.options);
+            built_program built =
+                build_program(started_context, device(), facts_, source.text, source.options);
             return std::make_unique<generated_program>(std::move(built.program), device(), source);
         });
     return {claim.slot, &claim.slot->get()};
@@ -90,8 +98,10 @@ build_claim<loaded_kernel> worker_state::user_kernel(const kernel& code, unsigne
     if (!claim.is_new) return claim;
     const auto build = [this, code, rank, slot = claim.slot] {
         slot->fill([&] {
+            const ocl::context& started_context = context();
+            const trace_span building(activity::build, code.name(), id_);
             auto loaded = std::make_unique<loaded_kernel>();
-            loaded->built = build_user_kernel(context(), device(), facts_, code, rank, origin_.twins);
+            loaded->built = build_user_kernel(started_context, device(), facts_, code, rank, origin_.twins);
             loaded->make_handle(code, rank, device());
             return loaded;
         });
@@ -121,6 +131,7 @@ void worker_state::release_everything() {
     for (auto& shelf : *origin_.kernels) shelf.clear();
     started_ = nullptr;
     session_.reset();
+    forget_worker_in_traces(id_);
     origin_.queue = {};
     origin_.context = {};
     origin_.device = {};

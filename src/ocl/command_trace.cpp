@@ -1,0 +1,205 @@
+#include "ocl/command_trace.hpp"
+
+#include "base/log.hpp"
+#include "base/process_exit.hpp"
+#include "base/settings.hpp"
+#include "ocl/command_timeline.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+namespace yoke::detail {
+namespace {
+
+/// Between two looks at the open commands. It is how late the end may be of one that nobody waits for.
+constexpr trace_time shortest_pause = 100'000;
+constexpr trace_time idle_pause = 250'000;
+constexpr trace_time longest_pause = 1'000'000;
+
+/// After this long with nothing to follow, the watcher sleeps until it is woken.
+constexpr trace_time longest_idle = 100'000'000;
+
+template <class Action>
+void log_if_it_throws(const Action& action) noexcept {
+    try {
+        action();
+    } catch (const std::exception& failure) {
+        log(log_topic::schedule, "something is missing from the trace: {}", failure.what());
+    }
+}
+
+class command_watcher {
+public:
+    static command_watcher& instance() {
+        static auto* const watcher =
+            new command_watcher; // never destroyed: its thread sleeps through the exit
+        return *watcher;
+    }
+
+    void post(command_note note) { post_to(commands_, std::move(note)); }
+    void post(wait_note note) { post_to(waits_, std::move(note)); }
+
+    /// Calls `use(timeline)`, with every note so far taken in and every ended command recorded.
+    template <class Use>
+    void with_timeline(const Use& use) {
+        const std::lock_guard lock(timeline_mutex_);
+        catch_up();
+        use(timeline_);
+    }
+
+private:
+    template <class Note>
+    void post_to(std::vector<Note>& notes, Note note) {
+        std::call_once(started_, [this] {
+            call_before_trace_ends([] { instance().settle(); });
+            call_before_exit([] { log_if_it_throws([] { instance().stop(); }); });
+            std::thread([this] { watch(); }).detach();
+        });
+        const std::lock_guard lock(notes_mutex_);
+        notes.push_back(std::move(note));
+        if (std::exchange(is_asleep_, false)) woken_.notify_one();
+    }
+
+    bool take_notes() {
+        std::unique_lock lock(notes_mutex_);
+        commands_.swap(taken_commands_); // so that both keep their room
+        waits_.swap(taken_waits_);
+        lock.unlock();
+        const bool has_any = !taken_commands_.empty() || !taken_waits_.empty();
+        for (command_note& note : taken_commands_) log_if_it_throws([&] { timeline_.add(std::move(note)); });
+        for (wait_note& note : taken_waits_) log_if_it_throws([&] { timeline_.add(std::move(note)); });
+        taken_commands_.clear();
+        taken_waits_.clear();
+        return has_any;
+    }
+
+    void catch_up() {
+        if (has_stopped_) return;
+        if (take_notes()) last_busy_ = trace_now();
+        timeline_.poll();
+        take_notes();
+        timeline_.record_ended();
+    }
+
+    /// Returns the time until the next look; nothing if there need be none before the next note.
+    std::optional<trace_time> look() {
+        const std::lock_guard lock(timeline_mutex_);
+        if (has_stopped_) return std::nullopt;
+        catch_up();
+        if (const std::optional<trace_time> start = timeline_.youngest_start()) {
+            last_busy_ = trace_now();
+            return std::clamp((last_busy_ - *start) / 32, shortest_pause, longest_pause);
+        }
+        if (trace_now() - last_busy_ < longest_idle) return idle_pause;
+        timeline_.release_idle_queues();
+        return std::nullopt;
+    }
+
+    [[noreturn]] void watch() noexcept {
+        for (;;) {
+            std::optional<trace_time> pause = longest_pause;
+            log_if_it_throws([&] {
+                pause = look();
+                write_trace_backlog();
+            });
+            std::this_thread::sleep_for(std::chrono::nanoseconds(pause.value_or(idle_pause)));
+            std::unique_lock lock(notes_mutex_);
+            is_asleep_ = !pause && commands_.empty() && waits_.empty();
+            woken_.wait(lock, [&] { return !is_asleep_; });
+        }
+    }
+
+    /// Waits for the workers' commands. The application's own may never end, so they are cut off.
+    void settle() {
+        if (exiting()) return;
+        const trace_time now = trace_now();
+        for (bool is_behind = true; is_behind;) {
+            with_timeline([&](command_timeline& timeline) {
+                is_behind = !has_stopped_ && timeline.workers_are_behind(now);
+                if (is_behind) return;
+                timeline.cut_off(now);
+                timeline.release_idle_queues();
+            });
+            if (is_behind) std::this_thread::sleep_for(std::chrono::nanoseconds(shortest_pause));
+        }
+    }
+
+    void stop() {
+        settle();
+        const std::lock_guard lock(timeline_mutex_);
+        has_stopped_ = true;
+    }
+
+    std::once_flag started_;
+
+    std::mutex notes_mutex_; ///< never held while a driver is called
+    std::condition_variable woken_;
+    std::vector<command_note> commands_;
+    std::vector<wait_note> waits_;
+    bool is_asleep_ = false;
+
+    std::mutex timeline_mutex_;
+    command_timeline timeline_;
+    std::vector<command_note> taken_commands_;
+    std::vector<wait_note> taken_waits_;
+    trace_time last_busy_ = 0;
+    bool has_stopped_ = false;
+};
+
+} // namespace
+
+void traced_command::note(const ocl::queue& on, const ocl::event& queued,
+                          const ocl::kernel* function) const noexcept {
+    std::shared_ptr<const trace_context> context = current_trace_context();
+    if (context && context->hides_commands) return;
+    log_if_it_throws([&] {
+        command_watcher::instance().post(
+            command_note{on,
+                         queued,
+                         function != nullptr ? *function : ocl::kernel(),
+                         {.kind = kind_, .start = before_, .context = std::move(context), .bytes = bytes_}});
+    });
+}
+
+void traced_wait::begin(const ocl::event& command) noexcept {
+    command_ = command.get();
+    log_if_it_throws([&] { queue_ = command.info<CL_EVENT_COMMAND_QUEUE>(); });
+    start_ = trace_now();
+}
+
+void traced_wait::end() const noexcept {
+    trace_record waited{
+        .kind = activity::wait, .start = start_, .end = trace_now(), .context = current_trace_context()};
+    if (waited.context && waited.context->hides_commands) return;
+    log_if_it_throws([&] {
+        waited.row = this_threads_row();
+        command_watcher::instance().post(wait_note{command_, queue_, std::move(waited)});
+    });
+}
+
+cl_command_queue_properties traced_queue_properties(const ocl::device& target) {
+    if (!tracing()) return 0;
+    static const std::optional<std::string> clock = environment("YOKE_TRACE_CLOCK");
+    const std::shared_ptr<const trace_context> context = current_trace_context();
+    const bool is_worth_it =
+        (context && context->is_one_of_many_chunks) || target.type() == CL_DEVICE_TYPE_CPU;
+    return clock == "device" || (clock != "host" && is_worth_it) ? CL_QUEUE_PROFILING_ENABLE : 0;
+}
+
+void name_worker_in_traces(std::uint64_t id, const std::string& name, const ocl::queue& main_queue) {
+    const worker_in_traces worker{name, main_queue.info<CL_QUEUE_CONTEXT>(),
+                                  main_queue.info<CL_QUEUE_DEVICE>(), main_queue.get()};
+    command_watcher::instance().with_timeline(
+        [&](command_timeline& timeline) { timeline.add_worker(id, worker); });
+}
+
+void forget_worker_in_traces(std::uint64_t id) noexcept {
+    log_if_it_throws([&] {
+        command_watcher::instance().with_timeline(
+            [&](command_timeline& timeline) { timeline.remove_worker(id); });
+    });
+}
+
+} // namespace yoke::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "trace/trace_record.hpp"
+
+namespace yoke::detail {
+
+/// What a driver says of a command, in nanoseconds on a clock of its own.
+struct device_times {
+    std::uint64_t queued = 0;
+    std::uint64_t started = 0;
+    std::uint64_t ended = 0;
+};
+
+struct host_times {
+    trace_time start = 0;
+    trace_time end = 0;
+
+    friend bool operator==(const host_times&, const host_times&) = default;
+};
+
+/// Brings one device's times to the host's clock. Some drivers hang when asked for both clocks at once, so it
+/// learns the offset from the commands: each was queued just after the host read its own clock.
+class device_clock {
+public:
+    /// `bounds` are from before the command was enqueued and after it was seen to have ended, and the result
+    /// lies within them. Nothing if the driver's times cannot be true.
+    std::optional<host_times> translate(const device_times& told, host_times bounds);
+
+private:
+    /// The command that was queued soonest after the host's reading, so far as drift lets that be trusted.
+    std::optional<std::pair<trace_time, std::uint64_t>> anchor_;
+};
+
+} // namespace yoke::detail

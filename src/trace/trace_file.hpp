@@ -1,0 +1,35 @@
+#pragma once
+
+#include "trace/trace_record.hpp"
+
+#include <cstdio>
+#include <set>
+#include <span>
+
+namespace yoke::detail {
+
+/// A Chrome trace that grows as records come, so that a long one needs no memory. For one thread at a time.
+class trace_file {
+public:
+    /// Throws `argument_error` if the file cannot be made. Times count from now.
+    explicit trace_file(std::string path);
+
+    /// Leaves out what began before the trace did.
+    void write(std::span<const trace_record> records);
+
+    /// Throws `error` if any write has failed.
+    void close();
+
+private:
+    void name_row(const trace_row& row, std::string& text);
+    void put(const std::string& text);
+
+    std::string path_;
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+    trace_time origin_ = trace_now();
+    int first_errno_ = 0;
+    std::set<std::uint64_t> named_processes_;
+    std::set<std::pair<std::uint64_t, std::uint64_t>> named_threads_;
+};
+
+} // namespace yoke::detail
