@@ -28,6 +28,8 @@ add_executable(yoke_cli
   offline_build/build_command.cpp offline_build/model_build.cpp
 
   run/job_data.cpp run/parameter_flags.cpp run/run_command.cpp
+
+  trace/recording.cpp trace/summary.cpp trace/timeline_svg.cpp trace/trace_command.cpp
 )
 target_link_libraries(yoke_cli PRIVATE yoke_cli_files CLI11::CLI11 nlohmann_json::nlohmann_json)
 

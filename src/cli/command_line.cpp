@@ -38,6 +38,11 @@ constexpr const char* doctor_example = R"(Example: make a report to send with a 
 
 Exit status: 0 no check failed, 1 some did, 2 the call is wrong.)";
 
+constexpr const char* trace_example = R"(Example: record a program that uses yoke, and draw what it did.
+
+  YOKE_TRACE=job.json ./my_program
+  yoke trace job.json --svg job.svg)";
+
 constexpr const char* cache_example = R"(Example: make the next run compile, measure and self-test afresh.
 
   yoke cache clear)";
@@ -98,6 +103,7 @@ CLI::App* add_run(CLI::App& app, run_call& run) {
     add_selector(command, run.devices);
     add_text(command, "--weights", "W,W,...", "Fixed shares, one for each device", run.weights);
     command.add_flag("--verify", run.verify, "First check that a split run equals a whole one");
+    add_text(command, "--trace", "FILE", "Record the run, for Perfetto or 'yoke trace'", run.trace);
     add_json(command, run.json);
     return command.footer(run_example);
 }
@@ -134,6 +140,14 @@ CLI::App* add_doctor(CLI::App& app, doctor_call& doctor) {
     return command.footer(doctor_example);
 }
 
+CLI::App* add_trace(CLI::App& app, trace_call& trace) {
+    CLI::App& command = *app.add_subcommand("trace", "Sum up a trace: what ran where, and for how long");
+    command.add_option("FILE", trace.file, "From YOKE_TRACE or run --trace")->required()->type_name("");
+    add_text(command, "--svg", "OUT", "Draw a timeline", trace.svg);
+    add_text(command, "--table", "OUT", "Write cf4ocl's table: queue, start, end, name", trace.table);
+    return command.footer(trace_example);
+}
+
 CLI::App* add_cache(CLI::App& app, cache_call& cache) {
     CLI::App& command = *app.add_subcommand("cache", "Show or clear the disk cache");
     command.add_option("ACTION", cache.action, "show (the default) or clear")->type_name("");
@@ -161,6 +175,7 @@ call parse_command_line(int count, const char* const* words) {
     offer(app, add_devices, chosen);
     offer(app, add_build, chosen);
     offer(app, add_doctor, chosen);
+    offer(app, add_trace, chosen);
     offer(app, add_cache, chosen);
     app.footer(fmt::format("'yoke COMMAND --help' lists a command's flags.\n\n{}", run_example));
     try {

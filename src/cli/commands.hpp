@@ -23,6 +23,7 @@ struct run_call {
     std::optional<std::string> devices;
     std::optional<std::string> weights;
     bool verify = false;
+    std::optional<std::string> trace;
     bool json = false;
 };
 
@@ -48,6 +49,12 @@ struct doctor_call {
     bool json = false;
 };
 
+struct trace_call {
+    std::string file;
+    std::optional<std::string> svg;
+    std::optional<std::string> table;
+};
+
 struct cache_call {
     std::string action = "show";
     bool json = false;
@@ -58,7 +65,7 @@ struct text_call {
     std::string text;
 };
 
-using call = std::variant<text_call, run_call, devices_call, build_call, doctor_call, cache_call>;
+using call = std::variant<text_call, run_call, devices_call, build_call, doctor_call, trace_call, cache_call>;
 
 /// Throws `argument_error` for an unknown or missing flag.
 call parse_command_line(int count, const char* const* words);
@@ -77,6 +84,7 @@ std::string perform(const run_call& run);
 std::string perform(const devices_call& devices);
 outcome perform(const build_call& build);
 outcome perform(const doctor_call& doctor);
+std::string perform(const trace_call& trace);
 std::string perform(const cache_call& cache);
 inline std::string perform(const text_call& help) {
     return help.text;

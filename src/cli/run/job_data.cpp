@@ -81,7 +81,7 @@ argument with_declarations(argument data, const parameter_flags& flags) {
 } // namespace
 
 job_data::job_data(const run_call& run) : flags_(flags_by_parameter(run)) {
-    check_outputs(run.file);
+    check_outputs(run);
     for (const auto& [name, flags] : flags_) {
         const std::optional<std::string>& path = flags.in;
         if (path)
@@ -90,10 +90,13 @@ job_data::job_data(const run_call& run) : flags_(flags_by_parameter(run)) {
     }
 }
 
-void job_data::check_outputs(const std::string& source_file) {
-    std::vector<std::string> inputs{source_file};
+void job_data::check_outputs(const run_call& run) {
+    std::vector<std::string> inputs{run.file};
     for (const auto& [name, flags] : flags_)
         if (flags.in) inputs.push_back(*flags.in);
+    output_target of_trace;
+    if (run.trace)
+        of_trace = concerning("--trace " + *run.trace, [&] { return check_output(*run.trace, inputs); });
     for (const auto& [name, flags] : flags_) {
         if (!flags.out) continue;
         const std::string& path = *flags.out;
@@ -102,6 +105,8 @@ void job_data::check_outputs(const std::string& source_file) {
         for (const auto& [other_name, other] : targets_)
             if (!target.is_stream && other.path == target.path)
                 refuse("{}: --out {} names the same file; give each its own", subject, other_name);
+        if (!target.is_stream && of_trace.path == target.path)
+            refuse("{}: --trace names the same file; give each its own", subject);
         targets_[name] = target;
     }
 }

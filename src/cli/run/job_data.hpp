@@ -27,7 +27,7 @@ public:
     void write_outputs() const;
 
 private:
-    void check_outputs(const std::string& source_file);
+    void check_outputs(const run_call& run);
     argument argument_for(const parameter& target, const std::vector<std::size_t>& grid_shape);
 
     std::map<std::string, parameter_flags> flags_;

@@ -6,6 +6,7 @@
 #include "cli/system/progress_bar.hpp"
 #include "cli/system/quiet_compilers.hpp"
 #include "yoke/launch/run.hpp"
+#include "yoke/trace/trace.hpp"
 
 #include <sstream>
 
@@ -64,6 +65,9 @@ std::string perform(const run_call& run) {
     const source text = source_of(run.file, run.source);
     job_data data(run);
 
+    std::optional<trace> traced;
+    if (run.trace) concerning("--trace " + *run.trace, [&] { traced.emplace(*run.trace); });
+
     const team workers = team_of(run);
     const kernel code(text, run.kernel ? *run.kernel : only_kernel_in(text, workers));
     const auto parameters = with_quiet_compilers([&] { return parameters_of(workers, code, items); });
@@ -71,6 +75,7 @@ std::string perform(const run_call& run) {
         data.arguments_for(code, parameters, {global.rbegin(), global.rend()});
     const run_report report = run_with_progress(workers, code, items, arguments);
     data.write_outputs();
+    if (traced) traced->finish();
     return run.json ? json_text(report) : (std::ostringstream() << report).str();
 }
 
