@@ -3,10 +3,6 @@ find_package(CLI11 REQUIRED)
 find_package(OpenMP COMPONENTS CXX)
 find_package(CUDAToolkit QUIET)
 find_path(YOKE_BOOST_COMPUTE_DIR boost/compute.hpp)
-if(NOT OpenMP_FOUND)
-  message(STATUS "algorithms_bench needs OpenMP, and is left out")
-  return()
-endif()
 
 function(yoke_algorithm_library name)
   add_library(${name} STATIC EXCLUDE_FROM_ALL ${ARGN})
@@ -19,6 +15,11 @@ target_link_libraries(algorithm_tasks PUBLIC yoke::yoke fmt::fmt CLI11::CLI11)
 
 yoke_benchmark(tuning tune.cpp ON_REQUEST)
 target_link_libraries(tuning_bench PRIVATE algorithm_tasks)
+
+if(NOT OpenMP_FOUND)
+  message(STATUS "algorithms_bench needs OpenMP, and is left out")
+  return()
+endif()
 
 # The peers are slow to compile, and use nothing of yoke.
 yoke_algorithm_library(algorithm_peers host_tasks.cpp)

@@ -34,7 +34,7 @@ public:
 
 private:
     template <class Call>
-    static trial of_call(Call call) {
+    static trial of_call(const Call& call) {
         if constexpr (array_like<decltype(call())>) {
             return writing<value_t<decltype(call())>>([=](auto& out) { out = call(); });
         } else {

@@ -58,7 +58,7 @@ std::uint64_t digest(const array<T>& values) {
 
 /// `work(out)` assigns to an array, which keeps its memory from run to run.
 template <class T, class Work>
-trial writing(Work work) {
+trial writing(const Work& work) {
     const auto out = std::make_shared<array<T>>();
     return {[=] {
                 work(*out);
@@ -69,7 +69,7 @@ trial writing(Work work) {
 
 /// `work(values)` changes a fresh input.
 template <class Rule, class Work>
-trial changing(std::size_t size, Rule rule, Work work) {
+trial changing(std::size_t size, Rule rule, const Work& work) {
     const auto values = std::make_shared<array<decltype(rule(0))>>();
     return {[=] {
                 work(*values);
@@ -84,7 +84,7 @@ trial changing(std::size_t size, Rule rule, Work work) {
 
 /// `work()` gives an exact whole number, or a floating one.
 template <class Work>
-trial asking(Work work) {
+trial asking(const Work& work) {
     const auto found = std::make_shared<answer>();
     return {[=] {
                 if constexpr (std::is_floating_point_v<decltype(work())>) {

@@ -66,6 +66,22 @@ TEST_P(merges, unsorted_input_gives_only_its_own_values) {
     }
 }
 
+TEST(merge_sort, by_key_moves_the_values_and_keeps_ties_in_order) {
+    for (const yoke::team& workers : {weighted_workers({1}), weighted_workers({1, 1, 1})}) {
+        array<int> keys(workers, {2, 1, 2, 1, 3});
+        array<int> values(workers, {0, 1, 2, 3, 4});
+        array<int> longer(workers, 6);
+        EXPECT_TRUE(yoke::test::throws<yoke::argument_error>(
+            [&] { yoke::sort_by_key(keys, longer, std::greater{}); }, {"5", "6"}));
+        yoke::sort_by_key(keys, values, std::greater{});
+        EXPECT_TRUE(holds(keys, {3, 2, 2, 1, 1}));
+        EXPECT_TRUE(holds(values, {4, 0, 2, 1, 3}));
+    }
+    array<int> none;
+    yoke::sort_by_key(none, none, std::greater{});
+    EXPECT_TRUE(none.empty());
+}
+
 TEST(merge, by_default_puts_nans_last) {
     const yoke::team workers = weighted_workers({1, 1, 1});
     EXPECT_TRUE(holds(yoke::merge(array<float>(workers, {0, 2, NAN}), array<float>(workers, {-0.0F, 1, 3})),

@@ -20,6 +20,19 @@ YOKE_API void sort_by_comparison(storage_ptr& values, graph comparison);
 template <class A, class B>
 concept like_elements = array_like<A> && array_like<B> && std::is_same_v<value_t<A>, value_t<B>>;
 
+template <class Key>
+struct positioned_key {
+    alignas(short_vector<Key> ? sizeof(Key) : alignof(Key)) Key key;
+    std::int64_t position;
+};
+
+template <class Key>
+auto yoke_registration(const positioned_key<Key>* /*type*/) {
+    using self = positioned_key<Key>;
+    return register_struct<self>("positioned_key", typed_member<Key>{"key", 0},
+                                 typed_member<std::int64_t>{"position", offsetof(self, position)});
+}
+
 enum class partner { present, absent };
 
 /// The elements of `a` with or without a partner in `b`. The k-th of some tied ones needs the k-th in `b`.
@@ -40,6 +53,30 @@ template <class T, class Less>
     requires(!std::is_same_v<Less, sort_order>)
 void sort(array<T>& values, const Less& less) {
     detail::sort_by_comparison(detail::storage_of(values), detail::traced<T, bool>(less));
+}
+
+/// The positions of the elements, in the order in which that sort would put them.
+template <array_like A, class Less>
+    requires(!std::is_same_v<Less, sort_order>)
+[[nodiscard]] array<std::int64_t> argsort(const A& keys, const Less& less) {
+    using entry = detail::positioned_key<value_t<A>>;
+    array<entry> entries = yoke::zip<entry>(keys, indices(keys.size()));
+    yoke::sort(entries, [&](const expr<entry>& a, const expr<entry>& b) {
+        return less(yoke::field(a, &entry::key), yoke::field(b, &entry::key));
+    });
+    return yoke::field(entries, &entry::position);
+}
+
+/// Sorts `keys`, and moves each value with its key. Each worker needs room for all of both. If it throws,
+/// neither has changed.
+template <class Key, class Value, class Less>
+    requires(!std::is_same_v<Less, sort_order>)
+void sort_by_key(array<Key>& keys, array<Value>& values, const Less& less) {
+    detail::require_like_extents(detail::storage_of(keys), detail::storage_of(values));
+    const array<std::int64_t> order = yoke::argsort(keys, less);
+    array<Key> sorted = yoke::gather(keys, order);
+    values = array<Value>(yoke::gather(values, order));
+    keys = std::move(sorted);
 }
 
 /// All elements of two sorted inputs, in order. Of tied ones, those of `a` come first.

@@ -16,14 +16,14 @@ namespace detail {
 
 /// Null `keys` make one run of all. An inclusive scan if `exclusive_start`, which points to an element, is
 /// null.
-YOKE_API storage_ptr scan_runs(graph keys, graph values, graph operation, const void* exclusive_start);
-YOKE_API std::pair<storage_ptr, storage_ptr> reduce_runs(graph keys, graph values, graph operation);
+YOKE_API storage_ptr scan_runs(const graph& keys, graph values, graph operation, const void* exclusive_start);
+YOKE_API std::pair<storage_ptr, storage_ptr> reduce_runs(const graph& keys, const graph& values,
+                                                         graph operation);
 
 template <array_like A, class Operation>
-array<value_t<A>> scan_runs_of(graph keys, const A& values, const Operation& operation,
+array<value_t<A>> scan_runs_of(const graph& keys, const A& values, const Operation& operation,
                                const value_t<A>* start) {
-    return wrap<value_t<A>>(
-        scan_runs(std::move(keys), graph_of(values), traced<value_t<A>>(operation), start));
+    return wrap<value_t<A>>(scan_runs(keys, graph_of(values), traced<value_t<A>>(operation), start));
 }
 
 struct addition {

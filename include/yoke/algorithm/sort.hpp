@@ -16,6 +16,9 @@ inline constexpr sort_order descending = sort_order::descending;
 
 namespace detail {
 
+/// Throws `argument_error`, giving both, if the sizes or teams differ.
+YOKE_API void require_like_extents(const storage_ptr& keys, const storage_ptr& values);
+
 /// `values` may be null.
 YOKE_API void sort_arrays(storage_ptr& keys, storage_ptr* values, sort_order direction);
 

@@ -13,7 +13,7 @@ namespace {
 
 std::string recipe_key(const shaped_program& shaped, const program_recipe& recipe) {
     std::string key = recipe.definitions;
-    for (const std::string_view file : recipe.files) key += fmt::format("{} ", fmt::ptr(file.data()));
+    for (const std::string_view file : recipe.files) key += fmt::format("{} ", fmt::ptr(&file.front()));
     if (shaped.is_tiled())
         key += fmt::format("{} {} {} {} {}", shaped.tile.warps, shaped.tile.rows, shaped.tile.registers,
                            shaped.form.ptx, shaped.form.look_back);

@@ -53,8 +53,8 @@ storage_ptr merge_sorted(graph a, graph b, graph comparison) {
     const device_operator less(std::move(comparison), type);
     expression_extent common{std::nullopt, a->extent.home};
     common.merge({std::nullopt, b->extent.home});
-    const storage_ptr first = evaluate(std::move(a), common);
-    const storage_ptr second = evaluate(std::move(b), common);
+    storage_ptr first = evaluate(std::move(a), common);
+    storage_ptr second = evaluate(std::move(b), common);
     if (array_size(first.get()) == 0) return second ? second : first;
     if (array_size(second.get()) == 0) return first;
 

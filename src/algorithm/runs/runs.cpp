@@ -28,7 +28,7 @@ void chain_summaries(std::vector<run_passes>& passes) {
 
 } // namespace
 
-storage_ptr scan_runs(graph keys, graph values, graph operation, const void* exclusive_start) {
+storage_ptr scan_runs(const graph& keys, graph values, graph operation, const void* exclusive_start) {
     const data_type type = values->type;
     const device_operator op(std::move(operation), type);
     const fused_expression fused(keys ? std::vector{values, keys} : std::vector{values});
@@ -48,7 +48,7 @@ storage_ptr scan_runs(graph keys, graph values, graph operation, const void* exc
     return result;
 }
 
-std::pair<storage_ptr, storage_ptr> reduce_runs(graph keys, graph values, graph operation) {
+std::pair<storage_ptr, storage_ptr> reduce_runs(const graph& keys, const graph& values, graph operation) {
     const data_type type = values->type;
     const std::size_t key_size = size_of(keys->type);
     const device_operator op(std::move(operation), type);

@@ -70,11 +70,17 @@ void sort_at(const array_layout& layout, const key_order& order, const sort_colu
 
 } // namespace
 
+void require_like_extents(const storage_ptr& keys, const storage_ptr& values) {
+    const auto extent_of = [](const storage_ptr& column) {
+        return column ? expression_extent{column->size(), column->home()} : expression_extent{0};
+    };
+    extent_of(keys).merge(extent_of(values));
+}
+
 void sort_arrays(storage_ptr& keys, storage_ptr* values, sort_order direction) {
     sort_columns columns{&keys};
     if (values != nullptr && values != &keys) {
-        expression_extent extent = array_node(keys, scalar_type::u8)->extent;
-        extent.merge(array_node(*values, scalar_type::u8)->extent);
+        require_like_extents(keys, *values);
         columns.push_back(values);
     }
     if (array_size(keys.get()) < 2) return;
