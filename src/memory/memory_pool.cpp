@@ -5,6 +5,7 @@
 #include "base/process_exit.hpp"
 #include "base/sizes.hpp"
 #include "memory/device_failure.hpp"
+#include "trace/spans.hpp"
 
 #include <bit>
 
@@ -97,6 +98,7 @@ std::size_t memory_pool::reserve(std::size_t bytes, std::size_t rounded) {
 
 ocl::buffer memory_pool::allocate(std::size_t size) {
     log(log_topic::memory, "allocating {} on '{}'", format_bytes(size), facts_.name);
+    const trace_span traced(activity::allocate, "allocate");
     for (bool has_trimmed = false;; has_trimmed = true) {
         try {
             ocl::buffer fresh(context_, size);

@@ -24,11 +24,12 @@ void trace_span::begin(activity kind, std::string_view name, std::optional<std::
                                                           .row = this_threads_row(),
                                                           .context = current_trace_context()});
     record_->worker = worker || !record_->context ? worker : record_->context->worker;
-    if (worker || kind == activity::label) {
+    const bool hides_commands = kind == activity::start || kind == activity::allocate;
+    if (worker || hides_commands || kind == activity::label) {
         const std::shared_ptr<trace_context> inner = copy_of_context();
         if (kind == activity::label) inner->labels.emplace_back(name);
         inner->worker = record_->worker;
-        inner->hides_commands |= kind == activity::start;
+        inner->hides_commands |= hides_commands;
         inside_.emplace(inner);
     }
     exceptions_ = std::uncaught_exceptions();

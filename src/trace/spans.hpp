@@ -11,7 +11,8 @@ namespace yoke::detail {
 /// Null if the thread has none.
 std::shared_ptr<const trace_context> current_trace_context() noexcept;
 
-/// Records a scope on this thread's row. A `start` hides the commands inside it, which only test the device.
+/// Records a scope on this thread's row. A `start` or `allocate` hides the commands inside it, which move
+/// none of the user's data.
 class trace_span {
 public:
     trace_span(activity kind, std::string_view name, std::optional<std::uint64_t> worker = std::nullopt) {

@@ -43,8 +43,8 @@ std::string arguments_of(const trace_record& record) {
 } // namespace
 
 const char* name_of(activity kind) noexcept {
-    constexpr std::array names{"kernel", "upload", "download", "copy", "fill", "map",
-                               "start",  "build",  "run",      "wait", "label"};
+    constexpr std::array names{"kernel", "upload",   "download", "copy", "fill", "map",
+                               "start",  "allocate", "build",    "run",  "wait", "label"};
     return names[static_cast<std::size_t>(kind)];
 }
 

@@ -19,7 +19,7 @@ inline trace_time trace_now() noexcept {
 }
 
 /// Up to `map` these are commands of a queue. The rest are spans of a host thread.
-enum class activity { kernel, upload, download, copy, fill, map, start, build, run, wait, label };
+enum class activity { kernel, upload, download, copy, fill, map, start, allocate, build, run, wait, label };
 
 const char* name_of(activity kind) noexcept;
 

@@ -75,6 +75,8 @@ protected:
         };
         EXPECT_EQ(std::ranges::count_if(events("build"), is_of_shift), 3);
         EXPECT_FALSE(events("wait").empty());
+        EXPECT_FALSE(events("allocate").empty());
+        EXPECT_EQ(events("upload").size(), events("kernel").size());
     }
 
     void check_transfers_around(const json& kernel) const {

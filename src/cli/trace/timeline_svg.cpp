@@ -22,10 +22,11 @@ struct kind_style {
 };
 
 /// In the order of a worker's lines. The last is also for kinds that are not known.
-constexpr std::array<kind_style, 11> kind_styles{{{"label", "#8a63b8"},
+constexpr std::array<kind_style, 12> kind_styles{{{"label", "#8a63b8"},
                                                   {"run", "#4f6272"},
                                                   {"start", "#9c7a5b"},
                                                   {"build", "#b8860b"},
+                                                  {"allocate", "#6b7fa3"},
                                                   {"upload", "#1f9d74"},
                                                   {"kernel", "#2b6fc2"},
                                                   {"download", "#d9662b"},
@@ -159,7 +160,8 @@ std::string timeline_svg(const recording& traced) {
         if (event.is_command() && event.worker) process_of_worker[*event.worker] = event.process;
     std::map<std::uint64_t, heading_lines> headings;
     for (const traced_event& event : traced.events) {
-        const bool is_of_worker = event.worker && (event.kind == "build" || event.kind == "start");
+        const bool is_of_worker =
+            event.worker && (event.kind == "build" || event.kind == "start" || event.kind == "allocate");
         if (is_of_worker && event.name == "clBuildProgram") continue; // it would hide the kernel's name
         const auto owner = is_of_worker ? process_of_worker.find(*event.worker) : process_of_worker.end();
         headings[owner != process_of_worker.end() ? owner->second : event.process][style_index(event.kind)]
