@@ -10,14 +10,15 @@ TEST_P(each_grain, fills_copies_and_migrations_are_queued_in_order) {
     svm_buffer<int> a(shared(), 1000, kind());
     svm_buffer<int> b = filled<int>(4);
     const std::vector<int> given{1, 2, 3};
-    const ocl::event gate = ocl::event::user(shared()[0].context());
-    const ocl::event filling = a.fill(9, gate);
+    late_gate gate(shared()[0].context());
+    const ocl::event filling = a.fill(9, gate.event());
+    EXPECT_FALSE(filling.done());
+    gate.open_soon(); // by another thread, since a GPU's driver may block in a copy of pageable memory
     a.migrate(shared()[shared().size() - 1]);
     a.copy_from(given, 997);
     a.migrate_to_host();
     a.copy_to({b.data(), b.size()}, 996);
-    EXPECT_FALSE(filling.done());
-    gate.complete();
+
     EXPECT_EQ(contents_of(b), (std::vector{9, 1, 2, 3}));
 
     const std::vector<int, svm_allocator<int>> mapped({7, 8}, svm_allocator<int>(shared(), kind()));
