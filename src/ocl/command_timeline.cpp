@@ -109,8 +109,9 @@ void command_timeline::record_ended() {
     for (auto& [raw, line] : queues_) {
         trace_time next_end = never;
         if (line.is_in_order())
-            for (auto command = line.open.rbegin(); command != line.open.rend(); ++command)
-                next_end = command->seen_ended = std::min(command->seen_ended, next_end);
+            std::for_each(line.open.rbegin(), line.open.rend(), [&](open_command& command) {
+                next_end = command.seen_ended = std::min(command.seen_ended, next_end);
+            });
         for (open_command& command : line.open)
             if (command.status) record(line, command);
         line.open.remove_if([](const open_command& command) { return command.status.has_value(); });

@@ -87,7 +87,7 @@ std::shared_ptr<void> launch_in_turns(const ocl::kernel& function, const ocl::de
     const std::string name = function.name();
     const std::uint64_t code = stable_hash(name + '\n' + target.name(), rules.code);
     // The deleter keeps the kernel, so that no other gets its address while it is listed.
-    std::shared_ptr<void> listed(function.get(), [function](cl_kernel raw) {
+    std::shared_ptr<void> listed(function.get(), [kept = function](cl_kernel raw) {
         const std::lock_guard lock(the_turn_keeper().mutex);
         the_turn_keeper().rules.erase(raw);
     });

@@ -102,7 +102,7 @@ worker adopt(cl_device_id device, cl_context context) {
 
 void remove(const worker& adopted) {
     detail::worker_registry& registry = detail::the_registry();
-    const std::shared_ptr<detail::worker_state> state = adopted.state();
+    const std::shared_ptr<detail::worker_state>& state = adopted.state();
     {
         const std::lock_guard lock(registry.mutex);
         if (!registry.by_id.contains(adopted.id()))

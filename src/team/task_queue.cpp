@@ -62,6 +62,7 @@ void task_queue::wake_workers(std::size_t count, std::unique_lock<std::mutex>& l
     }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only with no memory left, and then futures would hang instead
 void task_queue::serve(std::size_t position) noexcept {
     const task_queue* const outer = std::exchange(served_queue, this);
     std::unique_lock lock(mutex_);
