@@ -61,7 +61,9 @@ void check_sums() {
          using wide = std::conditional_t<std::is_integral_v<T>, std::uint64_t, T>;
          const auto got = yoke::sum(x);
          static_assert(sizeof got == sizeof(wide) && std::is_signed_v<decltype(got)> == std::is_signed_v<T>);
-         EXPECT_EQ(wide(got), std::accumulate(host.begin(), host.end(), wide{}));
+         wide expected = 0;
+         for (const T value : host) expected += static_cast<wide>(static_cast<decltype(got)>(value));
+         EXPECT_EQ(wide(got), expected);
      }),
      ...);
 }

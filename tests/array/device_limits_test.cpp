@@ -23,7 +23,7 @@ std::size_t launches() {
 }
 
 TEST(array_cost, a_statement_is_one_kernel_per_part_in_place_and_a_new_scalar_builds_nothing) {
-    if (ran_with_faults()) return;
+    if (ran_with_faults({"YOKE_ZERO_COPY=off"})) return; // Else each worker makes a buffer to probe for it.
     const yoke::team workers = weighted_workers({1, 1, 1});
     const auto x = array<float>::filled(workers, 3000, 1);
     auto y = array<float>::filled(workers, 3000, 0);

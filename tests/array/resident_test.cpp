@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <random>
 #include <thread>
 
 namespace {
@@ -30,6 +31,10 @@ const yoke::source& kernels() {
             data[get_global_id(0)] += table[get_global_id(0) % size];
         }
         kernel void tally(global const int* data, global int* bins) { atomic_inc(bins + data[get_global_id(0)] % 3); }
+        kernel void reach(global const uint* from, global uint* to, int size, int before, int after) {
+            const int i = get_global_id(0);
+            if (i < size) to[i] += 3 * from[max(i - before, 0)] + from[min(i + after, size - 1)];
+        }
         #define SIGNATURE kernel void hidden(global const int* from, global int* to)
         SIGNATURE { to[get_global_id(0)] = from[get_global_id(0)] + 1; })");
     return text;
@@ -83,6 +88,34 @@ TEST(resident, an_iterated_stencil_matches_the_host_and_mixes_with_expressions) 
         heat.step(grid(plate::w, plate::h).local(8, 4).round_up().verify());
         heat.expect_right_steps();
         EXPECT_EQ(yoke::sum(heat.now), std::accumulate(heat.host.begin(), heat.host.end(), std::uint64_t{0}));
+    }
+}
+
+TEST(resident, random_sizes_halos_and_changing_weights_match_the_host) {
+    const yoke::kernel reach(kernels(), "reach");
+    std::mt19937 random(8);
+    const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
+    const auto some_team = [&] { return weighted_workers({1.0 * below(4), 1.0 + below(3), 1.0 * below(4)}); };
+    for (int round = 0; round < 60; ++round) {
+        const int size = 1 + below(round % 2 == 0 ? 20 : 600);
+        std::vector<unsigned> host_a(size);
+        std::vector<unsigned> host_b(size + below(9), 5);
+        std::iota(host_a.begin(), host_a.end(), 1U);
+        array<unsigned> a(some_team(), host_a);
+        array<unsigned> b(some_team(), host_b);
+        for (int step = 0; step < 4; ++step) {
+            const int before = below(12);
+            const int after = below(12);
+            yoke::run(below(2) == 0 ? some_team() : yoke::test::best_workers(3), reach,
+                      grid(size).local(4).round_up(), in(a).split(1).halo(before, after),
+                      inout(b).split_by_group(4), size, before, after);
+            for (int i = 0; i < size; ++i)
+                host_b[i] += 3 * host_a[std::max(i - before, 0)] + host_a[std::min(i + after, size - 1)];
+            ASSERT_EQ(b.to_vector(), host_b) << "round " << round << ", step " << step;
+            if (below(3) == 0) continue;
+            std::swap(a, b);
+            std::swap(host_a, host_b);
+        }
     }
 }
 

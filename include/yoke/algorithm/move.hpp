@@ -21,7 +21,8 @@ YOKE_API graph looked_up(graph table, const graph& positions);
 YOKE_API graph gathered(graph table, const graph& positions);
 
 /// `conditions` may be null.
-YOKE_API void scatter_elements(graph values, graph positions, const graph& conditions, storage_ptr& target);
+YOKE_API void scatter_elements(const graph& values, graph positions, const graph& conditions,
+                               storage_ptr& target);
 YOKE_API storage_ptr joined(graph front, graph back);
 [[noreturn]] YOKE_API void refuse_overlap(std::size_t first_a, std::size_t first_b, std::size_t count);
 

@@ -86,7 +86,7 @@ graph gathered(graph table, const graph& positions) {
     return looked_up(std::move(table), positions);
 }
 
-void scatter_elements(graph values, graph positions, const graph& conditions, storage_ptr& target) {
+void scatter_elements(const graph& values, graph positions, const graph& conditions, storage_ptr& target) {
     expression_extent extent{element_count(positions)};
     if (target) extent.home = target->home();
     for (const graph& operand : {values, positions, conditions})

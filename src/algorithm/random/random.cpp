@@ -52,7 +52,8 @@ void random_stream::refuse_range(const std::string& low, const std::string& high
 graph random_stream::uniform_reals(scalar_type type, std::size_t size, double low, double high) {
     const bool is_float = type == scalar_type::f32;
     const double widest = is_float ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
-    if (!(low < high && high - low <= widest)) refuse_range(fmt::format("{}", low), fmt::format("{}", high));
+    const bool is_sound = low < high && high - low <= widest;
+    if (!is_sound) refuse_range(fmt::format("{}", low), fmt::format("{}", high));
     return is_float ? stretched_to<float>(next("yoke_uniform_float", type, size), low, high)
                     : stretched_to<double>(next("yoke_uniform_double", type, size), low, high);
 }
@@ -73,7 +74,7 @@ graph random_stream::normal_reals(scalar_type type, std::size_t size, double mea
 }
 
 expr<bool> random_stream::bernoulli(std::size_t size, double chance) {
-    if (!(chance >= 0 && chance <= 1))
+    if (std::isnan(chance) || chance < 0 || chance > 1)
         fail<argument_error>("bernoulli: the chance is {}, but must be from 0 to 1", chance);
     return bits(size) < threshold_for(chance < 1 ? chance : 0) || chance == 1;
 }
