@@ -78,6 +78,31 @@ bool resident_launch(const team& workers, int seed) {
     return total[0] == seed + sum(x) && copy_if(y, y > 0).to_vector() == expected;
 }
 
+bool long_transfers(const team& workers, int seed) {
+    std::vector<int> values(std::size_t{5} << 18U, seed);
+    const team by_speed(std::vector<worker>(workers.begin(), workers.end()));
+    run(by_speed, add_kernel(), grid(values.size()).local(32), inout(values).split(), 1);
+    return array<int>(workers[0], values).to_vector() == std::vector<int>(values.size(), seed + 1);
+}
+
+bool indexed_algorithms(const team& workers, int seed) {
+    std::vector<int> values = numbers(job_size, seed);
+    for (int& value : values) value &= 255;
+    const array<int> x(workers, values);
+    const array<int> ordered = gather(x, argsort(x));
+    const array<int> twice = merge(ordered, ordered);
+    const auto [keys, sums] = reduce_by_key(twice, twice);
+    const auto counts = histogram(x, 256).to_vector();
+
+    std::vector<std::uint64_t> expected_counts(256);
+    for (const int value : values) ++expected_counts[value];
+    std::vector<std::int64_t> expected_sums;
+    for (std::int64_t key = 0; key < 256; ++key)
+        if (expected_counts[key] > 0) expected_sums.push_back(2 * key * std::ranges::count(values, key));
+    return counts == expected_counts && sums.to_vector() == expected_sums &&
+           quantile(x, 1) == std::ranges::max(values);
+}
+
 bool scan(const team& workers, int seed) {
     std::vector<int> values = numbers(job_size, seed);
     const auto sums = inclusive_scan(array<int>(workers, values)).to_vector();

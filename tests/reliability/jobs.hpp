@@ -24,6 +24,12 @@ bool fused_expression(const team& workers, int seed);
 /// The split launch, on arrays that live on the devices, followed by a reduction and a selection.
 bool resident_launch(const team& workers, int seed);
 
+/// Data large enough to move in stripes, on several threads, and in many chunks that are shared out by speed.
+bool long_transfers(const team& workers, int seed);
+
+/// The algorithms in which one kernel's output tells the next where to read or write.
+bool indexed_algorithms(const team& workers, int seed);
+
 bool scan(const team& workers, int seed);
 bool sort(const team& workers, int seed);
 

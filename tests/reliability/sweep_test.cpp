@@ -100,7 +100,16 @@ void sweep(const failure_kind& kind, const std::function<bool(int)>& attempt,
     std::cout << "measured: " << kind.name << ": " << tried << " faults, " << survived << " survived\n";
 }
 
-void sweep_on_three_workers(jobs::job job) {
+std::vector<failure_kind> every_kind() {
+    return {refusal, late_failure, breakdown, shortage};
+}
+
+/// A shortage differs from a refusal only in the pool and the launch, which the cheap jobs cover.
+std::vector<failure_kind> usual_kinds() {
+    return is_large_run() ? every_kind() : std::vector{refusal, late_failure, breakdown};
+}
+
+void sweep_on_three_workers(jobs::job job, const std::vector<failure_kind>& kinds) {
     // Fresh memory is full of rubbish, and small tiles make small jobs take the paths of large ones.
     if (ran_with_faults({"MALLOC_PERTURB_=90", "YOKE_TUNING=shortest_run=256,gathered_sort=0,sort.rows=1,"
                                                "scan.warps=2,scan.rows=1,copy_if.warps=2,copy_if.rows=1"}))
@@ -120,9 +129,6 @@ void sweep_on_three_workers(jobs::job job) {
             EXPECT_EQ(faults::live_handles(faults::handle::event), 0U);
         };
         expect_health(0);
-        std::vector<failure_kind> kinds{refusal, late_failure, breakdown};
-        if (job == jobs::split_launch || job == jobs::fused_expression || is_large_run())
-            kinds.push_back(shortage);
         for (const failure_kind& kind : kinds)
             sweep(kind, [&](int seed) { return job(workers, seed); }, expect_health);
     }
@@ -147,23 +153,33 @@ void sweep_from_the_start(jobs::job job) {
 }
 
 TEST(sweep, a_split_launch) {
-    sweep_on_three_workers(jobs::split_launch);
+    sweep_on_three_workers(jobs::split_launch, every_kind());
 }
 
 TEST(sweep, a_fused_expression) {
-    sweep_on_three_workers(jobs::fused_expression);
+    sweep_on_three_workers(jobs::fused_expression, every_kind());
 }
 
 TEST(sweep, a_launch_on_arrays_a_sum_and_a_selection) {
-    sweep_on_three_workers(jobs::resident_launch);
+    sweep_on_three_workers(jobs::resident_launch, usual_kinds());
 }
 
 TEST(sweep, a_scan) {
-    sweep_on_three_workers(jobs::scan);
+    sweep_on_three_workers(jobs::scan, usual_kinds());
 }
 
 TEST(sweep, a_sort) {
-    sweep_on_three_workers(jobs::sort);
+    sweep_on_three_workers(jobs::sort, usual_kinds());
+}
+
+TEST(sweep, long_transfers_and_shares_by_speed) {
+    if (!is_large_run()) GTEST_SKIP() << "it moves gigabytes; set YOKE_TEST_LARGE=1";
+    sweep_on_three_workers(jobs::long_transfers, every_kind());
+}
+
+TEST(sweep, algorithms_whose_kernels_steer_each_other) {
+    if (!is_large_run()) GTEST_SKIP() << "it builds many kernels; set YOKE_TEST_LARGE=1";
+    sweep_on_three_workers(jobs::indexed_algorithms, {late_failure});
 }
 
 TEST(sweep, a_first_launch_with_its_kernel_in_the_cache) {
