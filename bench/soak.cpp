@@ -206,6 +206,7 @@ private:
 };
 
 bool soak_for(std::chrono::duration<double> length) {
+    mallopt(M_MMAP_THRESHOLD, 1 << 20); // or malloc keeps freed vectors, and blurs the readings
     soak test;
     test.warm_up();
     for (const yoke::worker& member : yoke::team::all()) fmt::print("{}\n", member.name());
