@@ -2,12 +2,22 @@
 
 #include "memory/device_failure.hpp"
 #include "memory/event_wait.hpp"
+#include "trace/recorder.hpp"
 
 namespace yoke::detail {
 namespace {
 
 /// A caller that is this many commands ahead of the device waits for half of them, which bounds live events.
 constexpr std::size_t most_open_commands = 512;
+
+/// Cheaper than a wait, and leaves nothing in a trace.
+bool has_ended_well(const ocl::event& command) noexcept {
+    try {
+        return command.status() == CL_COMPLETE;
+    } catch (const ocl::error&) {
+        return false;
+    }
+}
 
 } // namespace
 
@@ -65,6 +75,9 @@ void command_stream::wait_for_queue() {
 }
 
 void command_stream::settle_through(std::uint64_t serial, std::unique_lock<std::mutex>& lock) noexcept {
+    // A trace learns each command's end from the wait for it. That costs nothing where waiting is polling.
+    if (tracing() && device_.kind != device_kind::cpu)
+        while (ended_ + 1 < serial) settle_through(ended_ + 1, lock);
     if (serial <= ended_) return;
     // Other threads may go on submitting while this one waits. The event is borrowed only if retaining it
     // works.
@@ -80,7 +93,8 @@ void command_stream::settle_through(std::uint64_t serial, std::unique_lock<std::
 }
 
 void command_stream::settle_oldest() noexcept {
-    const cl_int status = await_event(open_.front(), device_, urgency::eager);
+    const cl_int status =
+        has_ended_well(open_.front()) ? CL_COMPLETE : await_event(open_.front(), device_, urgency::eager);
     if (status < 0) failures_.emplace(ended_ + 1, status);
     open_.pop_front();
     ++ended_;

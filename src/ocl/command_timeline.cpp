@@ -137,7 +137,7 @@ void command_timeline::record(queue_state& line, open_command& command) {
         }
     }
     place_on_row(line, made);
-    line.last_end = made.end;
+
     add_to_trace(std::move(made));
 }
 
@@ -181,14 +181,6 @@ void command_timeline::cut_off(trace_time time) {
 
 void command_timeline::release_idle_queues() {
     std::erase_if(queues_, [](const auto& each) { return each.second.open.empty(); });
-}
-
-std::optional<trace_time> command_timeline::youngest_start() const {
-    std::optional<trace_time> youngest;
-    for (const auto& [raw, line] : queues_)
-        if (!line.open.empty())
-            youngest = std::max({youngest.value_or(0), line.last_end, line.open.front().note.record.start});
-    return youngest;
 }
 
 } // namespace yoke::detail

@@ -54,8 +54,7 @@ public:
     /// Lets go of the queues that have no open command.
     void release_idle_queues();
 
-    /// The latest time at which the first open command of a queue may have begun; nothing if none is open.
-    std::optional<trace_time> youngest_start() const;
+    bool has_open_commands() const { return !by_event_.empty(); }
 
 private:
     static constexpr trace_time never = INT64_MAX;
@@ -80,7 +79,7 @@ private:
         cl_command_queue_properties properties = 0;
         std::optional<std::uint64_t> worker;
         std::uint64_t process = 0;
-        trace_time last_end = 0;
+
         std::list<open_command> open;
 
         bool is_in_order() const { return (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0; }

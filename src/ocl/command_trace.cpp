@@ -13,10 +13,9 @@
 namespace yoke::detail {
 namespace {
 
-/// Between two looks at the open commands. It is how late the end may be of one that nobody waits for.
-constexpr trace_time shortest_pause = 100'000;
-constexpr trace_time idle_pause = 250'000;
-constexpr trace_time longest_pause = 1'000'000;
+/// Between two looks at the open commands. It is how late the end may be of one that nobody waits for, and a
+/// shorter one takes a noticeable part of a core from a CPU device.
+constexpr std::chrono::milliseconds watch_pause(1);
 
 /// After this long with nothing to follow, the watcher sleeps until it is woken.
 constexpr trace_time longest_idle = 100'000'000;
@@ -83,30 +82,27 @@ private:
         timeline_.record_ended();
     }
 
-    /// Returns the time until the next look; nothing if there need be none before the next note.
-    std::optional<trace_time> look() {
+    /// Returns whether to look again before the next note.
+    bool look() {
         const std::lock_guard lock(timeline_mutex_);
-        if (has_stopped_) return std::nullopt;
+        if (has_stopped_) return false;
         catch_up();
-        if (const std::optional<trace_time> start = timeline_.youngest_start()) {
-            last_busy_ = trace_now();
-            return std::clamp((last_busy_ - *start) / 32, shortest_pause, longest_pause);
-        }
-        if (trace_now() - last_busy_ < longest_idle) return idle_pause;
+        if (timeline_.has_open_commands()) last_busy_ = trace_now();
+        if (trace_now() - last_busy_ < longest_idle) return true;
         timeline_.release_idle_queues();
-        return std::nullopt;
+        return false;
     }
 
     [[noreturn]] void watch() noexcept {
         for (;;) {
-            std::optional<trace_time> pause = longest_pause;
+            bool is_busy = true;
             log_if_it_throws([&] {
-                pause = look();
+                is_busy = look();
                 write_trace_backlog();
             });
-            std::this_thread::sleep_for(std::chrono::nanoseconds(pause.value_or(idle_pause)));
+            std::this_thread::sleep_for(watch_pause);
             std::unique_lock lock(notes_mutex_);
-            is_asleep_ = !pause && commands_.empty() && waits_.empty();
+            is_asleep_ = !is_busy && commands_.empty() && waits_.empty();
             woken_.wait(lock, [&] { return !is_asleep_; });
         }
     }
@@ -122,7 +118,7 @@ private:
                 timeline.cut_off(now);
                 timeline.release_idle_queues();
             });
-            if (is_behind) std::this_thread::sleep_for(std::chrono::nanoseconds(shortest_pause));
+            if (is_behind) std::this_thread::sleep_for(watch_pause);
         }
     }
 

@@ -89,7 +89,7 @@ TEST(task_pool, invoke_all_gives_results_in_order_with_state_for_each_worker) {
 TEST(task_pool, a_timeout_cancels_only_its_own_tasks_that_have_not_started) {
     task_pool pool(best_workers(1));
     std::latch may_end(1);
-    auto running = pool.submit([&](const worker&) { may_end.wait(); });
+    pool.submit([&](const worker&) { may_end.wait(); });
     auto waiting = pool.submit([](const worker&) { return 1; });
     bool has_run = false;
     auto late =

@@ -26,6 +26,7 @@ TEST(wider_launch, may_begin_while_the_same_kernel_runs_on_two_other_workers) {
     for (std::size_t items = 2; slow.wait_for(std::chrono::milliseconds(30)) != std::future_status::ready;
          ++items)
         count_on(workers[2], items, 1);
+    other.wait();
 }
 
 } // namespace

@@ -136,6 +136,29 @@ TEST_F(traced, queued_work_is_waited_for_and_a_failed_command_shows) {
     EXPECT_EQ(kernels[1]["args"]["outcome"], "CL_OUT_OF_RESOURCES");
 }
 
+TEST_F(traced, a_gpus_array_kernels_are_timed_one_by_one_without_profiling) {
+    if (ran_with_faults()) return;
+    faults::pose_as_discrete_gpu(faults::device(0));
+    {
+        const trace recording(path());
+        array<int> values = array<int>::filled(team::all()[0], 1000, 1);
+        values = values + 1;
+        values.wait();
+        faults::slow_down(nullptr, {}, std::chrono::milliseconds(20));
+        const trace_label label("slow");
+        for (int i = 0; i < 3; ++i) values = values + 1;
+        values.wait();
+    }
+    EXPECT_EQ(faults::calls("clGetEventProfilingInfo"), 0U);
+    const std::vector<json> kernels = events("kernel");
+    ASSERT_GE(kernels.size(), 4U);
+    const std::span<const json> slow = std::span(kernels).last(3);
+    for (std::size_t i = 0; i < slow.size(); ++i) {
+        EXPECT_GE(end_of(slow[i]) - start_of(slow[0]), 20'000'000 * static_cast<std::int64_t>(i + 1));
+        EXPECT_TRUE(lies_within(slow[i], events("label").at(0)));
+    }
+}
+
 TEST_F(traced, the_applications_commands_show_and_one_that_never_starts_does_not_hang_the_end) {
     const application app(pocl_devices().at(0), CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     const ocl::event gate = ocl::event::user(app.context);
