@@ -234,7 +234,8 @@ bool soak_for(std::chrono::duration<double> length) {
 int main(int argc, char** argv) {
     char* end = nullptr;
     const double seconds = argc > 1 ? std::strtod(argv[1], &end) : 600;
-    if (argc > 2 || (end != nullptr && *end != '\0') || !(seconds > 0 && seconds < 1e7)) {
+    const bool is_in_range = seconds > 0 && seconds < 1e7;
+    if (argc > 2 || (end != nullptr && *end != '\0') || !is_in_range) {
         fmt::print(stderr, "usage: soak_bench [SECONDS]\n");
         return 2;
     }

@@ -148,11 +148,12 @@ std::string split_text::with_offsets(const std::vector<parameter>& parameters) c
     return rewritten(
         [&](const function_use&, const std::vector<token>& tokens) -> std::optional<buffer_name> {
             // From the end, as a struct's tag may be spelt like a parameter.
-            for (auto word = tokens.rbegin(); word != tokens.rend(); ++word) {
-                const auto named = std::ranges::find(parameters, word->text, &parameter::name);
+            for (std::size_t left = tokens.size(); left > 0; --left) {
+                const token& word = tokens[left - 1];
+                const auto named = std::ranges::find(parameters, word.text, &parameter::name);
                 if (named == parameters.end()) continue;
                 if (!is_buffer(*named)) break;
-                return buffer_name{word->text, named->kind == parameter_kind::constant_pointer};
+                return buffer_name{word.text, named->kind == parameter_kind::constant_pointer};
             }
             return std::nullopt;
         });

@@ -85,7 +85,8 @@ bool struct_members::collect(const std::string& type, const std::string& path, s
     const auto [first, last] = members_.equal_range(type);
     if (first == last) found.insert(path);
     return std::all_of(first, last, [&](const auto& entry) {
-        return --steps_left > 0 && collect(entry.second.type, path + entry.second.step, found, steps_left);
+        --steps_left;
+        return steps_left > 0 && collect(entry.second.type, path + entry.second.step, found, steps_left);
     });
 }
 

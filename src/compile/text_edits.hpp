@@ -29,7 +29,7 @@ inline std::string edited(std::string_view text, std::vector<text_edit> edits) {
     const char* copied = text.data();
     for (const text_edit& edit : edits) {
         if (edit.part.data() < copied) continue;
-        result.append(copied, edit.part.data()).append(edit.replacement);
+        result.append(copied, static_cast<std::size_t>(edit.part.data() - copied)).append(edit.replacement);
         for (auto breaks = std::ranges::count(edit.part, '\n'); breaks > 0; --breaks) result += " \\\n";
         copied = edit.part.data() + edit.part.size();
     }

@@ -13,10 +13,9 @@ foreach(target guest_program guest_plugin plugin_host)
 endforeach()
 target_link_libraries(guest_program PRIVATE yoke_jobs)
 target_link_libraries(guest_plugin PRIVATE yoke_jobs)
-# The dynamic loader never unloads a library that has a "unique" symbol, as g++ makes by default.
-foreach(target yoke_jobs guest_plugin)
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
-endforeach()
+# The dynamic loader never unloads a library that exports a "unique" symbol, as g++ makes for templates.
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/plugin.map "{ global: plugin_work; local: *; };")
+target_link_options(guest_plugin PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/plugin.map)
 target_link_libraries(plugin_host PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 yoke_test(reliability FAULTS drivers_test.cpp failure_test.cpp guest_test.cpp process_test.cpp sweep_test.cpp)

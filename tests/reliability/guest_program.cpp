@@ -110,7 +110,7 @@ const std::map<std::string_view, void (*)()> scenes{
      }},
     {"fork_before_first_use",
      [] {
-         const yoke::kernel needs_no_device = jobs::add_kernel();
+         require(jobs::add_kernel().name() == "add"); // making a kernel is no use of OpenCL
          in_forked_child(run_jobs);
          run_jobs();
      }},

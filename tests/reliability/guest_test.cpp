@@ -79,6 +79,7 @@ TEST(guest, a_decimal_comma_and_digit_grouping_change_nothing) {
     ASSERT_EQ(std::to_string(1.5), "1,500000");
     ASSERT_EQ((std::ostringstream() << 1234.5).str(), "1.234,5");
 
+    trace recording(folder.path("trace.json"));
     const array<float> x{2};
     EXPECT_EQ(array<float>(x * 1.5F + 1234).to_vector(), std::vector<float>{1237});
     const source text = source::from_string("kernel void f(global float* x) { *x = *x * 1.5f + N; }");
@@ -89,6 +90,15 @@ TEST(guest, a_decimal_comma_and_digit_grouping_change_nothing) {
     std::vector<int> many(4096);
     const run_report report = run(best_workers(1), jobs::add_kernel(), grid(4096).local(32), inout(many), 1);
     EXPECT_TRUE(mentions((std::ostringstream() << report).str(), {"4096"}));
+
+    recording.finish();
+    const std::string json = folder.read("trace.json");
+    ASSERT_TRUE(mentions(json, {"\"ts\":"}));
+    for (std::size_t at = json.find("\"ts\":"); at != std::string::npos; at = json.find("\"ts\":", at + 1)) {
+        const std::string time = json.substr(at + 5, json.find_first_of("\"}", at + 5) - (at + 5));
+        EXPECT_LE(std::ranges::count(time, '.'), 1) << time;
+        EXPECT_GE(time.find(','), time.size() - 1) << time;
+    }
 }
 
 TEST(guest, waiting_for_a_long_kernel_takes_no_processor) {
