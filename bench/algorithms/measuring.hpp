@@ -19,7 +19,7 @@ inline measurement measure(const trial& work) {
     double spent = 0;
     work.reset();
     work.run();
-    while (times.size() < 3 || (times.size() < 99 && spent < 0.04))
+    while (times.size() < 3 || (times.size() < 99 && spent < (times.size() < 9 ? 0.3 : 0.04)))
         spent += seconds_for([&] {
             work.reset();
             times.push_back(seconds_for(work.run));

@@ -25,25 +25,29 @@ struct tile_sweep {
     const char* tile;
     std::vector<int> warps;
     std::vector<int> rows;
+    std::vector<int> registers{0};
 };
 
 std::vector<candidate> usual_candidates() {
-    const std::vector<tile_sweep> sweeps{{"sum", "reduce", {4, 8, 16}, {2, 4, 8}},
-                                         {"inclusive scan", "scan", {8, 16, 32}, {4, 8, 12}},
-                                         {"copy_if", "copy_if", {8, 16, 32}, {4, 8, 12}},
-                                         {"reduce_by_key", "runs", {4, 8}, {2, 4}},
-                                         {"histogram", "histogram", {8, 16}, {2, 4}},
-                                         {"sort with a comparison", "merge", {4, 8, 16}, {11, 15, 19}},
-                                         {"sort", "sort", {8, 12, 16}, {12, 20, 28, 36}},
-                                         {"sort by key", "pairs", {8, 12, 16}, {12, 20, 28}},
-                                         {"sort, 64-bit", "wide_sort", {8, 12, 16}, {8, 14, 20}},
-                                         {"sort by key, 64-bit", "wide_pairs", {8, 12, 16}, {8, 14, 20}}};
+    const std::vector<tile_sweep> sweeps{
+        {"sum", "reduce", {4, 8, 16}, {2, 4, 8}},
+        {"inclusive scan", "scan", {8, 16, 32}, {4, 8, 12}},
+        {"copy_if", "copy_if", {8, 16, 32}, {4, 8, 12}},
+        {"reduce_by_key", "runs", {4, 8}, {2, 4}},
+        {"histogram", "histogram", {8, 16}, {2, 4}},
+        {"sort with a comparison", "merge", {4, 8, 16}, {11, 15, 19}},
+        {"sort", "sort", {8, 12}, {12, 22, 32, 44}, {80, 128}},
+        {"sort by key", "pairs", {8, 12}, {12, 22, 32, 44}, {80, 128}},
+        {"sort, 64-bit", "wide_sort", {8, 12}, {6, 14, 22, 30}, {128}},
+        {"sort by key, 64-bit", "wide_pairs", {8, 12}, {6, 14, 22, 30}, {128}}};
     std::vector<candidate> candidates;
     for (const tile_sweep& sweep : sweeps)
         for (const int warps : sweep.warps)
             for (const int rows : sweep.rows)
-                candidates.push_back({sweep.task, fmt::format("{0}.warps={1},{0}.rows={2},{0}.registers=0",
-                                                              sweep.tile, warps, rows)});
+                for (const int registers : sweep.registers)
+                    candidates.push_back(
+                        {sweep.task, fmt::format("{0}.warps={1},{0}.rows={2},{0}.registers={3}", sweep.tile,
+                                                 warps, rows, registers)});
     return candidates;
 }
 

@@ -74,7 +74,8 @@ void for_many_inputs(const Check& check) {
     for (const team& workers : teams_of_one_to_three()) {
         std::vector<std::size_t> sizes{1, 2, 5, 700, 4100, 70'001};
         if (workers.size() == 1)
-            for (const std::size_t edge : {4, 64, 256, 512, 576, 1280, 2048, 16'384, 32'768})
+            for (const std::size_t edge :
+                 {4, 64, 256, 512, 576, 1280, 2048, 3840, 7680, 8192, 11'264, 16'384})
                 sizes.insert(sizes.end(), {edge - 1, edge, edge + 1});
         for (const std::size_t size : sizes) {
 

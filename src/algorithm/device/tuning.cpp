@@ -14,13 +14,14 @@ namespace {
 constexpr tuning hopper{
     .small_sort = 2048,
     .sort_stage = 46 * 1024,
+    .look_back_spacing = 16,
     .reduce = {.warps = 8, .rows = 4},
-    .scan = {.warps = 32, .rows = 8},
-    .copy_if = {.warps = 16, .rows = 8},
-    .sort = {.warps = 12, .rows = 20},
-    .pairs = {.warps = 12, .rows = 20},
-    .wide_sort = {.warps = 8, .rows = 16},
-    .wide_pairs = {.warps = 8, .rows = 16},
+    .scan = {.warps = 16, .rows = 8, .registers = 64},
+    .copy_if = {.warps = 16, .rows = 8, .registers = 64},
+    .sort = {.warps = 8, .rows = 32, .registers = 80},
+    .pairs = {.warps = 8, .rows = 44, .registers = 128},
+    .wide_sort = {.warps = 8, .rows = 30, .registers = 128},
+    .wide_pairs = {.warps = 8, .rows = 30, .registers = 128},
 };
 
 struct tuning_knob {

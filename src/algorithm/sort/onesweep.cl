@@ -11,13 +11,6 @@
 
 #define COUNT_BITS 28
 
-#ifndef LOOK
-#define LOOK 1
-#endif
-#ifndef LATE
-#define LATE 0
-#endif
-
 /// Counts the digits of all passes into the first row of each, and clears `reports`.
 __kernel void count_all_digits(__global const bits_t* keys, ulong size, word_t flip,
                                __global position_t* starts, __global uint* reports, uint report_words) {
@@ -68,20 +61,6 @@ GROUP_KERNEL void start_digits(__global position_t* starts) {
 INLINE uint count_in_earlier_tiles(__global uint* reports, uint tile, uint tag) {
     uint before = 0;
     for (int other = (int)tile - 1; other >= 0;) {
-#if LOOK > 1
-        uint words[LOOK];
-#pragma unroll
-        for (int k = 0; k < LOOK; ++k) words[k] = load_shared(reports + max(other - k, 0) * DIGITS);
-#pragma unroll
-        for (int k = 0; k < LOOK; ++k) {
-            const uint word = words[k] - (tag << COUNT_BITS);
-            if (word >> COUNT_BITS > 1) break;
-            before += word % (1u << COUNT_BITS);
-            if (word >> COUNT_BITS == 1) return before;
-            --other;
-        }
-        continue;
-#endif
         const uint word = load_shared(reports + other * DIGITS) - (tag << COUNT_BITS);
         if (word >> COUNT_BITS > 1) continue;
         before += word % (1u << COUNT_BITS);
@@ -105,15 +84,8 @@ GROUP_KERNEL void sweep(PASS_PARAMETERS, ulong begin, __global position_t* start
     reports += item_id();
     if (owns_digit())
         store_shared(reports + index * DIGITS, (tag + (index == 0)) << COUNT_BITS | tile.digit_count);
-#if HAS_VALUES && USE_PTX && PREFETCH
-    {
-        const ulong ahead = tile.begin + item_id() * (128 / sizeof(payload_t));
-        if (ahead < size && item_id() * (128 / sizeof(payload_t)) < TILE_SIZE)
-            __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(values + ahead));
-    }
-#endif
-    rank_tile(&tile, &space, pass);
-    if (!LATE) stage_first_keys(&tile, &space);
+    rank_tile(&tile, &space);
+    stage_first_keys(&tile, &space);
 
     position_t start = 0;
     if (owns_digit()) {
@@ -124,6 +96,6 @@ GROUP_KERNEL void sweep(PASS_PARAMETERS, ulong begin, __global position_t* start
         start += before;
         if (index == get_num_groups(0) - 1) starts[(1 - row) * DIGITS] = start + tile.digit_count;
     }
-    if (LATE) stage_first_keys(&tile, &space);
+
     write_tile(&tile, start, &space, PASS_ARGUMENTS);
 }

@@ -1,9 +1,6 @@
 // The sorting kernels that every shape shares. The host defines HAS_VALUES, and payload_t, the unsigned type
 // of a value's size. Keys are only ever moved, so every bit of them survives.
 
-#ifndef RS
-#define RS
-#endif
 #define DIGITS 256
 #define PASSES ((uint)sizeof(bits_t))
 
@@ -16,8 +13,8 @@ static inline uint digit_of(word_t key, word_t flip, uint pass) {
 
 /// One pass of a radix sort, as every kernel that moves keys takes it.
 #define PASS_PARAMETERS                                                                                      \
-    __global const bits_t *RS keys, __global bits_t *RS keys_out, __global const payload_t *RS values,       \
-        __global payload_t *RS values_out, ulong size, word_t flip, uint pass
+    __global const bits_t *keys, __global bits_t *keys_out, __global const payload_t *values,                \
+        __global payload_t *values_out, ulong size, word_t flip, uint pass
 #define PASS_ARGUMENTS keys, keys_out, values, values_out, size, flip, pass
 
 /// A whole sort of few keys in one launch: each work-item counts the keys that belong before its own.

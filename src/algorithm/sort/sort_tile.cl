@@ -6,15 +6,11 @@
 // digit. The steps are count_tile, rank_tile and write_tile; before the last, the caller finds out where in
 // the output the tile's keys of each digit go.
 
-#ifndef SECTOR
-#define SECTOR 1
-#endif
 #define TILE_SIZE (GROUP_SIZE * ROWS)
 #define WIDEST (sizeof(bits_t) > sizeof(payload_t) ? sizeof(bits_t) : sizeof(payload_t))
 #define ROUNDS ((uint)((ROWS - 1) / (STAGE_BYTES / GROUP_SIZE / WIDEST) + 1))
 #define ROUND_SIZE (((ROWS - 1) / ROUNDS + 1) * GROUP_SIZE)
-#define STEP (WARP_SIZE + 1 - SECTOR)
-#define STEPS ((ROUND_SIZE - 1) / (WARPS * STEP) + 1)
+#define STEPS (ROUND_SIZE / GROUP_SIZE)
 
 typedef struct {
     union {
@@ -121,23 +117,16 @@ INLINE void count_tile(tile_share* tile, __local sort_space* space, PASS_PARAMET
 }
 
 /// A bit for each lane that passes the same counter.
-INLINE uint peers_of(uint offset, uint ones, __local sort_space* space) {
+INLINE uint peers_of(uint offset, __local sort_space* space) {
 #if USE_PTX
     // Eight votes are faster than match.any, whose time grows with the number of different digits.
     uint agreeing[8];
 #pragma unroll
     for (uint bit = 0; bit < 8; ++bit)
-#if MATCH == 4
-        __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; @!p "
-                         "mad.lo.s32 %0, %0, %2, %2; }"
-                         : "=&r"(agreeing[bit])
-                         : "r"(offset & 4u << bit), "r"(ones));
-#else
         __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1;"
                          "  @!p not.b32 %0, %0; }"
                          : "=r"(agreeing[bit])
                          : "r"(offset & 4u << bit));
-#endif
     uint peers = agreeing[0] & agreeing[1];
 #pragma unroll
     for (uint bit = 2; bit < 8; bit += 2) // An `and` of three, which the compiler does not find.
@@ -151,7 +140,7 @@ INLINE uint peers_of(uint offset, uint ones, __local sort_space* space) {
 }
 
 /// Gives each key its place: by digit, and else in the order in which they came.
-INLINE void rank_tile(tile_share* tile, __local sort_space* space, uint pass) {
+INLINE void rank_tile(tile_share* tile, __local sort_space* space) {
     tile->digit_place = digit_prefix(tile->digit_count, space);
     if (owns_digit()) {
         uint place = tile->digit_place;
@@ -166,7 +155,7 @@ INLINE void rank_tile(tile_share* tile, __local sort_space* space, uint pass) {
 
 #pragma unroll
     for (uint row = 0; row < ROWS; ++row) {
-        const uint offset = tile->places[row], peers = peers_of(offset, (int)(pass - 100) >> 31, space);
+        const uint offset = tile->places[row], peers = peers_of(offset, space);
         tile->places[row] = *AT(space->counts, offset) + popcount(peers & lanes_before());
         warp_sync();
         if (peers >> lane_id() == 1) {
@@ -193,21 +182,13 @@ INLINE void stage_first_keys(const tile_share* tile, __local sort_space* space) 
 
 /// The slot of the stage that this lane looks at in `step`.
 INLINE uint slot_in(uint step) {
-    return step * WARPS * STEP + (warp_id() * STEP + lane_id());
+    return step * GROUP_SIZE + item_id();
 }
 
-INLINE uint in_stage(uint step) {
-    return (step + 1) * WARPS * STEP + SECTOR - 1 <= ROUND_SIZE ? slot_in(step)
-                                                                : min(slot_in(step), ROUND_SIZE - 1);
-}
-
-/// Whether this lane writes its slot to `target`: each sector is written by the warp that sees its start.
-INLINE bool writes(const tile_share* tile, uint round, uint step, position_t target) {
-    const int sector_start = (int)lane_id() - (int)(target % SECTOR);
-    const bool own =
-        SECTOR == 1 || (sector_start < STEP && (sector_start >= 0 || (step == 0 && warp_id() == 0)));
-    return own && (int)(step * WARPS * STEP) <
-                      min((int)ROUND_SIZE, (int)(tile->size - round * ROUND_SIZE)) - (int)slot_in(0);
+/// Whether that slot holds one of the tile's own keys in `round`. All that varies by step is a constant.
+INLINE bool writes(const tile_share* tile, uint round, uint step) {
+    return (int)(step * GROUP_SIZE) <
+           min((int)ROUND_SIZE, (int)(tile->size - round * ROUND_SIZE)) - (int)item_id();
 }
 
 /// Writes the ordered keys, and their values. `start` is where those with this work-item's digit go.
@@ -220,10 +201,10 @@ INLINE void write_tile(const tile_share* tile, position_t start, __local sort_sp
         barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
         for (uint step = 0; step < STEPS; ++step) {
-            const bits_t key = space->keys[in_stage(step)];
+            const bits_t key = space->keys[slot_in(step)];
             const uint digit = digit_of(key, flip, pass);
             const position_t target = space->shifts[digit] + (round * ROUND_SIZE + slot_in(step));
-            if (writes(tile, round, step, target)) keys_out[target] = key;
+            if (writes(tile, round, step)) keys_out[target] = key;
             if (HAS_VALUES) digits[round][step / 4] = opaque(digits[round][step / 4] | digit << step % 4 * 8);
         }
     }
@@ -236,10 +217,10 @@ INLINE void write_tile(const tile_share* tile, position_t start, __local sort_sp
         barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
         for (uint step = 0; step < STEPS; ++step) {
-            const payload_t value = space->values[in_stage(step)];
+            const payload_t value = space->values[slot_in(step)];
             const uint digit = digits[round][step / 4] >> step % 4 * 8 & 255;
             const position_t target = space->shifts[digit] + (round * ROUND_SIZE + slot_in(step));
-            if (writes(tile, round, step, target)) values_out[target] = value;
+            if (writes(tile, round, step)) values_out[target] = value;
         }
     }
 #endif
