@@ -46,6 +46,11 @@ DEFINE_WARP_READ(warp_read_position, position_t)
 INLINE uint opaque(uint value) {
 #if USE_PTX
     __asm__ volatile("" : "+r"(value));
+#else
+    if (ROUNDS > 1) { // PoCL mistakes a branch for uniform when the rounds' tests are seen to be related.
+        const volatile uint hidden = value;
+        return hidden;
+    }
 #endif
     return value;
 }
