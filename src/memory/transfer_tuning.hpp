@@ -22,12 +22,13 @@ inline constexpr std::size_t direct_lanes = 3;
 inline constexpr std::size_t staged_chunk = 8 * mib;
 inline constexpr std::size_t direct_chunk = 16 * mib;
 
-/// The cores that a CPU device leaves free for each device that is fed without staging.
-inline constexpr std::size_t direct_feeding_cores = 2;
+/// The cores that a CPU device leaves free for each device that is fed without staging: one for each lane, and
+/// one for the driver.
+inline constexpr std::size_t direct_feeding_cores = 4;
 
 /// What a chunk costs however small it is. A CPU device must wake a thread on every core.
 inline constexpr std::size_t chunk_latency_microseconds = 60;
-inline constexpr std::size_t cpu_chunk_latency_microseconds = 250;
+inline constexpr std::size_t cpu_chunk_latency_microseconds = 500;
 
 /// How long a wait spins before it begins to sleep.
 inline constexpr std::size_t eager_spin_microseconds = 5000;
