@@ -5,7 +5,11 @@ kernel void assign(global expr0_t* out, ulong offset, uint count, EXPR_PARAMETER
     const uint first = (uint)get_global_id(0) * EXPR_WIDTH;
     out += offset;
     if (first + EXPR_WIDTH <= count) {
-#if EXPR_ALIGNED
+#ifdef SPARING // Vectors of 16 bytes, most of which may keep their value.
+        const expr0_vector fresh = EXPR0_VECTOR(first);
+        global expr0_vector* const target = (global expr0_vector*)(out + first);
+        if (any(as_uint4(fresh) != as_uint4(*target))) *target = fresh;
+#elif EXPR_ALIGNED
         *(global expr0_vector*)(out + first) = EXPR0_VECTOR(first);
 #else
         STORE_VECTOR(EXPR0_VECTOR(first), out + first);

@@ -31,6 +31,18 @@ unsigned assign_width(const expression_program& program, const device_facts& dev
     return device.kind == device_kind::cpu ? std::min(4 * width, 16U) : width;
 }
 
+/// Whether the statement is a `where` that reads the very elements that it writes, as `x = where(c, y, x)`
+/// does. Comparing them is then free, and saves the stores that would change nothing.
+bool is_masked_update(const expression_program& program, const expression_piece& piece, const ocl::buffer& to,
+                      std::size_t offset) {
+    const node_list& steps = program.steps();
+    return steps.nodes[steps.roots.front()].node().op == operation::choose &&
+           program.type().compound == nullptr &&
+           std::ranges::any_of(piece.arrays, [&](const expression_piece::bound_array& array) {
+               return array.buffer == to.get() && array.offset == offset;
+           });
+}
+
 /// Queues the work that writes `piece` to `to`, from `offset` elements into its block.
 ticket queue_piece(const fused_expression& fused, const expression_piece& piece, const ocl::buffer& to,
                    std::size_t offset) {
@@ -46,8 +58,11 @@ ticket queue_piece(const fused_expression& fused, const expression_piece& piece,
 
     vector_form form = piece.form(assign_width(program, device));
     form.aligned = form.aligned && offset % form.width == 0;
-    const auto built =
-        fused.build(piece, form, "assign", [] { return generated_text{std::string(embedded::assign_cl)}; });
+    const bool is_sparing =
+        form.aligned && form.width * size == 16 && is_masked_update(program, piece, to, offset);
+    const auto built = fused.build(piece, form, is_sparing ? "assign sparingly" : "assign", [&] {
+        return generated_text{(is_sparing ? "#define SPARING\n" : "") + std::string(embedded::assign_cl)};
+    });
     const generated_kernel& kernel = built->kernel("assign");
     const std::size_t local = std::min({assign_group_size, kernel.max_work_group, device.max_work_items[0]});
     return piece.worker->stream().submit(piece.inputs, [&](const ocl::queue& queue) {

@@ -124,6 +124,15 @@ TEST(selection, remove_shrinks_the_array_and_leaves_its_copies_alone) {
     EXPECT_TRUE(holds(copy, {3, 3, 1, 3, 2, 5}));
 }
 
+TEST(selection, a_masked_update_changes_single_elements_of_a_vector) {
+    std::vector<std::uint8_t> host(1000, 3);
+    host[17] = host[47] = host[999] = 7;
+    array<std::uint8_t> x(weighted_workers({1}), host);
+    yoke::replace(x, 7, 9);
+    std::ranges::replace(host, 7, 9);
+    EXPECT_TRUE(holds(x, host));
+}
+
 TEST(selection, a_small_result_does_not_hold_the_memory_of_a_large_input) {
     const yoke::team workers = weighted_workers({1});
     const auto i = yoke::indices(workers, 1 << 20);
