@@ -85,8 +85,8 @@ cl_context create_context(const cl_context_properties* properties, cl_uint count
     std::vector<cl_context_properties> real;
     for (const cl_context_properties* pair = properties; pair != nullptr && *pair != 0; pair += 2) {
         // NOLINTNEXTLINE(performance-no-int-to-ptr): context properties hold handles as integers
-        const bool added =
-            *pair == CL_CONTEXT_PLATFORM && find_added(reinterpret_cast<cl_platform_id>(pair[1]));
+        auto* const value = reinterpret_cast<cl_platform_id>(pair[1]);
+        const bool added = *pair == CL_CONTEXT_PLATFORM && find_added(value);
         real.insert(real.end(), {*pair, added ? reinterpret_cast<cl_context_properties>(pocl()) : pair[1]});
     }
     real.push_back(0);
