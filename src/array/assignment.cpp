@@ -23,7 +23,9 @@ std::vector<graph> only_root(graph values) {
 
 /// A GPU wants 16 bytes per work-item and operand. A CPU wants its widest registers full.
 unsigned assign_width(const expression_program& program, const device_facts& device) {
-    if (program.type().compound != nullptr) return 1;
+    // Lookups wait on scattered memory, so more of them in one work-item gain nothing.
+    const auto is_window = [](const expression_node* leaf) { return leaf->op == operation::window; };
+    if (program.type().compound != nullptr || std::ranges::any_of(program.arrays(), is_window)) return 1;
     const unsigned width =
         std::min(program.natural_width(), static_cast<unsigned>(16 / size_of(program.type())));
     // A CPU driver makes its own vectors of neighbouring work-items, and compiles one lane far sooner.

@@ -231,6 +231,13 @@ TEST(expression, special_floating_values_compare_and_convert_as_documented) {
     table.check();
 }
 
+TEST(expression, a_choice_in_place_writes_every_changed_bit) {
+    array<float> x(yoke::test::weighted_workers({1, 2}), 100);
+    x = yoke::where(yoke::indices(100) % 37 == 5, -0.0F, x);
+    const std::vector<float> got = x.to_vector();
+    for (std::size_t i = 0; i < got.size(); ++i) EXPECT_EQ(std::signbit(got[i]), i % 37 == 5) << i;
+}
+
 TEST(expression, every_digit_of_a_constant_counts) {
     const array<float> x(weighted_workers({1}), {1, 2, 4});
     EXPECT_EQ(array<float>(x * 1.2345678F).to_vector(),

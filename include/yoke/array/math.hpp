@@ -49,7 +49,7 @@ YOKE_FLOATING(ceil, 1)     YOKE_FLOATING(floor, 1)     YOKE_FLOATING(trunc, 1)  
 YOKE_FLOATING(rint, 1)     YOKE_FLOATING(fmod, 2)      YOKE_FLOATING(remainder, 2)
 YOKE_FLOATING(fabs, 1)     YOKE_FLOATING(sign, 1)      YOKE_FLOATING(copysign, 2) YOKE_FLOATING(nextafter, 2)
 YOKE_FLOATING(fmin, 2)     YOKE_FLOATING(fmax, 2)      YOKE_FLOATING(minmag, 2)   YOKE_FLOATING(maxmag, 2)
-YOKE_FLOATING(fdim, 2)     YOKE_FLOATING(step, 2)      YOKE_FLOATING(smoothstep, 3)
+YOKE_FLOATING(fdim, 2)     YOKE_FLOATING(step, 2)
 YOKE_FLOATING(fma, 3)      YOKE_FLOATING(mix, 3)
 
 YOKE_TEST(isnan)           YOKE_TEST(isinf)            YOKE_TEST(isfinite)        YOKE_TEST(isnormal)
@@ -98,6 +98,16 @@ auto max(A&& a, B&& b) {
 template <array_like A, detail::array_or_scalar Low, detail::array_or_scalar High>
 auto clamp(A&& values, Low&& low, High&& high) {
     return yoke::min(yoke::max(std::forward<A>(values), std::forward<Low>(low)), std::forward<High>(high));
+}
+
+/// 0 up to `low`, 1 from `high` on, and a smooth curve between. It is written out, because NVIDIA's own has
+/// only the precision of `float`.
+template <class Low, class High, class A, class T = detail::floating_t<Low, High, A>>
+    requires detail::combinable<Low, High, A>
+expr<T> smoothstep(const Low& low, const High& high, const A& values) {
+    const expr<T> start = low;
+    const expr<T> t = yoke::clamp((expr<T>(values) - start) / (expr<T>(high) - start), 0, 1);
+    return t * t * (3 - 2 * t);
 }
 
 template <detail::number_array A, class T = detail::promoted_t<A>>
