@@ -182,13 +182,13 @@ TEST_P(on_driver, wait_lists_and_barriers_order_an_out_of_order_queue) {
     many[8] = filled;
     const ocl::event added = loose.launch(add, {1, 1}, many);
     loose.barrier(added);
-    int result = 0;
-    const ocl::event read = loose.read(values, 0, 4, &result);
+    const ocl::buffer result(rig->context, 4); // a GPU's driver may block in a read to pageable memory
+    const ocl::event copied = loose.copy(values, 0, result, 0, 4);
     loose.flush();
     EXPECT_FALSE(added.done());
     gate.complete();
-    read.wait();
-    EXPECT_EQ(result, 42);
+    copied.wait();
+    EXPECT_EQ(rig->contents(result), std::vector{42});
 }
 
 TEST_P(on_driver, a_callback_hears_the_end_of_a_command_once) {

@@ -24,7 +24,7 @@ void expect_a_value(const Object& original) {
         copy = std::move(same);
         EXPECT_EQ(copy, original);
         const Object moved = std::move(copy);
-        EXPECT_FALSE(same);
+        EXPECT_FALSE(same); // NOLINT(bugprone-use-after-move): that a move leaves null is what is tested
         EXPECT_NE(same, moved);
         EXPECT_EQ(references(), base + 1);
 

@@ -35,19 +35,21 @@ struct application {
 /// later than that however slow the machine is, and code that does not is caught unless it is very slow.
 class late_gate {
 public:
-    explicit late_gate(const ocl::context& context) : event_(ocl::event::user(context)) {}
+    /// It also opens after ten seconds, so that a driver that blocks in an enqueue cannot hang the test.
+    explicit late_gate(const ocl::context& context)
+        : event_(ocl::event::user(context)), opener_([this, asked = asked_.get_future()] {
+              asked.wait_for(std::chrono::seconds(10));
+              std::this_thread::sleep_for(std::chrono::milliseconds(100));
+              event_.complete();
+          }) {}
 
     const ocl::event& event() const { return event_; }
-    void open_soon() {
-        opener_ = std::async(std::launch::async, [this] {
-            std::this_thread::sleep_for(std::chrono::milliseconds(100));
-            event_.complete();
-        });
-    }
+    void open_soon() { asked_.set_value(); }
 
 private:
     ocl::event event_;
-    std::future<void> opener_;
+    std::promise<void> asked_;
+    std::jthread opener_;
 };
 
 /// first, first + step, first + 2 * step, and so on.

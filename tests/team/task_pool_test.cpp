@@ -11,6 +11,14 @@ namespace {
 using namespace std::chrono_literals;
 using int_task = std::function<int(worker)>;
 
+/// Gets a future once the pool has let go of it. The standard library counts an exception's owners where
+/// ThreadSanitizer cannot see, so a last release by the pool's thread would look like a race.
+template <class Result>
+void get_when_idle(const task_pool& pool, std::future<Result> outcome) {
+    pool.wait();
+    outcome.get();
+}
+
 TEST(task_pool, all_workers_run_at_once_and_each_is_current_in_its_task) {
     task_pool pool(best_workers(3));
     std::latch all_have_begun(3);
@@ -49,7 +57,7 @@ TEST(task_pool, futures_carry_values_that_only_move_and_exceptions_of_any_type) 
     auto thrown = pool.submit([](const worker&) { throw std::domain_error("mine"); });
     auto moved =
         pool.submit([given = std::make_unique<int>(7)](const worker&) mutable { return std::move(given); });
-    EXPECT_TRUE(throws<std::domain_error>([&] { thrown.get(); }, {"mine"}));
+    EXPECT_TRUE(throws<std::domain_error>([&] { get_when_idle(pool, std::move(thrown)); }, {"mine"}));
     EXPECT_EQ(*moved.get(), 7);
 }
 
@@ -60,7 +68,8 @@ TEST(task_pool, a_failure_of_queued_work_reaches_the_task_that_queued_it) {
     pool.submit(fill).get();
     faults::fail_command({.call = "clEnqueueNDRangeKernel"});
     faults::fail_command({.call = "clEnqueueFillBuffer"});
-    EXPECT_TRUE(throws<launch_error>([&] { pool.submit(fill).get(); }, {"CL_OUT_OF_RESOURCES"}));
+    EXPECT_TRUE(
+        throws<launch_error>([&] { get_when_idle(pool, pool.submit(fill)); }, {"CL_OUT_OF_RESOURCES"}));
     faults::heal();
     EXPECT_NO_THROW(pool.submit(fill).get());
 }
@@ -123,7 +132,7 @@ TEST(task_pool, a_removed_worker_leaves_its_tasks_to_the_others_and_the_last_one
     remove(lent[0]);
     for (int i = 0; i < 5; ++i) EXPECT_EQ(pool.submit(id_of).get(), lent[1].id());
     remove(lent[1]);
-    EXPECT_TRUE(throws<worker_removed>([&] { pool.submit(id_of).get(); }));
+    EXPECT_TRUE(throws<worker_removed>([&] { get_when_idle(pool, pool.submit(id_of)); }));
 }
 
 TEST(task_pool, a_worker_that_cannot_start_leaves_its_tasks_to_the_others) {
