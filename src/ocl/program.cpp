@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "ocl/call.hpp"
+#include "ocl/log_lines.hpp"
 #include "ocl/support.hpp"
 #include "trace/spans.hpp"
 
@@ -107,8 +108,20 @@ void program::build(const std::string& options, const std::vector<device>& targe
     const detail::trace_span building(detail::activity::build, call);
     detail::refuse_during_exit(call);
     const detail::raw_handles<cl_device_id> raws(targets);
-    check_build(clBuildProgram(get(), raws.size(), raws.data(), options.c_str(), nullptr, nullptr), call,
-                *this, options, targets);
+    const auto attempt = [&](const std::string& words) {
+        check_build(clBuildProgram(get(), raws.size(), raws.data(), words.c_str(), nullptr, nullptr), call,
+                    *this, words, targets);
+    };
+    try {
+        attempt(options);
+    } catch (const build_error& failure) {
+        // NVIDIA's assembler cannot read what this option adds for a kernel that has no parameters.
+        constexpr std::string_view describe = "-cl-kernel-arg-info";
+        const std::size_t at = options.find(describe);
+        const bool is_bad_assembly = std::strstr(failure.what(), "Parsing error near '}'") != nullptr;
+        if (at == std::string::npos || !is_bad_assembly) throw;
+        attempt(std::string(options).erase(at, describe.size()));
+    }
 }
 
 void program::compile(const std::string& options, const std::vector<header>& headers) const {
@@ -142,11 +155,13 @@ program program::link(const std::vector<program>& parts, const std::string& opti
 }
 
 std::string program::build_log(const device& target) const {
-    return detail::read_info<std::string>([&](std::size_t size, void* value) {
+    std::string log = detail::read_info<std::string>([&](std::size_t size, void* value) {
         std::size_t whole = 0;
         YOKE_CL_CALL(clGetProgramBuildInfo, get(), target.get(), CL_PROGRAM_BUILD_LOG, size, value, &whole);
         return whole;
     });
+    if (log.find(detail::unnamed_place) == std::string::npos) return log;
+    return detail::with_named_places(log, info<CL_PROGRAM_SOURCE>());
 }
 
 std::string program::binary(const device& target) const {

@@ -1,6 +1,7 @@
 #include "compile/device_rig.hpp"
 
 #include "discover/selection.hpp"
+#include "ocl/launch_turns.hpp"
 
 #include <cstdlib>
 
@@ -28,6 +29,7 @@ void device_rig::launch(const ocl::kernel& function, const detail::chunk_range& 
         std::copy_n(values.begin(), range.dimensions, extent.values.begin());
         return extent;
     };
+    const auto turns = detail::launch_in_turns(function, device, {.patience = std::chrono::minutes(2)});
     queue.launch(function, {as_extent(range.global), as_extent(range.local), as_extent(range.offset)}).wait();
 }
 

@@ -1,6 +1,7 @@
 #include "compile/device_rig.hpp"
 #include "compile/includes.hpp"
 #include "compile/kernel_state.hpp"
+#include "ocl/log_lines.hpp"
 #include "support/expect.hpp"
 #include "support/scratch_folder.hpp"
 
@@ -116,6 +117,14 @@ TEST_F(includes, an_error_names_the_users_file_and_line) {
         EXPECT_TRUE(mentions(failure.what(), {"main.cl:4:", "bad.h:4:", "main.cl:7:", "made.in:101:59"}));
         EXPECT_EQ(std::string_view(failure.what()).find("yoke_"), std::string_view::npos) << failure.what();
     }
+}
+
+TEST(source, places_get_their_files_from_a_compiler_that_ignores_line_directives) {
+    const std::string text =
+        "prelude\n#line 1 \"a \\\"b\\\".cl\"\none\ntwo\n # line 40\nforty\n#line 7 \"c.h\"\nseven";
+    EXPECT_EQ(detail::with_named_places(
+                  "<kernel>:1:2: p\n<kernel>:4:1: t\n<kernel>:6:3: f <kernel>:8:9 <kernel>:", text),
+              "<kernel>:1:2: p\na \"b\".cl:2:1: t\na \"b\".cl:40:3: f c.h:7:9 <kernel>:");
 }
 
 TEST_F(includes, are_found_where_a_preprocessor_looks) {
