@@ -8,6 +8,10 @@
 
 #define YOKE_WORK_ITEM_FUNCTION __attribute__((always_inline)) size_t
 
+// Built-ins get only constant dimensions. PoCL keeps each answer in a variable that it later replaces, and may
+// leave one undefined if the compiler has come to choose between their addresses.
+#define YOKE_IN_DIMENSION(query, d) ((d == 0) * query(0) + (d == 1) * query(1) + (d == 2) * query(2))
+
 // For a small chunk, PoCL optimises as if each offset were below 65536, whatever it really is. Adding a zero
 // whose range no compiler can tell makes it forget that.
 YOKE_WORK_ITEM_FUNCTION yoke_message(uint d) {
@@ -16,20 +20,21 @@ YOKE_WORK_ITEM_FUNCTION yoke_message(uint d) {
 
 YOKE_WORK_ITEM_FUNCTION yoke_group_id(uint d) {
     const size_t first = yoke_message(0) | (yoke_message(2) & 0x7fff) << 30;
-    return d >= YOKE_RANK ? 0 : get_group_id(d) + (d == YOKE_RANK - 1 ? first : 0);
+    return d >= YOKE_RANK ? 0 : YOKE_IN_DIMENSION(get_group_id, d) + (d == YOKE_RANK - 1 ? first : 0);
 }
 
 YOKE_WORK_ITEM_FUNCTION yoke_num_groups(uint d) {
     const size_t all = yoke_message(1) | yoke_message(2) >> 15 << 30;
-    return d >= YOKE_RANK ? 1 : d == YOKE_RANK - 1 ? all : get_num_groups(d);
+    return d >= YOKE_RANK ? 1 : d == YOKE_RANK - 1 ? all : YOKE_IN_DIMENSION(get_num_groups, d);
 }
 
 YOKE_WORK_ITEM_FUNCTION yoke_global_id(uint d) {
-    return d >= YOKE_RANK ? 0 : yoke_group_id(d) * get_local_size(d) + get_local_id(d);
+    const size_t first = yoke_group_id(d) * YOKE_IN_DIMENSION(get_local_size, d);
+    return d >= YOKE_RANK ? 0 : first + YOKE_IN_DIMENSION(get_local_id, d);
 }
 
 YOKE_WORK_ITEM_FUNCTION yoke_global_size(uint d) {
-    return d >= YOKE_RANK ? 1 : yoke_num_groups(d) * get_local_size(d);
+    return d >= YOKE_RANK ? 1 : yoke_num_groups(d) * YOKE_IN_DIMENSION(get_local_size, d);
 }
 
 YOKE_WORK_ITEM_FUNCTION yoke_global_offset(uint d) {
