@@ -22,8 +22,8 @@ inline constexpr std::size_t direct_lanes = 3;
 inline constexpr std::size_t staged_chunk = 8 * mib;
 inline constexpr std::size_t direct_chunk = 16 * mib;
 
-/// The cores that a CPU device leaves free for each device that is fed without staging: one for each lane, and
-/// one for the driver.
+/// The cores that a CPU device leaves free for each device that is fed without staging: one for each lane,
+/// and one for the driver.
 inline constexpr std::size_t direct_feeding_cores = 4;
 
 /// What a chunk costs however small it is. A CPU device must wake a thread on every core.
