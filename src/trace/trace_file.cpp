@@ -67,12 +67,13 @@ void trace_file::write(std::span<const trace_record> records) {
         // The format counts in microseconds. Whole numbers keep every nanosecond.
         const trace_time start = record.start - origin_;
         const trace_time length = record.end - record.start;
-        fmt::format_to(
-            std::back_inserter(text),
-            ",\n"
-            R"({{"ph":"X","name":{},"cat":"{}","pid":{},"tid":{},"ts":{}.{:03},"dur":{}.{:03},"args":{{{}}}}})",
-            as_json_string(record.name), name_of(record.kind), record.row->process, record.row->thread,
-            start / 1000, start % 1000, length / 1000, length % 1000, arguments_of(record).erase(0, 1));
+        fmt::format_to(std::back_inserter(text),
+                       ",\n"
+                       R"({{"ph":"X","name":{},"cat":"{}","pid":{},"tid":{},)"
+                       R"("ts":{}.{:03},"dur":{}.{:03},"args":{{{}}}}})",
+                       as_json_string(record.name), name_of(record.kind), record.row->process,
+                       record.row->thread, start / 1000, start % 1000, length / 1000, length % 1000,
+                       arguments_of(record).erase(0, 1));
     }
     put(text);
 }

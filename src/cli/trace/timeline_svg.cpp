@@ -116,13 +116,14 @@ private:
         for (std::size_t i = 0; i < bars.size(); ++i) {
             const auto& [left, right, first, count] = bars[i];
             const std::string name = as_xml_text(first->name);
-            body_ += fmt::format(
-                R"(<rect x="{:.2f}" y="{}" width="{:.2f}" height="{}" fill="{}"{}><title>{}: {}{}</title></rect>)"
-                "\n",
-                left, top_, right - left, line_height - 3, first->has_outcome ? "#d01c2e" : style.color,
-                right - left > 3 ? R"( stroke="white" stroke-width="0.75")" : "", name,
-                duration_text(first->time.length()),
-                count > 1 ? fmt::format(", and {} more", count - 1) : "");
+            body_ += fmt::format(R"(<rect x="{:.2f}" y="{}" width="{:.2f}" height="{}" fill="{}"{}>)"
+                                 R"(<title>{}: {}{}</title></rect>)"
+                                 "\n",
+                                 left, top_, right - left, line_height - 3,
+                                 first->has_outcome ? "#d01c2e" : style.color,
+                                 right - left > 3 ? R"( stroke="white" stroke-width="0.75")" : "", name,
+                                 duration_text(first->time.length()),
+                                 count > 1 ? fmt::format(", and {} more", count - 1) : "");
             const double room = std::min(right, i + 1 < bars.size() ? bars[i + 1].left : right) - left - 8;
             if (first->name != style.kind && letter_width * static_cast<double>(first->name.size()) <= room)
                 body_ += fmt::format(R"(<text x="{:.2f}" y="{}" font-size="11" fill="white">{}</text>)"
