@@ -69,6 +69,7 @@ template <class T, converts_to<T> A>
 graph graph_as(A&& value) {
     using from = value_t<A>;
     if constexpr (!array_like<A>) {
+        // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8_t is a number here
         const auto converted = static_cast<T>(value);
         return scalar_node(type_of<T>(), &converted);
     } else if constexpr (std::is_same_v<T, bool> && !std::is_same_v<from, bool>) {
