@@ -32,6 +32,14 @@ YOKE_API std::string to_string(element_type type);
 namespace detail {
 
 template <class T>
+consteval scalar_type integer_type_of() {
+    using enum scalar_type;
+    if (std::is_signed_v<T> || std::is_same_v<T, char>) // OpenCL's char is signed on every host
+        return sizeof(T) == 1 ? i8 : sizeof(T) == 2 ? i16 : sizeof(T) == 4 ? i32 : i64;
+    return sizeof(T) == 1 ? u8 : sizeof(T) == 2 ? u16 : sizeof(T) == 4 ? u32 : u64;
+}
+
+template <class T>
 consteval scalar_type scalar_type_of() {
     using enum scalar_type;
     if constexpr (std::is_same_v<T, float>) {
@@ -39,9 +47,7 @@ consteval scalar_type scalar_type_of() {
     } else if constexpr (std::is_same_v<T, double>) {
         return f64;
     } else if constexpr (std::is_integral_v<T> && sizeof(T) <= 8) {
-        if (std::is_signed_v<T> || std::is_same_v<T, char>) // OpenCL's char is signed on every host
-            return sizeof(T) == 1 ? i8 : sizeof(T) == 2 ? i16 : sizeof(T) == 4 ? i32 : i64;
-        return sizeof(T) == 1 ? u8 : sizeof(T) == 2 ? u16 : sizeof(T) == 4 ? u32 : u64;
+        return integer_type_of<T>();
     } else if constexpr (std::is_enum_v<T>) {
         return scalar_type_of<std::underlying_type_t<T>>();
     } else if constexpr (std::is_array_v<T>) {
