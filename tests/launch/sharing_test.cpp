@@ -22,7 +22,7 @@ team layer_workers() {
 }
 
 TEST(sharing, a_much_slower_worker_gets_much_less) {
-    if (ran_with_faults()) return;
+    if (ran_with_faults({"YOKE_CACHE=off"})) return; // no rates from when the devices were not slowed
     const team workers = layer_workers();
     const grid items = grid(80000).local(8);
     checked_saxpy(workers.with_weights({1, 1, 1}), items); // builds

@@ -49,6 +49,7 @@ protected:
     void check_launch_on(const team& three, const char* clock) const {
         const std::vector<int> from = steps(96);
         std::vector<int> to(96);
+        for (const worker& each : three) each.context(); // a first start runs the self-test's kernel
         {
             const trace recording(path());
             const trace_label outer("frame 1");
