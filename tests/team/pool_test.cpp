@@ -76,18 +76,18 @@ TEST_F(worker_memory, a_cap_drops_idle_memory_first_and_then_refuses) {
 
 TEST_F(worker_memory, each_block_returns_to_where_it_came_from) {
     const auto allocator = std::make_shared<counting_allocator>();
-    std::optional pooled = array_of(mine, mebibyte);
+    auto pooled = array_of(mine, mebibyte);
     mine.use_allocator(allocator);
-    std::optional borrowed = array_of(mine, mebibyte);
+    auto borrowed = array_of(mine, mebibyte);
     EXPECT_EQ(allocator->lent, 1);
     EXPECT_EQ(mine.memory().in_use, 2 * mebibyte);
-    pooled.reset();
+    pooled = array<std::uint8_t>();
     EXPECT_EQ(allocator->returned, 0);
     EXPECT_EQ(mine.memory().idle, 0U);
 
     mine.use_allocator(nullptr);
-    EXPECT_EQ((*borrowed)[5], 7);
-    borrowed.reset();
+    EXPECT_EQ(borrowed[5], 7);
+    borrowed = array<std::uint8_t>();
     EXPECT_EQ(allocator->returned, 1);
     array_of(mine, mebibyte);
     EXPECT_EQ(allocator->lent, 1);
