@@ -21,7 +21,7 @@ cl_int poll_until_done(const ocl::event& command, urgency need) {
         const auto waited =
             std::chrono::duration_cast<microseconds>(std::chrono::steady_clock::now() - start);
         if (waited > spin)
-            std::this_thread::sleep_for(std::min(waited / 128, microseconds(1000)) + microseconds(1));
+            std::this_thread::sleep_for(std::min(waited / 128, microseconds(10000)) + microseconds(1));
     }
     return status;
 }

@@ -64,7 +64,7 @@ public:
     /// through stored pointers. They count as written if the view is.
     [[nodiscard]] svm_view reaching(const std::vector<const void*>& allocations) const {
         svm_view wider = *this;
-        wider.request_.indirect.insert(wider.request_.indirect.end(), allocations.begin(), allocations.end());
+        for (const void* each : allocations) wider.request_.indirect.push_back(each);
         return wider;
     }
 
