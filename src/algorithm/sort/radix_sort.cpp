@@ -111,10 +111,12 @@ private:
     }
 
     void count_and_scatter() {
+        // On a CPU with many cores, this keeps the runs' counts under a sixteenth of the keys.
+        const std::size_t shortest = round_up(std::min(size_ / 64, 16 * digit_row_bytes / passes_), 64);
         const std::size_t run_size =
             shaped_.is_tiled()
                 ? round_up(divide_up(size_, std::min(enough_groups(), most_digit_rows())), tile_size())
-                : shaped_.run_size(size_, chain_.worker().facts());
+                : std::max(shortest, shaped_.run_size(size_, chain_.worker().facts()));
         const launch_size runs{divide_up(size_, run_size), shaped_.group_size()};
         const pool_block counts = acquire((runs.groups + 1) * digit_row_bytes);
         const std::size_t items = shaped_.loose_group_size();
