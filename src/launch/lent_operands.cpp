@@ -84,10 +84,11 @@ std::optional<std::string> lent_svm::why_not_split(const argument_request& use) 
 std::size_t lent_svm::bind(worker_state& worker, const ocl::kernel& function, unsigned index,
                            index_range /*bytes*/) const {
     function.set_svm_arg(index, request_.elements.data);
-    if (request_.indirect.empty()) return 0;
+    // NVIDIA's driver also remembers a plain SVM argument, and refuses a later launch once that is freed.
+    if (request_.indirect.empty() && worker.facts().nvidia_compute_capability == 0) return 0;
     const std::lock_guard lock(mutex_);
     told_of_indirect_.insert(&worker);
-    function.set_indirect_svm(request_.indirect);
+    if (!request_.indirect.empty()) function.set_indirect_svm(request_.indirect);
     return 0;
 }
 
