@@ -130,7 +130,8 @@ double scheduler::groups_for(const member& taker, double open, seconds now) cons
     if (is_first_to_finish(taker, size, now) || (is_idle() && is_first_to_finish(taker, open, now)))
         return size;
 
-    if (std::ranges::any_of(workers_, [&](const member& each) { return dwarfs_the_rest(each); })) return 0;
+    const auto is_far_ahead = [&](const member& each) { return dwarfs_the_rest(each); };
+    if (!taker.meter.is_still_probing() && std::ranges::any_of(workers_, is_far_ahead)) return 0;
     const double safe = std::min(size, safe_size(taker, open, now));
     const double outweighs_latency = taker.meter.cautious_rate() * taker.profile.latency;
     return safe >= std::max(least, std::min(size, outweighs_latency)) ? safe : 0;
@@ -140,7 +141,8 @@ double scheduler::groups_for(const member& taker, double open, seconds now) cons
 /// rest.
 double scheduler::safe_size(const member& taker, double open, seconds now) const {
     // The less a worker can add, the less risk it is worth.
-    const double boldness = std::min(1.0, taker.meter.rate() / rate_of_rivals(taker) / small_share);
+    double boldness = std::min(1.0, taker.meter.rate() / rate_of_rivals(taker) / small_share);
+    if (taker.meter.is_still_probing()) boldness = std::max(boldness, least_working_part);
     const double rate = taker.meter.cautious_rate() * boldness / safety_factor;
     return rate * (time_for_all(open, &taker, now) - taker.delay()) - taker.meter.groups_in_flight();
 }

@@ -20,8 +20,7 @@ void worker_meter::finish(index_range chunk, seconds now) {
     const auto sharers = static_cast<double>(in_flight_.size());
     const running_chunk done = take_out(chunk, now);
     if (!done.counts || done.charged <= 0) return;
-    // The latency is an estimate, so it may not explain all of a short chunk's time.
-    const seconds working = std::max(done.charged - latency_ / sharers, done.charged / 4);
+    const seconds working = std::max(done.charged - latency_ / sharers, done.charged * least_working_part);
     const auto groups = static_cast<double>(chunk.size());
     total_ = {total_.groups + groups, total_.time + working};
     recent_ = {recent_.groups * fading + groups, recent_.time * fading + working};

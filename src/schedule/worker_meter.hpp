@@ -8,6 +8,9 @@
 
 namespace yoke::detail {
 
+/// A latency is an estimate, so at least this part of a chunk's time is taken to be work.
+inline constexpr double least_working_part = 0.25;
+
 /// Follows the chunks that one worker has in flight, and measures its rate in groups per second.
 ///
 /// Chunks in flight together share the worker, so each is charged an equal part of the time that passes. The
@@ -31,6 +34,9 @@ public:
 
     /// Whether `rate` and `cautious_rate` have anything to go by.
     bool has_rate() const { return remembered_ || recent_.time > 0; }
+
+    /// Whether `rate` rests only on chunks so short that latency hides it. The worker may be far faster.
+    bool is_still_probing() const { return !remembered_ && total_.time < latency_; }
 
     /// The best guess of the rate at this point of the launch.
     double rate() const;

@@ -88,6 +88,19 @@ TEST(scheduling, uneven_work_keeps_95_percent_of_the_summed_throughput) {
     }
 }
 
+TEST(scheduling, a_fast_worker_is_not_written_off_for_a_first_chunk_that_was_all_latency) {
+    constexpr std::size_t groups = 1 << 20;
+    std::vector<simulated_worker> workers{
+        {4.6e7, {.latency = 60e-6, .depth = 3, .least_chunk = 528, .most_chunk = 16384}},
+        {3.5e7, {.latency = 500e-6, .depth = 2, .least_chunk = 16}}};
+    const std::vector<double> costs = costs_of(workload::even, groups);
+    for (int round = 0; round < 3; ++round) {
+        const simulated_launch launch = simulate(costs, workers);
+        EXPECT_GE(groups / workers[0].speed / launch.duration, 1.25) << "launch " << round;
+        remember(launch, workers);
+    }
+}
+
 TEST(scheduling, a_slow_worker_gets_no_chunk_near_the_end) {
     scheduler plan(1000, 2);
     plan.join(0, {.remembered = pace{1000, 1000}});
