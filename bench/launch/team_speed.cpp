@@ -94,12 +94,12 @@ std::vector<double> time_beside_plain(const team& workers, std::span<float> x, s
     const kernel code = multiply_add(1);
     const auto ours = [&] { run_multiply_add(workers, code, x, y); };
     fill_input(x);
-    plain();
-    check_multiply_add(1, x, y);
-    const std::vector<double> medians = median_seconds({plain, ours}, rounds, 1 + rounds / 10);
-    check_multiply_add(1, x, y);
-    ours();
-    check_multiply_add(1, x, y);
+    std::vector<double> medians;
+    // They do not take turns: a GPU needs over 100 us to switch between two contexts.
+    for (const std::function<void()>& rival : {std::function<void()>(plain), std::function<void()>(ours)}) {
+        medians.push_back(median_seconds({rival}, rounds, 1 + rounds / 10)[0]);
+        check_multiply_add(1, x, y);
+    }
     return medians;
 }
 
