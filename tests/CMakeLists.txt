@@ -22,7 +22,8 @@ function(yoke_test name)
   add_test(NAME ${name} COMMAND ${name}_test)
   if(test_COPYING)
     add_test(NAME ${name}.copying COMMAND ${name}_test)
-    set_tests_properties(${name}.copying PROPERTIES ENVIRONMENT YOKE_ZERO_COPY=off)
+    set_tests_properties(${name}.copying PROPERTIES ENVIRONMENT YOKE_ZERO_COPY=off
+      DEPENDS ${name}) # which builds the kernels
   endif()
 endfunction()
 

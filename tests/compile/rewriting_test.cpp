@@ -109,7 +109,8 @@ TEST(rewriting, each_buffer_has_its_own_offset) {
     const device_rig& rig = best_rig();
     const auto built = rig.build(R"(
 struct in { long value; };
-kernel void k(constant struct in* in, local long* scratch, int add, global const struct in* more, global long (*out)[1]) {
+kernel void k(constant struct in* in, local long* scratch, int add,
+              global const struct in* more, global long (*out)[1]) {
     size_t i = get_global_id(0);
     scratch[0] = in[i].value + more[i].value;
     out[i][0] = scratch[0] + add;
@@ -183,7 +184,8 @@ typedef float real;
 typedef struct { real x, y, z; } point;
 #endif
 typedef real pair[2];
-typedef struct __attribute__((aligned(16))) body { point at; const float2 speed[2]; pair more; union { float m, w; }; } body;
+typedef struct __attribute__((aligned(16))) body { point at; const float2 speed[2]; pair more;
+    union { float m, w; }; } body;
 struct mixed { int id; float2 at; };
 typedef struct { unsigned char r, g, b; } pixel;
 typedef struct { int a; uint b; } signs;
