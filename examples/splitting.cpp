@@ -4,7 +4,7 @@
 #include <cmath>
 #include <iostream>
 
-int main() {
+int main() try {
     const std::size_t w = 100, h = 75;
     const yoke::kernel blur(yoke::source::from_file("blur.cl"), "blur");
     std::vector<float, yoke::host_allocator<float>> image(w * h), blurred(w * h);
@@ -18,4 +18,7 @@ int main() {
     std::cout << report;
 
     return std::abs(blurred[39 * w + 49] - 1) < 1e-6 && !report.not_split_because ? 0 : 1;
+} catch (const std::exception& failure) {
+    std::cerr << failure.what() << '\n';
+    return 1;
 }

@@ -23,6 +23,18 @@ std::vector<simulated_worker> random_workers(std::mt19937& random) {
     return workers;
 }
 
+/// Wrong memories, late starts, set-up costs, small memories and refusals. The last worker never refuses.
+void add_mishaps(std::vector<simulated_worker>& workers, std::mt19937& random) {
+    for (simulated_worker& worker : workers) {
+        const double guess = std::pow(10, random() % 8);
+        if (random() % 2 == 0) worker.profile.remembered = pace{guess, guess / (1 + double(random() % 20))};
+        if (random() % 3 == 0) worker.ready_at = 1e-4 * double(random() % 100);
+        if (random() % 3 == 0) worker.profile.setup = 1e-4 * double(random() % 100);
+        if (random() % 3 == 0) worker.profile.most_chunk = 1 + random() % 50;
+        if (random() % 4 == 0 && &worker != &workers.back()) worker.refuses_after = random() % 5;
+    }
+}
+
 testing::AssertionResult covers_each_group_once(const simulated_launch& launch, std::size_t groups) {
     std::vector<index_range> chunks;
     for (const auto& of_worker : launch.chunks)
@@ -42,15 +54,7 @@ TEST(scheduling, every_group_runs_once_despite_late_workers_refusals_and_wrong_m
     for (std::uint32_t seed = 0; seed < 400; ++seed) {
         std::mt19937 random(seed);
         std::vector<simulated_worker> workers = random_workers(random);
-        for (simulated_worker& worker : workers) {
-            const double guess = std::pow(10, random() % 8);
-            if (random() % 2 == 0)
-                worker.profile.remembered = pace{guess, guess / (1 + double(random() % 20))};
-            if (random() % 3 == 0) worker.ready_at = 1e-4 * double(random() % 100);
-            if (random() % 3 == 0) worker.profile.setup = 1e-4 * double(random() % 100);
-            if (random() % 3 == 0) worker.profile.most_chunk = 1 + random() % 50;
-            if (random() % 4 == 0 && &worker != &workers.back()) worker.refuses_after = random() % 5;
-        }
+        add_mishaps(workers, random);
         const std::size_t groups = random() % (seed % 2 == 0 ? 20 : 2000);
         const simulated_launch launch = simulate(costs_of(workload(seed % 5), groups, seed), workers);
         ASSERT_TRUE(covers_each_group_once(launch, groups)) << "seed " << seed;
