@@ -8,8 +8,8 @@
 
 #define YOKE_WORK_ITEM_FUNCTION __attribute__((always_inline)) size_t
 
-// Built-ins get only constant dimensions. PoCL keeps each answer in a variable that it later replaces, and may
-// leave one undefined if the compiler has come to choose between their addresses.
+// Built-ins get only constant dimensions. PoCL keeps each answer in a variable that it later replaces, and
+// may leave one undefined if the compiler has come to choose between their addresses.
 #define YOKE_IN_DIMENSION(query, d) ((d == 0) * query(0) + (d == 1) * query(1) + (d == 2) * query(2))
 
 // For a small chunk, PoCL optimises as if each offset were below 65536, whatever it really is. Adding a zero
