@@ -24,16 +24,15 @@ std::string as_json_string(const std::string& text) {
 /// The members of `args`, each after a comma.
 std::string arguments_of(const trace_record& record) {
     std::string text;
-    const auto to = std::back_inserter(text);
-    if (record.worker) fmt::format_to(to, R"(,"worker":{})", *record.worker);
+    if (record.worker) text += fmt::format(R"(,"worker":{})", *record.worker);
     if (record.context && record.context->chunk)
-        fmt::format_to(to, R"(,"chunk":[{},{}])", record.context->chunk->begin, record.context->chunk->end);
+        text += fmt::format(R"(,"chunk":[{},{}])", record.context->chunk->begin, record.context->chunk->end);
     if (record.context && !record.context->labels.empty()) {
         text += R"(,"labels":[)";
         for (const std::string& label : record.context->labels) text += as_json_string(label) + ',';
         text.back() = ']';
     }
-    if (record.bytes > 0) fmt::format_to(to, R"(,"bytes":{})", record.bytes);
+    if (record.bytes > 0) text += fmt::format(R"(,"bytes":{})", record.bytes);
     if (record.kind <= activity::map)
         text += record.is_timed_by_device ? R"(,"clock":"device")" : R"(,"clock":"host")";
     if (!record.outcome.empty()) text += R"(,"outcome":)" + as_json_string(record.outcome);
@@ -67,13 +66,12 @@ void trace_file::write(std::span<const trace_record> records) {
         // The format counts in microseconds. Whole numbers keep every nanosecond.
         const trace_time start = record.start - origin_;
         const trace_time length = record.end - record.start;
-        fmt::format_to(std::back_inserter(text),
-                       ",\n"
-                       R"({{"ph":"X","name":{},"cat":"{}","pid":{},"tid":{},)"
-                       R"("ts":{}.{:03},"dur":{}.{:03},"args":{{{}}}}})",
-                       as_json_string(record.name), name_of(record.kind), record.row->process,
-                       record.row->thread, start / 1000, start % 1000, length / 1000, length % 1000,
-                       arguments_of(record).erase(0, 1));
+        text += fmt::format(",\n"
+                            R"({{"ph":"X","name":{},"cat":"{}","pid":{},"tid":{},)"
+                            R"("ts":{}.{:03},"dur":{}.{:03},"args":{{{}}}}})",
+                            as_json_string(record.name), name_of(record.kind), record.row->process,
+                            record.row->thread, start / 1000, start % 1000, length / 1000, length % 1000,
+                            arguments_of(record).erase(0, 1));
     }
     put(text);
 }
