@@ -17,7 +17,7 @@ public:
     template <class Rule, class Work>
     void writing(const char* name, Rule rule, Work work) {
         tasks_[name] = [=, rig = rig_](std::size_t size) {
-            return rig->writing<cl_uint>(size, [=, x = rig->input(size, rule)](word_iterator out) {
+            return rig->writing<cl_uint>(size, [=, x = rig->input(size, rule)](const word_iterator& out) {
                 return work(x->begin(), x->end(), out, rig->queue);
             });
         };
@@ -27,7 +27,7 @@ public:
     template <class Rule, class Work>
     void on_range(const char* name, Rule rule, Work work) {
         tasks_[name] = [=, rig = rig_](std::size_t size) {
-            const auto call = [=](word_iterator first, word_iterator last) {
+            const auto call = [=](const word_iterator& first, const word_iterator& last) {
                 return work(first, last, rig->queue);
             };
             if constexpr (std::is_void_v<
@@ -45,7 +45,7 @@ public:
         tasks_[name] = [=, rig = rig_](std::size_t size) {
             const auto a = rig->input(size / 2, rising_words{1});
             const auto b = rig->input(size / 2, rising_words{2});
-            return rig->writing<cl_uint>(size, [=](word_iterator out) {
+            return rig->writing<cl_uint>(size, [=](const word_iterator& out) {
                 return work(a->begin(), a->end(), b->begin(), b->end(), out, rig->queue);
             });
         };
@@ -63,28 +63,28 @@ auto boost_strides(boost_rig& rig, std::size_t size) {
 
 void add_boost_pairs(task_list& tasks, const std::shared_ptr<boost_rig>& rig) {
     tasks["gather"] = [rig](std::size_t size) {
-        return rig->writing<cl_uint>(
-            size, [=, x = rig->input(size, random_words{}), map = boost_strides(*rig, size)](auto out) {
-                compute::gather(map->begin(), map->end(), x->begin(), out, rig->queue);
-                return out + size;
-            });
+        return rig->writing<cl_uint>(size, [=, x = rig->input(size, random_words{}),
+                                            map = boost_strides(*rig, size)](const auto& out) {
+            compute::gather(map->begin(), map->end(), x->begin(), out, rig->queue);
+            return out + size;
+        });
     };
     tasks["scatter"] = [rig](std::size_t size) {
-        return rig->writing<cl_uint>(
-            size, [=, x = rig->input(size, random_words{}), map = boost_strides(*rig, size)](auto out) {
-                compute::scatter(x->begin(), x->end(), map->begin(), out, rig->queue);
-                return out + size;
-            });
+        return rig->writing<cl_uint>(size, [=, x = rig->input(size, random_words{}),
+                                            map = boost_strides(*rig, size)](const auto& out) {
+            compute::scatter(x->begin(), x->end(), map->begin(), out, rig->queue);
+            return out + size;
+        });
     };
     tasks["inner_product"] = [rig](std::size_t size) {
         return rig->asking(rig->input(size, random_words{1}),
-                           [=, y = rig->input(size, random_words{2})](auto first, auto last) {
+                           [=, y = rig->input(size, random_words{2})](const auto& first, const auto& last) {
                                return compute::inner_product(first, last, y->begin(), cl_uint{0}, rig->queue);
                            });
     };
     tasks["equal"] = [rig](std::size_t size) {
         return rig->asking(rig->input(size, random_words{}),
-                           [=, y = rig->input(size, random_words{})](auto first, auto last) {
+                           [=, y = rig->input(size, random_words{})](const auto& first, const auto& last) {
                                return compute::equal(first, last, y->begin(), rig->queue);
                            });
     };
@@ -93,7 +93,7 @@ void add_boost_pairs(task_list& tasks, const std::shared_ptr<boost_rig>& rig) {
         const auto values = rig->input(size, random_words{2});
         const auto totals = rig->room<cl_uint>(size);
         const auto count = std::make_shared<std::size_t>();
-        const trial runs = rig->writing<cl_uint>(size, [=](auto out) {
+        const trial runs = rig->writing<cl_uint>(size, [=](const auto& out) {
             const auto ends = compute::reduce_by_key(keys->begin(), keys->end(), values->begin(), out,
                                                      totals->begin(), rig->queue);
             *count = ends.first - out;
@@ -110,42 +110,43 @@ void add_boost_breadth(task_list& tasks, const std::shared_ptr<boost_rig>& rig) 
     add_boost_pairs(tasks, rig);
     boost_breadth add(tasks, rig);
     const random_words words;
-    add.on_range("iota", words,
-                 [](auto first, auto last, auto& queue) { compute::iota(first, last, cl_uint{5}, queue); });
-    add.writing("transform", words, [](auto first, auto last, auto out, auto& queue) {
+    add.on_range("iota", words, [](const auto& first, const auto& last, auto& queue) {
+        compute::iota(first, last, cl_uint{5}, queue);
+    });
+    add.writing("transform", words, [](const auto& first, const auto& last, const auto& out, auto& queue) {
         return compute::transform(first, last, out, _1 * 3 + 1, queue);
     });
-    add.on_range("replace", keys_in_runs{}, [](auto first, auto last, auto& queue) {
+    add.on_range("replace", keys_in_runs{}, [](const auto& first, const auto& last, auto& queue) {
         compute::replace(first, last, cl_uint{7}, cl_uint{9}, queue);
     });
     add.writing("adjacent_difference", words,
                 [](auto&&... all) { return compute::adjacent_difference(all...); });
-    add.on_range("count_if", words, [](auto first, auto last, auto& queue) {
+    add.on_range("count_if", words, [](const auto& first, const auto& last, auto& queue) {
         return compute::count_if(first, last, (_1 & 1) != 0, queue);
     });
-    add.on_range("minmax", words, [](auto first, auto last, auto& queue) {
+    add.on_range("minmax", words, [](const auto& first, const auto& last, auto& queue) {
         const auto [least, most] = compute::minmax_element(first, last, queue);
         return std::uint64_t{least.read(queue)} + 3 * std::uint64_t{most.read(queue)};
     });
-    add.on_range("all_of", keys_in_runs{}, [](auto first, auto last, auto& queue) {
+    add.on_range("all_of", keys_in_runs{}, [](const auto& first, const auto& last, auto& queue) {
         return compute::all_of(first, last, _1 < 1 << 30, queue);
     });
     add.on_range("is_sorted", keys_in_runs{}, [](auto&&... all) { return compute::is_sorted(all...); });
-    add.on_range("find", words, [=](auto first, auto last, auto& queue) {
+    add.on_range("find", words, [=](const auto& first, const auto& last, auto& queue) {
         return compute::find(first, last, words((last - first) * 3 / 4), queue) - first;
     });
-    add.on_range("adjacent_find", words, [](auto first, auto last, auto& queue) {
+    add.on_range("adjacent_find", words, [](const auto& first, const auto& last, auto& queue) {
         return compute::adjacent_find(first, last, queue) - first;
     });
     add.on_range("reverse", words, [](auto&&... all) { compute::reverse(all...); });
-    add.on_range("rotate", words, [](auto first, auto last, auto& queue) {
+    add.on_range("rotate", words, [](const auto& first, const auto& last, auto& queue) {
         compute::rotate(first, first + (last - first) / 3, last, queue);
     });
     add.writing("unique", keys_in_runs{}, [](auto&&... all) { return compute::unique_copy(all...); });
-    add.on_range("partition", words, [](auto first, auto last, auto& queue) {
+    add.on_range("partition", words, [](const auto& first, const auto& last, auto& queue) {
         compute::stable_partition(first, last, (_1 & 1) != 0, queue);
     });
-    add.on_range("sort with a comparison", words, [](auto first, auto last, auto& queue) {
+    add.on_range("sort with a comparison", words, [](const auto& first, const auto& last, auto& queue) {
         static_assert(comparison_mask == 0x5a5a5a5a);
         BOOST_COMPUTE_FUNCTION(bool, masked_less, (cl_uint a, cl_uint b),
                                { return (a ^ 0x5a5a5a5a) < (b ^ 0x5a5a5a5a); });

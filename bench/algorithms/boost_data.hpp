@@ -36,7 +36,7 @@ public:
 
     /// `work(out)` writes from that iterator on, and returns where it stopped.
     template <class T, class Work>
-    trial writing(std::size_t most, Work work) {
+    trial writing(std::size_t most, const Work& work) {
         const shared<T> out = room<T>(most);
         const auto count = std::make_shared<std::size_t>();
         return {[=, this] {
@@ -48,7 +48,7 @@ public:
 
     /// `work(first, last)` changes a fresh copy of `original`.
     template <class T, class Work>
-    trial changing(const shared<T>& original, Work work) {
+    trial changing(const shared<T>& original, const Work& work) {
         const shared<T> values = room<T>(original->size());
         return {[=, this] {
                     work(values->begin(), values->end());
@@ -60,7 +60,7 @@ public:
 
     /// `work(first, last)` gives an exact whole number, or a floating one.
     template <class T, class Work>
-    trial asking(const shared<T>& values, Work work) {
+    trial asking(const shared<T>& values, const Work& work) {
         const auto found = std::make_shared<answer>();
         return {[=] {
                     const auto value = work(values->begin(), values->end());
