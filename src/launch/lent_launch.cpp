@@ -41,7 +41,7 @@ lent_launch::~lent_launch() {
 }
 
 void lent_launch::end() {
-    if (bearer_) bearer_->forget_indirect_pointers(asked_.code, asked_.items.rank);
+    if (bearer_) bearer_->forget_pointers(asked_.code, asked_.items.rank);
     for (svm_claim& claim : claims_) claim.end();
 }
 

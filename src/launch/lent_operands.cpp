@@ -87,14 +87,14 @@ std::size_t lent_svm::bind(worker_state& worker, const ocl::kernel& function, un
     // NVIDIA's driver also remembers a plain SVM argument, and refuses a later launch once that is freed.
     if (request_.indirect.empty() && worker.facts().nvidia_compute_capability == 0) return 0;
     const std::lock_guard lock(mutex_);
-    told_of_indirect_.insert(&worker);
+    told_of_pointers_.insert(&worker);
     if (!request_.indirect.empty()) function.set_indirect_svm(request_.indirect);
     return 0;
 }
 
-void lent_svm::forget_indirect_pointers(const kernel& code, unsigned rank) const {
+void lent_svm::forget_pointers(const kernel& code, unsigned rank) const {
     const std::lock_guard lock(mutex_);
-    for (worker_state* const worker : std::exchange(told_of_indirect_, {})) {
+    for (worker_state* const worker : std::exchange(told_of_pointers_, {})) {
         const build_claim<loaded_kernel> claim = worker->user_kernel(code, rank, build_thread::this_one);
         loaded_kernel& function = claim.slot->get();
         const std::lock_guard launching(function.mutex);

@@ -42,9 +42,9 @@ public:
 
     const svm_request& request() const { return request_; }
 
-    /// Gives each worker that was told of indirect pointers a fresh handle of `code`. OpenCL 2 has no way to
+    /// Gives each worker whose driver keeps SVM pointers a fresh handle of `code`. OpenCL 2 has no way to
     /// take them back, and the next launch may come after they are freed.
-    void forget_indirect_pointers(const kernel& code, unsigned rank) const;
+    void forget_pointers(const kernel& code, unsigned rank) const;
 
     std::optional<std::string> unreachable_from(worker_state& worker) const override;
     std::optional<std::string> why_not_split(const argument_request& use) const override;
@@ -56,7 +56,7 @@ private:
     svm_request request_;
 
     mutable std::mutex mutex_;
-    mutable std::set<worker_state*> told_of_indirect_;
+    mutable std::set<worker_state*> told_of_pointers_;
 };
 
 } // namespace yoke::detail
