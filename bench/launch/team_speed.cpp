@@ -37,7 +37,7 @@ void compare_with_best(const job& timed) {
     const team best = best_alone(timed, all, times);
     run_report report;
     const std::vector<double> medians =
-        median_seconds({[&] { timed.work(best); }, [&] { report = timed.work(all); }}, 9, 2);
+        median_seconds({[&] { timed.work(best); }, [&] { report = timed.work(all); }}, 21, 2);
     timed.check();
     timed.work(all);
     timed.check();

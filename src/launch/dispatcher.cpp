@@ -18,6 +18,7 @@ std::vector<run_report::share> dispatcher::run() {
     // Even an empty launch has its arguments checked by one worker.
     while (std::ranges::none_of(members_, &member::is_active))
         if (!admit_another()) workers_.fail_for_all();
+    if (is_shared_by_speed()) choose_lineup();
     while (!plan_.is_done() && !failure_) {
         work_from(std::nullopt, lock);
         helper_ended_.wait(lock, [&] { return busy_helpers_ == 0; });
@@ -27,7 +28,7 @@ std::vector<run_report::share> dispatcher::run() {
     if (failure_) std::rethrow_exception(failure_);
     for (const member& each : members_)
         if (each.part) each.part->add_private_sums();
-    if (mode_ == launch_mode::split && !has_fixed_shares_) remember_rates();
+    if (is_shared_by_speed()) remember_rates();
     return shares_done();
 }
 
@@ -42,16 +43,53 @@ void dispatcher::admit(std::size_t worker) {
                                      workers_.worker(worker).facts().name, function->built.reason);
             joiner.part =
                 std::make_unique<participant>(job_, shape_, mode_, workers_.worker(worker), *function);
-            if (shape_.layers() > 0)
-                joiner.regime = regime_for(job_, shape_, mode_, workers_.worker(worker),
-                                           joiner.part->placements().arguments);
-            plan_.join(worker, joiner.regime.profile);
-            joiner.is_active = true;
+            enlist(worker, members_.size() > 1 ? company::with_others : company::alone);
         }
     } catch (const error&) {
         workers_.leave_out(worker, muster::stage::checking, std::current_exception());
     }
     if (!joiner.is_active) plan_.retire(worker);
+}
+
+void dispatcher::enlist(std::size_t worker, company setting) {
+    member& joiner = members_[worker];
+    if (shape_.layers() > 0)
+        joiner.regime = regime_for(job_, shape_, mode_, workers_.worker(worker),
+                                   joiner.part->placements().arguments, setting);
+    plan_.join(worker, joiner.regime.profile);
+    joiner.is_active = true;
+    joiner.is_benched = false;
+}
+
+/// Benches all workers but one, if that one is faster alone or is due a trial.
+void dispatcher::choose_lineup() {
+    if (shape_.layers() < 2 || std::ranges::count_if(members_, &member::is_active) < 2 ||
+        !std::ranges::all_of(members_, &member::was_tried))
+        return;
+    lineup_.emplace(shape_);
+    lineup_start_ = now();
+    std::vector<std::size_t> active;
+    for (std::size_t worker = 0; worker < members_.size(); ++worker) {
+        if (!members_[worker].is_active) continue;
+        lineup_->add(workers_.worker(worker), members_[worker].regime, cores_to_spare(worker));
+        active.push_back(worker);
+    }
+    const lineup soloist = lineup_->choose();
+    if (!soloist) return;
+    for (const std::size_t worker : active) {
+        members_[worker].is_active = false;
+        members_[worker].is_benched = true;
+        plan_.retire(worker);
+    }
+    enlist(active[*soloist], company::alone);
+}
+
+/// The host's cores that the worker should leave to those that feed other devices.
+std::size_t dispatcher::cores_to_spare(std::size_t worker) const {
+    std::size_t cores = 0;
+    for (const member& other : members_)
+        if (other.is_active) cores += other.regime.feeding_cores;
+    return members_[worker].regime.feeding_cores > 0 ? 0 : cores;
 }
 
 /// Waits for one more worker and tries it. Returns false if all have been tried.
@@ -81,10 +119,7 @@ std::optional<dispatcher::task> dispatcher::next_task(std::size_t worker) {
     const bool is_all = layers->size() == shape_.layers();
     task made{worker, {*layers, std::max(layers->size(), plan_.most_chunk(worker))}};
     made.order.need = is_all || plan_.is_near_the_end() ? urgency::eager : urgency::relaxed;
-    for (const member& other : members_)
-        if (&other != &taker && other.is_active && !is_all)
-            made.order.spare_cores += other.regime.feeding_cores;
-    if (taker.regime.feeding_cores > 0) made.order.spare_cores = 0;
+    if (!is_all) made.order.spare_cores = cores_to_spare(worker);
     return made;
 }
 
@@ -140,7 +175,9 @@ void dispatcher::run_task(const task& job, std::unique_lock<std::mutex>& lock) {
         return take_refusal(job, refusal);
     }
     lock.lock();
-    if (timing == participant::timing::included_one_off_work) plan_.disregard_chunks_in_flight(job.worker);
+    if (timing != participant::timing::typical) plan_.disregard_chunks_in_flight(job.worker);
+    if (timing == participant::timing::included_first_use || !runner.regime.profile.remembered)
+        is_typical_ = false;
     runner.last_end = now();
     plan_.finish(job.worker, job.order.layers, runner.last_end);
     runner.layers_done += job.order.layers.size();
@@ -154,6 +191,7 @@ void dispatcher::run_task(const task& job, std::unique_lock<std::mutex>& lock) {
 }
 
 void dispatcher::take_refusal(const task& job, const chunk_refused& refusal) {
+    is_typical_ = false;
     if (refusal.is_lack_of_memory) workers_.worker(job.worker).pool().trim();
     const bool may_retry = refusal.is_lack_of_memory && mode_ != launch_mode::whole &&
                            plan_.shrink(job.worker, job.order.layers);
@@ -161,6 +199,8 @@ void dispatcher::take_refusal(const task& job, const chunk_refused& refusal) {
         members_[job.worker].is_active = false;
         plan_.retire(job.worker);
         workers_.leave_out(job.worker, muster::stage::running, refusal.cause);
+        for (std::size_t worker = 0; worker < members_.size(); ++worker)
+            if (members_[worker].is_benched) enlist(worker, company::with_others);
     }
     plan_.give_back(job.worker, job.order.layers, now());
 }
@@ -170,9 +210,17 @@ void dispatcher::remember_rates() const {
         const member& each = members_[worker];
         std::optional<pace> measured = plan_.measured(worker);
         if (measured) measured = measured->scaled(static_cast<double>(shape_.items_per_layer()));
-        if (each.is_active && (measured || each.chunks_done == 0))
-            workers_.worker(worker).rates().record(each.regime.rate_key, measured);
+        if (!each.is_active || (!measured && each.chunks_done > 0)) continue;
+        workers_.worker(worker).rates().change([&](rate_book& book) {
+            measured ? book.record(each.regime.rate_key, *measured) : book.record_idle(each.regime.rate_key);
+        });
     }
+    if (!lineup_) return;
+    // A team that ran one chunk leaves a soloist nothing to gain.
+    std::size_t chunks = 0;
+    for (const member& each : members_) chunks += each.chunks_done;
+    if (chunks > 1 || std::ranges::any_of(members_, &member::is_benched))
+        lineup_->record(is_typical_ ? std::optional(now() - lineup_start_) : std::nullopt);
 }
 
 std::vector<run_report::share> dispatcher::shares_done() const {
@@ -185,6 +233,8 @@ std::vector<run_report::share> dispatcher::shares_done() const {
         if (each.chunks_done > 0) {
             done.seconds = each.last_end - *each.first_start;
             done.note = each.part->placements().note;
+        } else if (each.is_benched) {
+            done.note = "stood aside, as another worker may be faster alone";
         } else if (shape_.layers() > 0 && mode_ != launch_mode::whole) {
             done.note =
                 has_fixed_shares_ ? "its fixed share is empty" : "the others were done sooner without it";

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "launch/lineup_choice.hpp"
 #include "launch/muster.hpp"
 #include "launch/participant.hpp"
-#include "launch/worker_profile.hpp"
 
 #include <chrono>
 #include <condition_variable>
@@ -30,6 +30,7 @@ private:
         worker_regime regime;
         bool is_active = false;
         bool was_tried = false;
+        bool is_benched = false; ///< it could take part, but another runs the launch alone
         std::size_t layers_done = 0;
         std::size_t chunks_done = 0;
         std::optional<seconds> first_start;
@@ -40,8 +41,12 @@ private:
         chunk_order order;
     };
 
+    bool is_shared_by_speed() const { return mode_ == launch_mode::split && !has_fixed_shares_; }
     void admit(std::size_t worker);
+    void enlist(std::size_t worker, company setting);
     bool admit_another();
+    void choose_lineup();
+    std::size_t cores_to_spare(std::size_t worker) const;
     std::optional<task> next_task(std::size_t worker);
     std::optional<task> hand_out_chunks(std::size_t preferred_worker);
     void post(const task& job);
@@ -63,6 +68,10 @@ private:
     std::condition_variable helper_ended_;
     scheduler plan_;
     std::vector<member> members_;
+
+    std::optional<lineup_choice> lineup_;
+    seconds lineup_start_ = 0;
+    bool is_typical_ = true; ///< whether the next launch of its kind can be expected to take as long
     std::size_t busy_helpers_ = 0;
     std::exception_ptr failure_;
 };

@@ -60,13 +60,13 @@ participant::timing participant::run(const chunk_order& order) {
     const trace_chunk traced(worker_.id(), order.layers, shape_.layers());
     std::vector<window> slices(job_.arguments.size());
     host_link::lane_lease lane; // after the buffers, so that it is drained before they are freed
-    bool has_one_off_work = false;
+    timing took = timing::typical;
     try {
         lane = worker_.link().lease_lane(order.spare_cores);
         lane->set_urgency(order.need);
-        has_one_off_work = prepare(*lane);
+        if (prepare(*lane)) took = timing::included_setup;
         for (std::size_t i = 0; i < slices.size(); ++i) slices[i] = bring_slice(*lane, i, order);
-        has_one_off_work |= enqueue_kernel(*lane, order.layers, slices);
+        if (enqueue_kernel(*lane, order.layers, slices)) took = timing::included_first_use;
     } catch (const error&) {
         if (lane) lane->finish(); // other chunks may rely on an upload that failed here
         refuse_chunk(worker_.facts());
@@ -76,7 +76,7 @@ participant::timing participant::run(const chunk_order& order) {
     } catch (const ocl::error& refusal) {
         fail_refused(worker_.facts(), refusal);
     }
-    return has_one_off_work ? timing::included_one_off_work : timing::typical;
+    return took;
 }
 
 participant::window participant::allocate(std::size_t index, std::size_t bytes) {

@@ -25,7 +25,11 @@ public:
     participant(const launch_job& job, const launch_shape& shape, launch_mode mode, worker_state& worker,
                 loaded_kernel& function);
 
-    enum class timing { typical, included_one_off_work };
+    enum class timing {
+        typical,
+        included_setup,    ///< work that each launch does once
+        included_first_use ///< work that the process does once, such as the driver's last compiling
+    };
 
     /// Uploads, runs and downloads a chunk, and returns when its results are in host memory. Throws
     /// `chunk_refused`, or else a `yoke::error` if the kernel was accepted. Either way no command is left

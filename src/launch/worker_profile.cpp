@@ -88,21 +88,21 @@ std::size_t layers_that_fill(const device_facts& device, const launch_shape& sha
 }
 
 std::uint64_t rate_key_for(const launch_job& job, const launch_shape& shape, const chunk_sizes& sizes,
-                           bool is_staged) {
+                           bool is_staged, company setting) {
     const auto size_class = [](std::size_t size) { return static_cast<char>(std::bit_width(size) / 2); };
     const std::array traits{size_class(shape.items()),
                             size_class(shape.items_per_group()),
                             size_class(sizes.moved_one_way(shape.layers())),
                             size_class(sizes.held_throughout()),
                             static_cast<char>(is_staged),
-                            static_cast<char>(job.workers.size() > 1)};
+                            static_cast<char>(setting)};
     return stable_hash({traits.data(), traits.size()}, state_of(job.code).hash);
 }
 
 } // namespace
 
 worker_regime regime_for(const launch_job& job, const launch_shape& shape, launch_mode mode,
-                         worker_state& worker, std::span<const placed_argument> placements) {
+                         worker_state& worker, std::span<const placed_argument> placements, company setting) {
     const std::size_t layers = shape.layers();
     if (mode == launch_mode::whole)
         return {{.latency = latency_of(worker.facts()), .least_chunk = layers, .most_chunk = layers}};
@@ -115,7 +115,7 @@ worker_regime regime_for(const launch_job& job, const launch_shape& shape, launc
         return each.moves_per_chunk() && (is_cpu || each.route == transfer_route::staged);
     });
 
-    std::size_t depth = is_cpu && job.workers.size() == 1 ? 1 : 2;
+    std::size_t depth = is_cpu && setting == company::alone ? 1 : 2;
     if (moves_data) depth = is_staged ? host_link::staging_lanes() : transfer_tuning::direct_lanes;
     const std::size_t available = worker.pool().current_usage().available();
     const std::size_t budget = std::min((available - std::min(available, sizes.held_throughout())) / 4 * 3,
@@ -139,10 +139,12 @@ worker_regime regime_for(const launch_job& job, const launch_shape& shape, launc
                           .depth = depth,
                           .least_chunk = fill,
                           .most_chunk = most},
-                         rate_key_for(job, shape, sizes, is_staged)};
-    if (const std::optional<pace> items_per_second = worker.rates().recall(regime.rate_key))
-        regime.profile.remembered =
-            items_per_second->scaled(1 / static_cast<double>(shape.items_per_layer()));
+                         rate_key_for(job, shape, sizes, is_staged, setting)};
+    worker.rates().read([&](const rate_book& book) {
+        if (const std::optional<pace> items_per_second = book.recall(regime.rate_key))
+            regime.profile.remembered =
+                items_per_second->scaled(1 / static_cast<double>(shape.items_per_layer()));
+    });
     if (!is_cpu) regime.feeding_cores = is_staged ? depth : transfer_tuning::direct_feeding_cores;
     return regime;
 }

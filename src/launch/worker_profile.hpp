@@ -12,7 +12,9 @@ struct worker_regime {
     std::size_t feeding_cores = 0; ///< the host cores that keep this device busy
 };
 
+enum class company { alone, with_others };
+
 worker_regime regime_for(const launch_job& job, const launch_shape& shape, launch_mode mode,
-                         worker_state& worker, std::span<const placed_argument> placements);
+                         worker_state& worker, std::span<const placed_argument> placements, company setting);
 
 } // namespace yoke::detail

@@ -41,14 +41,18 @@ std::size_t host_link::staging_lanes() {
     return std::clamp<std::size_t>(usable_cores() * 3 / 4, 2, transfer_tuning::most_staging_lanes);
 }
 
+std::size_t host_link::units_in_use(const device_facts& device, std::size_t spare_cores) {
+    const std::size_t all = device.compute_units;
+    return device.is_host_cpu ? all - std::min(spare_cores, all * 3 / 4) : all;
+}
+
 host_link::lane_lease host_link::lease_lane(std::size_t spare_cores) {
     const std::lock_guard lock(mutex_);
     lane_group& group = lanes_by_spare_cores_[spare_cores];
     if (!group.device) group.device = device_sparing(spare_cores);
     const cl_command_queue_properties mode = traced_queue_properties(device_);
-    auto lane = std::find_if(group.idle.rbegin(), group.idle.rend(), [&](const auto& each) {
-        return each->queue().template info<CL_QUEUE_PROPERTIES>() == mode;
-    });
+    auto lane = std::find_if(group.idle.rbegin(), group.idle.rend(),
+                             [&](const auto& each) { return each->queue_properties() == mode; });
     if (lane == group.idle.rend()) {
         group.idle.reserve(group.idle.capacity() + 1); // so that handing a lane back cannot throw
         group.idle.push_back(
@@ -73,8 +77,8 @@ void host_link::trim() {
 
 /// A sub-device that leaves `cores` alone, if this context accepts a queue on one; else the whole device.
 ocl::device host_link::device_sparing(std::size_t cores) const {
-    if (cores == 0 || !facts_.is_host_cpu || facts_.compute_units < 2) return device_;
-    const std::size_t kept = facts_.compute_units - std::min(cores, facts_.compute_units * 3 / 4);
+    const std::size_t kept = units_in_use(facts_, cores);
+    if (kept == facts_.compute_units) return device_;
     try {
         ocl::device part = device_.partition_by_counts({static_cast<unsigned>(kept)}).at(0);
         const ocl::queue accepted(context_, part);

@@ -22,6 +22,9 @@ public:
     /// The threads worth using for staged transfers.
     static std::size_t staging_lanes();
 
+    /// The compute units that a lane's kernels run on if it is to leave `spare_cores` free.
+    static std::size_t units_in_use(const device_facts& device, std::size_t spare_cores);
+
     /// Drains the lane and hands it back.
     struct lane_return {
         host_link* link;

@@ -12,7 +12,7 @@ namespace yoke::detail {
 using transfer_tuning::staging_block;
 
 transfer_lane::transfer_lane(ocl::queue queue, const device_facts& device)
-    : queue_(std::move(queue)), device_(device) {}
+    : queue_(std::move(queue)), queue_properties_(queue_.info<CL_QUEUE_PROPERTIES>()), device_(device) {}
 
 void transfer_lane::upload(const ocl::buffer& to, std::size_t offset, const std::byte* from,
                            std::size_t bytes, transfer_route route) {

@@ -32,6 +32,7 @@ public:
     /// Has the lane watch a command that the caller put on `queue()`.
     void watch(ocl::event command) { open_.push_back({std::move(command)}); }
     const ocl::queue& queue() const { return queue_; }
+    cl_command_queue_properties queue_properties() const { return queue_properties_; }
 
     /// The event of the last command; null if all have been waited for.
     ocl::event newest() const { return open_.empty() ? ocl::event() : open_.back().event; }
@@ -63,6 +64,7 @@ private:
     void settle(std::size_t commands) noexcept;
 
     ocl::queue queue_;
+    cl_command_queue_properties queue_properties_;
     const device_facts& device_;
     std::array<std::optional<pinned_block>, 2> staging_;
     std::size_t next_staging_ = 0;

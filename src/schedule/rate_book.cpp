@@ -31,10 +31,15 @@ rate_book rate_book::from_text(std::string_view text) {
         std::string_view line = text.substr(0, end);
         text.remove_prefix(end + 1);
         std::uint64_t key = 0;
-        pace speed;
-        if (take_number(line, key) && take_number(line, speed.mean) && take_number(line, speed.slowest) &&
-            is_plausible(speed))
-            book.use_entry(key).speed = speed;
+        entry read;
+        if (!take_number(line, key) || !take_number(line, read.speed.mean) ||
+            !take_number(line, read.speed.slowest) || !is_plausible(read.speed))
+            continue;
+        if (!take_number(line, read.idle_launches) || !take_number(line, read.idle_launches_before_retry))
+            read = {read.speed};
+        entry& noted = book.use_entry(key);
+        read.last_use = noted.last_use;
+        noted = read;
     }
     return book;
 }
@@ -46,8 +51,9 @@ std::string rate_book::to_text() const {
     std::ranges::sort(keys_by_use);
     std::string text;
     for (const auto& [use, key] : keys_by_use) {
-        const pace& speed = entries_.at(key).speed;
-        text += fmt::format("{} {} {} \n", key, speed.mean, speed.slowest);
+        const entry& each = entries_.at(key);
+        text += fmt::format("{} {} {} {} {} \n", key, each.speed.mean, each.speed.slowest, each.idle_launches,
+                            each.idle_launches_before_retry);
     }
     return text;
 }
@@ -62,11 +68,8 @@ std::optional<pace> rate_book::recall(std::uint64_t key) const {
 void rate_book::record(std::uint64_t key, pace measured) {
     const std::optional<pace> earlier = recall(key);
     entry& noted = use_entry(key);
-    if (!earlier) {
-        const bool confirms_idleness = measured.mean < 1.5 * noted.speed.mean;
-        noted.idle_launches_before_retry =
-            confirms_idleness ? noted.idle_launches_before_retry * 8 : first_retry;
-    }
+    const bool confirms_idleness = !earlier && measured.mean < 1.5 * noted.speed.mean;
+    noted.idle_launches_before_retry = confirms_idleness ? noted.idle_launches_before_retry * 8 : first_retry;
     // The arithmetic mean leans to the faster figure, as it should: noise only ever slows a worker.
     noted.speed = earlier
                       ? pace{(earlier->mean + measured.mean) / 2, (earlier->slowest + measured.slowest) / 2}

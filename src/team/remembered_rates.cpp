@@ -15,18 +15,6 @@ remembered_rates::remembered_rates(const device_facts& device)
                                                device.driver_version, device.compute_units, device.pci)))),
       book_(rate_book::from_text(read_saved())) {}
 
-std::optional<pace> remembered_rates::recall(std::uint64_t key) const {
-    const std::lock_guard lock(mutex_);
-    return book_.recall(key);
-}
-
-void remembered_rates::record(std::uint64_t key, std::optional<pace> measured) {
-    const std::lock_guard lock(mutex_);
-    if (!measured) return book_.record_idle(key);
-    book_.record(key, *measured);
-    has_news_ = true;
-}
-
 void remembered_rates::save() {
     const std::lock_guard lock(mutex_);
     if (!path_ || !has_news_) return;

@@ -12,10 +12,18 @@ class remembered_rates {
 public:
     explicit remembered_rates(const device_facts& device);
 
-    std::optional<pace> recall(std::uint64_t key) const;
+    template <class Read>
+    void read(const Read& use) const {
+        const std::lock_guard lock(mutex_);
+        use(book_);
+    }
 
-    /// Notes the pace of a launch; nothing means that the device got no work.
-    void record(std::uint64_t key, std::optional<pace> measured);
+    template <class Change>
+    void change(const Change& use) {
+        const std::lock_guard lock(mutex_);
+        use(book_);
+        has_news_ = true;
+    }
 
     /// Adds what is new to the file, which other processes may have changed meanwhile.
     void save();

@@ -34,6 +34,31 @@ TEST(sharing, a_much_slower_worker_gets_much_less) {
     EXPECT_GT(std::min(report.workers[1].items, report.workers[2].items), 16000U) << report;
 }
 
+bool stood_aside(const run_report::share& share) {
+    return share.note.find("stood aside") != std::string::npos;
+}
+
+TEST(sharing, a_leader_is_tried_alone_and_if_it_then_refuses_the_others_step_in) {
+    if (ran_with_faults({"YOKE_CACHE=off"})) return;
+    const team workers = layer_workers();
+    const grid items = grid(8000).local(8);
+    checked_saxpy(workers.with_weights({1, 1, 1}), items); // builds
+    faults::slow_down(faults::device(0), 400us);
+    faults::slow_down(faults::device(1), 20us);
+    faults::slow_down(faults::device(2), 400us);
+    run_report report = checked_saxpy(workers, items);
+    for (int launch = 0; launch < 30 && !stood_aside(report.workers[0]); ++launch)
+        report = checked_saxpy(workers, items);
+    ASSERT_TRUE(stood_aside(report.workers[0]) && stood_aside(report.workers[2])) << report;
+    EXPECT_EQ(report.workers[1].items, 8000U);
+
+    // Its first launch alone only showed its rate, so the next is a trial too.
+    faults::fail_call(
+        {.call = "clEnqueueNDRangeKernel", .device = faults::device(1), .times = faults::always});
+    report = checked_saxpy(workers, items);
+    EXPECT_EQ(report.workers[0].items + report.workers[2].items, 8000U) << report;
+}
+
 TEST(sharing, a_worker_that_is_still_building_holds_nobody_up) {
     if (ran_with_faults({"YOKE_CACHE=off"})) return;
     const team workers = layer_workers();

@@ -1,1 +1,1 @@
-yoke_test(schedule INTERNAL rate_book_test.cpp scheduler_test.cpp simulation.cpp)
+yoke_test(schedule INTERNAL lineup_test.cpp rate_book_test.cpp scheduler_test.cpp simulation.cpp)

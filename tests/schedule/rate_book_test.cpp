@@ -37,6 +37,17 @@ TEST(remembered_rates, an_idle_worker_is_measured_again_ever_more_rarely) {
     }
 }
 
+TEST(remembered_rates, idle_launches_add_up_over_processes) {
+    rate_book book;
+    book.record(1, {1, 1});
+    int processes = 0;
+    for (; book.recall(1) && processes < 99; ++processes) {
+        book.record_idle(1);
+        book = rate_book::from_text(book.to_text());
+    }
+    EXPECT_EQ(processes, 8);
+}
+
 TEST(remembered_rates, the_longest_unused_entry_makes_room) {
     rate_book book;
     for (std::size_t key = 0; key < rate_book::most_entries; ++key) book.record(key, {1, 1});
