@@ -1,5 +1,6 @@
 #include "yoke/ocl/kernel.hpp"
 
+#include "ocl/arg_descriptions.hpp"
 #include "ocl/call.hpp"
 #include "ocl/support.hpp"
 
@@ -7,15 +8,6 @@
 
 namespace yoke::ocl {
 namespace {
-
-template <class T>
-T arg_query(const kernel& function, unsigned index, cl_uint name) {
-    return detail::read_info<T>([&](std::size_t size, void* value) {
-        std::size_t whole = 0;
-        YOKE_CL_CALL(clGetKernelArgInfo, function.get(), index, name, size, value, &whole);
-        return whole;
-    });
-}
 
 template <class T>
 T work_group_query(const kernel& function, const device& target, cl_uint name) {
@@ -44,17 +36,7 @@ kernel::kernel(const ocl::program& built, const std::string& name) {
 }
 
 std::optional<arg_info> kernel::arg(unsigned index) const {
-    if (context().platform().version() < api_version{1, 2}) return std::nullopt;
-    try {
-        return arg_info{arg_query<std::string>(*this, index, CL_KERNEL_ARG_NAME),
-                        arg_query<std::string>(*this, index, CL_KERNEL_ARG_TYPE_NAME),
-                        arg_query<cl_uint>(*this, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER),
-                        arg_query<cl_uint>(*this, index, CL_KERNEL_ARG_ACCESS_QUALIFIER),
-                        arg_query<cl_bitfield>(*this, index, CL_KERNEL_ARG_TYPE_QUALIFIER)};
-    } catch (const error& failure) {
-        if (failure.code() != CL_KERNEL_ARG_INFO_NOT_AVAILABLE) throw;
-        return std::nullopt;
-    }
+    return detail::describe_arg(*this, index);
 }
 
 work_group_info kernel::work_group(const device& target) const {

@@ -1,6 +1,7 @@
 #include "yoke/ocl/program.hpp"
 
 #include "base/fail.hpp"
+#include "ocl/arg_descriptions.hpp"
 #include "ocl/call.hpp"
 #include "ocl/log_lines.hpp"
 #include "ocl/support.hpp"
@@ -108,20 +109,10 @@ void program::build(const std::string& options, const std::vector<device>& targe
     const detail::trace_span building(detail::activity::build, call);
     detail::refuse_during_exit(call);
     const detail::raw_handles<cl_device_id> raws(targets);
-    const auto attempt = [&](const std::string& words) {
+    detail::with_options_that_assemble(options, [&](const std::string& words) {
         check_build(clBuildProgram(get(), raws.size(), raws.data(), words.c_str(), nullptr, nullptr), call,
                     *this, words, targets);
-    };
-    try {
-        attempt(options);
-    } catch (const build_error& failure) {
-        // NVIDIA's assembler cannot read what this option adds for a kernel that has no parameters.
-        constexpr std::string_view describe = "-cl-kernel-arg-info";
-        const std::size_t at = options.find(describe);
-        const bool is_bad_assembly = std::strstr(failure.what(), "Parsing error near '}'") != nullptr;
-        if (at == std::string::npos || !is_bad_assembly) throw;
-        attempt(std::string(options).erase(at, describe.size()));
-    }
+    });
 }
 
 void program::compile(const std::string& options, const std::vector<header>& headers) const {
@@ -135,9 +126,11 @@ void program::compile(const std::string& options, const std::vector<header>& hea
         names.push_back(each.name.c_str());
     }
     const detail::raw_handles<cl_program> raws(texts);
-    check_build(clCompileProgram(get(), 0, nullptr, options.c_str(), raws.size(), raws.data(),
-                                 names.empty() ? nullptr : names.data(), nullptr, nullptr),
-                call, *this, options);
+    detail::with_options_that_assemble(options, [&](const std::string& words) {
+        check_build(clCompileProgram(get(), 0, nullptr, words.c_str(), raws.size(), raws.data(),
+                                     names.empty() ? nullptr : names.data(), nullptr, nullptr),
+                    call, *this, words);
+    });
 }
 
 program program::link(const std::vector<program>& parts, const std::string& options) {

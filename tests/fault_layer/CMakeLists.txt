@@ -1,6 +1,7 @@
 # A test program links the very library that the loader opens, which is how it steers the layer.
 add_library(yoke_fault_layer SHARED
-  disguises.cpp entry.cpp events.cpp failures.cpp hook.cpp kernels.cpp memory.cpp platforms.cpp state.cpp)
+  assembler.cpp disguises.cpp entry.cpp events.cpp failures.cpp hook.cpp kernels.cpp memory.cpp
+  platforms.cpp state.cpp)
 yoke_compiler_options(yoke_fault_layer)
 target_include_directories(yoke_fault_layer PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(yoke_fault_layer PUBLIC OpenCL::OpenCL Threads::Threads)

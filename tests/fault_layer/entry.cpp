@@ -144,6 +144,7 @@ const cl_icd_dispatch& start_layer(const cl_icd_dispatch& below) {
     install_disguises(shaped);
     install_memory(shaped);
     install_kernels(shaped);
+    install_assembler(shaped);
     install_events(shaped);
     shaped.clEnqueueSVMFree = enqueue_svm_free;
     shaped.clCreateKernelsInProgram = create_kernels;

@@ -25,6 +25,8 @@ struct live_object {
     std::map<cl_uint, cl_mem> arguments;  ///< Of a kernel.
     cl_int failure = CL_SUCCESS;          ///< Of an event; for a queue, what its next event inherits.
     std::chrono::nanoseconds slowed_by{}; ///< Of an event.
+    bool is_described = true;             ///< Of a program,
+    bool is_misassembled = false;         ///< and whether its last build was made to fail.
 };
 
 struct device_state {
@@ -116,6 +118,7 @@ void install_platforms(cl_icd_dispatch& table);
 void install_disguises(cl_icd_dispatch& table);
 void install_memory(cl_icd_dispatch& table);
 void install_kernels(cl_icd_dispatch& table);
+void install_assembler(cl_icd_dispatch& table);
 void install_events(cl_icd_dispatch& table);
 
 } // namespace yoke::test::faults

@@ -1,4 +1,5 @@
 /// Habits of real drivers, played by the fault layer against whole jobs.
+#include "fault_layer/assembler.hpp"
 #include "fault_layer/faults.hpp"
 #include "reliability/jobs.hpp"
 #include "support/expect.hpp"
@@ -65,6 +66,52 @@ TEST(drivers, arguments_are_checked_on_a_warm_cache_though_a_binary_does_not_des
         EXPECT_EQ(ints, std::vector<int>(32, 2));
     });
     EXPECT_EQ(faults::calls("clCreateProgramWithSource"), compilations);
+}
+
+const char* const kernels_with_and_without_parameters = R"(
+#define IDLE(number) kernel void idle_##number(void) {}
+IDLE(1)
+kernel void idle() {}
+kernel void fill(global int* values, int value) { values[get_global_id(0)] = value; })";
+
+void expect_checked_and_split_beside_kernels_without_parameters(const team& workers) {
+    const source text = source::from_string(kernels_with_and_without_parameters);
+    const kernel fill(text, "fill");
+    std::vector<float> floats(6);
+    std::vector<int> ints(6);
+    EXPECT_TRUE(throws<argument_error>([&] { run(workers, fill, grid(6).local(1), out(floats).split(), 7); },
+                                       {"'values'", "int*", "float"}));
+    const run_report report = run(workers, fill, grid(6).local(1), out(ints).split(), 7.0);
+    EXPECT_EQ(ints, std::vector<int>(6, 7));
+    EXPECT_EQ(report.workers.at(0).items, 6 / workers.size());
+    EXPECT_EQ(run(workers[0], kernel(text, "idle"), grid(6).local(1)).workers.at(0).items, 6U);
+}
+
+TEST(drivers, arguments_are_checked_beside_a_kernel_without_parameters) {
+    expect_checked_and_split_beside_kernels_without_parameters(weighted_workers({1, 1}));
+}
+
+TEST(drivers, arguments_are_checked_though_a_kernel_without_parameters_breaks_the_assembler) {
+    if (ran_with_faults_and_empty_cache()) return;
+    faults::misassemble_kernels_without_parameters();
+    expect_checked_and_split_beside_kernels_without_parameters(weighted_workers({1, 1}));
+}
+
+TEST(drivers, one_more_build_describes_all_parameters_that_the_assembler_could_not) {
+    if (ran_with_faults()) return;
+    faults::misassemble_kernels_without_parameters();
+    {
+        const auto program = ocl::program::from_source(ocl::context(ocl::device::retain(faults::device(0))),
+                                                       kernels_with_and_without_parameters);
+        program.build("-cl-kernel-arg-info -Werror -cl-kernel-arg-info");
+        EXPECT_EQ(faults::calls("clBuildProgram"), 2U);
+        const ocl::kernel fill(program, "fill");
+        EXPECT_EQ(fill.arg(0).value_or(ocl::arg_info()).type, "int*");
+        EXPECT_EQ(fill.arg(1).value_or(ocl::arg_info()).name, "value");
+        EXPECT_EQ(ocl::kernel(program, "idle").arg_count(), 0U);
+        EXPECT_EQ(faults::calls("clBuildProgram"), 3U);
+    }
+    EXPECT_EQ(faults::live_handles(), 0U);
 }
 
 TEST(drivers, the_first_call_does_not_wait_for_a_binary_which_takes_a_second_build) {
