@@ -37,8 +37,12 @@ bool publish_file(const std::string& path, std::string_view bytes) {
     std::string draft = path + ".draft-XXXXXX";
     const int file = mkostemp(draft.data(), O_CLOEXEC);
     if (file < 0) return false;
-    const bool written = write(file, bytes.data(), bytes.size()) == static_cast<ssize_t>(bytes.size());
-    const bool published = close(file) == 0 && written && std::rename(draft.c_str(), path.c_str()) == 0;
+    while (!bytes.empty()) { // a write may be cut short, and only the next one says whether that is final
+        const ssize_t written = write(file, bytes.data(), bytes.size());
+        if (written <= 0) break;
+        bytes.remove_prefix(static_cast<std::size_t>(written));
+    }
+    const bool published = close(file) == 0 && bytes.empty() && std::rename(draft.c_str(), path.c_str()) == 0;
     if (!published) unlink(draft.c_str());
     return published;
 }

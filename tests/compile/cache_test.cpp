@@ -1,3 +1,4 @@
+#include "base/files.hpp"
 #include "base/helper_threads.hpp"
 #include "base/sizes.hpp"
 #include "compile/cache_entry.hpp"
@@ -11,8 +12,10 @@
 #include "support/scratch_folder.hpp"
 #include "yoke/compile/cache.hpp"
 
+#include <csignal>
 #include <filesystem>
 #include <fstream>
+#include <sys/resource.h>
 #include <thread>
 
 namespace yoke::test {
@@ -172,31 +175,48 @@ TEST_F(cache, a_driver_that_refuses_binaries_costs_only_a_build_and_no_reference
     EXPECT_TRUE(from_cache());
 }
 
+/// Writes the entry that it has just made into `shared_cache`, and is killed when half of it is on disk.
+void die_while_storing(const fs::path& shared_cache) {
+    detail::finish_cache_stores(best_rig().context);
+    const fs::path entry = fs::directory_iterator(inspect_cache().folder + "/kernels")->path();
+    const std::string bytes = detail::read_file(entry, SIZE_MAX).value();
+    const rlimit half{bytes.size() / 2, bytes.size() / 2};
+    setrlimit(RLIMIT_FSIZE, &half);
+    std::signal(SIGXFSZ, [](int) { std::raise(SIGKILL); });
+    detail::publish_file(shared_cache / "kernels" / entry.filename(), bytes);
+}
+
 /// One of the processes of the test below, which says by TEST_ROLE what it is to do.
 void play_cache_role(std::string_view role) {
     const auto built = best_rig().build(plain_text);
     EXPECT_EQ(best_rig().run(built), (std::vector<cl_long>{0, 7, 14, 21}));
+    if (role == "victim") die_while_storing(std::getenv("TEST_SHARED_CACHE"));
     if (role == "last") {
         EXPECT_TRUE(built.from_cache);
     }
 }
 
-TEST_F(cache, eight_processes_fill_it_beside_what_a_killed_one_left) {
+TEST_F(cache, eight_processes_fill_it_though_one_is_killed_in_mid_write) {
     if (const char* role = std::getenv("TEST_ROLE")) return play_cache_role(role);
     const auto play = [&](const std::string& role) {
         std::vector<std::string> all = settings();
-        all.push_back("TEST_ROLE=" + role);
+        all.insert(all.end(), {"TEST_ROLE=" + role, "TEST_SHARED_CACHE=" + folder.path("cache")});
+        if (role == "victim") all.push_back("YOKE_CACHE_DIR=" + folder.path("own"));
         return run_child({fs::read_symlink("/proc/self/exe"), "--gtest_filter=cache.eight_processes_*"}, all);
     };
-    // A process that dies in mid-write leaves half of the entry under a draft's name.
-    ASSERT_EQ(play("first").status, 0);
-    const fs::path entry = fs::directory_iterator(folder.path("cache/kernels"))->path();
-    fs::resize_file(entry, fs::file_size(entry) / 2);
-    fs::rename(entry, entry.native() + ".draft-killed");
+    // One victim dies in the empty cache, and another among the seven that fill it.
+    ASSERT_EQ(play("victim").status, 128 + SIGKILL);
+    const fs::path whole = fs::directory_iterator(folder.path("own/kernels"))->path();
+    const fs::path remains = fs::directory_iterator(folder.path("cache/kernels"))->path();
+    EXPECT_EQ(fs::file_size(remains), fs::file_size(whole) / 2);
+    EXPECT_NE(remains.filename(), whole.filename());
 
     std::array<child_result, 8> results;
-    detail::run_side_by_side(results.size(), [&](std::size_t index) { results[index] = play("racer"); });
-    for (const child_result& result : results) EXPECT_EQ(result.status, 0) << result.out << result.err;
+    detail::run_side_by_side(
+        results.size(), [&](std::size_t index) { results[index] = play(index == 0 ? "victim" : "racer"); });
+    for (std::size_t index = 0; index < results.size(); ++index)
+        EXPECT_EQ(results[index].status, index == 0 ? 128 + SIGKILL : 0)
+            << results[index].out << results[index].err;
     const child_result last = play("last");
     EXPECT_EQ(last.status, 0) << last.out;
     EXPECT_TRUE(mentions(last.out, {"PASSED  ] 1 test"}));
