@@ -134,6 +134,7 @@ TEST(self_test, catches_the_real_rusticl_and_clover_of_mesa_22) {
     if (ran_in_child({std::string("OCL_ICD_VENDORS=") + vendors, "OCL_ICD_FILENAMES",
                       "RUSTICL_ENABLE=llvmpipe", "LP_CL=1", "YOKE_CACHE_DIR=" + cache.path()}))
         return;
+    std::filesystem::current_path(vendors); // where .ci/weak-platforms has Clover look for its back ends
     const device_listing listing = list_devices();
     for (const std::string platform : {"rusticl", "Clover"}) {
         const auto entry = std::ranges::find(listing.skipped, platform, &skipped_platform::platform);
