@@ -1,3 +1,4 @@
+#include "schedule/lineup.hpp"
 #include "schedule/shares.hpp"
 #include "simulation.hpp"
 
@@ -64,16 +65,54 @@ TEST(scheduling, every_group_runs_once_despite_late_workers_refusals_and_wrong_m
     }
 }
 
+struct random_launch {
+    std::mt19937 random;
+    std::vector<simulated_worker> workers = random_workers(random);
+    std::vector<double> costs;
+
+    explicit random_launch(std::uint32_t seed)
+        : random(seed), costs(costs_of(workload(seed % 5), 2000 + random() % 20000, seed)) {}
+
+    seconds best_alone() const {
+        seconds best = INFINITY;
+        for (const simulated_worker& worker : workers)
+            best = std::min(best, worker.profile.latency + double(costs.size()) / worker.speed);
+        return best;
+    }
+};
+
 TEST(scheduling, a_team_that_knows_its_rates_is_never_slower_than_its_best_worker) {
     for (std::uint32_t seed = 0; seed < 200; ++seed) {
-        std::mt19937 random(seed);
-        std::vector<simulated_worker> workers = random_workers(random);
-        const std::vector<double> costs = costs_of(workload(seed % 5), 2000 + random() % 20000, seed);
-        seconds best_alone = INFINITY;
-        for (const simulated_worker& worker : workers)
-            best_alone = std::min(best_alone, worker.profile.latency + double(costs.size()) / worker.speed);
-        remember(simulate(costs, workers), workers);
-        EXPECT_GE(best_alone / simulate(costs, workers).duration, 0.97) << "seed " << seed;
+        random_launch launch(seed);
+        remember(simulate(launch.costs, launch.workers), launch.workers);
+        EXPECT_GE(launch.best_alone() / simulate(launch.costs, launch.workers).duration, 0.97)
+            << "seed " << seed;
+    }
+}
+
+/// The time of the last of a few launches, each by the lineup that those before it speak for.
+seconds settled_duration(const std::vector<double>& costs, std::vector<simulated_worker> workers) {
+    remember(simulate(costs, workers), workers);
+    rate_book book;
+    seconds duration = 0;
+    for (int launch = 0; launch < 6; ++launch) {
+        std::vector<double> hoped;
+        hoped.reserve(workers.size());
+        for (const simulated_worker& each : workers)
+            hoped.push_back(hoped_rate_alone(each.profile, costs.size()));
+        const lineup ran = choose_lineup(book, 0, hoped);
+        duration = simulate(costs, ran ? std::vector{workers[*ran]} : workers).duration;
+        record_lineup(book, 0, workers.size(), ran, double(costs.size()) / duration);
+    }
+    return duration;
+}
+
+TEST(scheduling, a_team_that_uneven_work_misleads_gives_way_to_its_best_worker) {
+    // Of the first 1,500 seeds, these give teams that are slower than their best worker.
+    for (const std::uint32_t seed : {671U, 862U, 1058U, 1246U}) {
+        const random_launch launch(seed);
+        EXPECT_GE(launch.best_alone() / settled_duration(launch.costs, launch.workers), 0.97)
+            << "seed " << seed;
     }
 }
 
