@@ -12,7 +12,8 @@ namespace {
 
 cl_int poll_until_done(const ocl::event& command, urgency need) {
     using std::chrono::microseconds;
-    const traced_wait waiting(command);
+    traced_wait waiting(command);
+    waiting.will_see_status();
     const microseconds spin(need == urgency::eager ? transfer_tuning::eager_spin_microseconds
                                                    : transfer_tuning::relaxed_spin_microseconds);
     const auto start = std::chrono::steady_clock::now();
@@ -23,6 +24,7 @@ cl_int poll_until_done(const ocl::event& command, urgency need) {
         if (waited > spin)
             std::this_thread::sleep_for(std::min(waited / 128, microseconds(10000)) + microseconds(1));
     }
+    if (status == CL_COMPLETE) waiting.saw_success();
     return status;
 }
 

@@ -44,17 +44,17 @@ void command_timeline::remove_worker(std::uint64_t id) {
 std::optional<std::uint64_t> command_timeline::worker_of(const command_note& first) const {
     if (first.record.context && first.record.context->chunk) return first.record.context->worker;
     for (const auto& [id, worker] : workers_)
-        if (worker.main_queue == first.queue.get()) return id;
-    const cl_context context = first.queue.info<CL_QUEUE_CONTEXT>();
-    const cl_device_id device = first.queue.info<CL_QUEUE_DEVICE>();
+        if (worker.main_queue == first.queue->get()) return id;
+    const cl_context context = first.queue->info<CL_QUEUE_CONTEXT>();
+    const cl_device_id device = first.queue->info<CL_QUEUE_DEVICE>();
     for (const auto& [id, worker] : workers_)
         if (worker.context == context && worker.device == device) return id;
     return std::nullopt;
 }
 
 command_timeline::queue_state command_timeline::state_for(const command_note& first) {
-    queue_state line{first.queue, first.queue.info<CL_QUEUE_PROPERTIES>(), worker_of(first)};
-    const ocl::device device = first.queue.device();
+    queue_state line{first.queue, first.queue->info<CL_QUEUE_PROPERTIES>(), worker_of(first)};
+    const ocl::device device = first.queue->device();
     if (line.worker) {
         line.process = trace_row::first_worker + *line.worker;
         const auto named = workers_.find(*line.worker);
@@ -70,10 +70,13 @@ command_timeline::queue_state command_timeline::state_for(const command_note& fi
 }
 
 void command_timeline::add(command_note command) {
-    auto line = queues_.find(command.queue.get());
-    if (line == queues_.end()) line = queues_.emplace(command.queue.get(), state_for(command)).first;
+    auto line = queues_.find(command.queue->get());
+    if (line == queues_.end()) line = queues_.emplace(command.queue->get(), state_for(command)).first;
     open_command& added = line->second.open.emplace_back(open_command{std::move(command)});
-    by_event_[added.note.event.get()] = &added;
+    if (added.note.event)
+        by_event_[added.note.event.get()] = &added;
+    else
+        added.seen_ended = added.note.record.end;
 }
 
 void command_timeline::add(wait_note wait) {
@@ -95,8 +98,9 @@ void command_timeline::add(wait_note wait) {
 void command_timeline::poll() {
     for (auto& [raw, line] : queues_) {
         for (open_command& command : line.open) {
+            const ocl::event& event = command.note.event;
             const cl_int status =
-                asked_or([&] { return command.note.event.status(); }, cl_int{CL_INVALID_EVENT});
+                event ? asked_or([&] { return event.status(); }, cl_int{CL_INVALID_EVENT}) : CL_COMPLETE;
             if (status > CL_COMPLETE && line.is_in_order()) break;
             if (status > CL_COMPLETE) continue;
             command.status = status;
@@ -123,8 +127,7 @@ void command_timeline::record(queue_state& line, open_command& command) {
     trace_record& made = command.note.record;
     made.end = std::max(command.seen_ended, made.start);
     made.worker = line.worker;
-    made.name = name_of(made.kind);
-    if (command.note.function) made.name = asked_or([&] { return command.note.function.name(); }, made.name);
+    if (made.name.empty()) made.name = name_of(made.kind);
     if (*command.status != CL_COMPLETE) {
         made.outcome = *command.status < 0 ? ocl::code_name(*command.status) : "unfinished";
     } else if ((line.properties & CL_QUEUE_PROFILING_ENABLE) != 0) {
@@ -143,7 +146,7 @@ void command_timeline::record(queue_state& line, open_command& command) {
 
 void command_timeline::place_on_row(const queue_state& line, trace_record& record) {
     process_state& process = processes_[line.process];
-    std::vector<row_state>& rows = process.rows[line.queue.get()];
+    std::vector<row_state>& rows = process.rows[line.queue->get()];
     auto free = std::ranges::find_if(
         rows, [&](const row_state& each) { return line.is_in_order() || each.busy_until <= record.start; });
     if (free == rows.end()) {
@@ -158,12 +161,16 @@ void command_timeline::place_on_row(const queue_state& line, trace_record& recor
     record.row = free->row;
 }
 
+bool command_timeline::has_open_commands() const {
+    return std::ranges::any_of(queues_, [](const auto& each) { return !each.second.open.empty(); });
+}
+
 bool command_timeline::workers_are_behind(trace_time time) const {
     bool any_is_behind = false;
     for (const auto& each : queues_) {
         const queue_state& line = each.second;
         if (line.worker && !line.open.empty() && line.open.front().note.record.start < time)
-            any_is_behind |= asked_or([&] { return line.queue.flush(), true; }, false);
+            any_is_behind |= asked_or([&] { return line.queue->flush(), true; }, false);
     }
     return any_is_behind;
 }

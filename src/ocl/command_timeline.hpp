@@ -9,11 +9,13 @@
 
 namespace yoke::detail {
 
+/// Releasing a queue makes its driver flush it, so a queue's notes share one reference.
+using shared_queue = std::shared_ptr<const ocl::queue>;
+
 struct command_note {
-    ocl::queue queue;
-    ocl::event event;
-    ocl::kernel function;
-    trace_record record; ///< so far with its kind, bytes and context, and the time before the enqueue
+    shared_queue queue;
+    ocl::event event;    ///< null once a wait has seen it succeed, which then gave the record its end
+    trace_record record; ///< so far with its kind, name, bytes and context, and the time before the enqueue
 };
 
 struct wait_note {
@@ -54,7 +56,7 @@ public:
     /// Lets go of the queues that have no open command.
     void release_idle_queues();
 
-    bool has_open_commands() const { return !by_event_.empty(); }
+    bool has_open_commands() const;
 
 private:
     static constexpr trace_time never = INT64_MAX;
@@ -75,7 +77,7 @@ private:
         device_clock clock;
     };
     struct queue_state {
-        ocl::queue queue; ///< kept, so that no other gets its address
+        shared_queue queue; ///< kept, so that no other gets its address
         cl_command_queue_properties properties = 0;
         std::optional<std::uint64_t> worker;
         std::uint64_t process = 0;

@@ -3,11 +3,13 @@
 #include "base/log.hpp"
 #include "base/process_exit.hpp"
 #include "base/settings.hpp"
+#include "ocl/call.hpp"
 #include "ocl/command_timeline.hpp"
 
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
+#include <span>
 #include <thread>
 
 namespace yoke::detail {
@@ -16,6 +18,9 @@ namespace {
 /// Between two looks at the open commands. It is how late the end may be of one that nobody waits for, and a
 /// shorter one takes a noticeable part of a core from a CPU device.
 constexpr std::chrono::milliseconds watch_pause(1);
+
+/// How far back a wait looks for the note of its command.
+constexpr std::size_t most_recent_notes = 16;
 
 /// After this long with nothing to follow, the watcher sleeps until it is woken.
 constexpr trace_time longest_idle = 100'000'000;
@@ -37,8 +42,37 @@ public:
         return *watcher;
     }
 
-    void post(command_note note) { post_to(commands_, std::move(note)); }
-    void post(wait_note note) { post_to(waits_, std::move(note)); }
+    void post(const ocl::queue& on, command_note note) {
+        start();
+        std::unique_lock lock(notes_mutex_);
+        if (const auto known = queues_.find(on.get()); known != queues_.end())
+            note.queue = known->second.lock();
+        if (!note.queue) {
+            lock.unlock();
+            note.queue = std::make_shared<const ocl::queue>(on);
+            lock.lock();
+            std::erase_if(queues_, [](const auto& each) { return each.second.expired(); });
+            queues_[on.get()] = note.queue;
+        }
+        commands_.push_back(std::move(note));
+        wake();
+    }
+
+    /// With `tells_all`, the command's event has nothing to add, and is let go now: NVIDIA's driver is slower
+    /// for each event that lives on.
+    void post(wait_note note, bool tells_all) {
+        start();
+        ocl::event spent; // released after the lock
+        const std::lock_guard lock(notes_mutex_);
+        const std::span recent = std::span(commands_).last(std::min(commands_.size(), most_recent_notes));
+        for (command_note& each : recent) {
+            if (!tells_all || each.event.get() != note.command) continue;
+            spent = std::exchange(each.event, {});
+            each.record.end = note.record.end;
+        }
+        waits_.push_back(std::move(note));
+        wake();
+    }
 
     /// Calls `use(timeline)`, with every note so far taken in and every ended command recorded.
     template <class Use>
@@ -49,15 +83,15 @@ public:
     }
 
 private:
-    template <class Note>
-    void post_to(std::vector<Note>& notes, Note note) {
+    void start() {
         std::call_once(started_, [this] {
             call_before_trace_ends([] { instance().settle(); });
             call_before_exit([] { log_if_it_throws([] { instance().stop(); }); });
             std::thread([this] { watch(); }).detach();
         });
-        const std::lock_guard lock(notes_mutex_);
-        notes.push_back(std::move(note));
+    }
+
+    void wake() {
         if (std::exchange(is_asleep_, false)) woken_.notify_one();
     }
 
@@ -134,6 +168,7 @@ private:
     std::condition_variable woken_;
     std::vector<command_note> commands_;
     std::vector<wait_note> waits_;
+    std::map<cl_command_queue, std::weak_ptr<const ocl::queue>> queues_;
     bool is_asleep_ = false;
 
     std::mutex timeline_mutex_;
@@ -150,28 +185,39 @@ void traced_command::note(const ocl::queue& on, const ocl::event& queued,
                           const ocl::kernel* function) const noexcept {
     std::shared_ptr<const trace_context> context = current_trace_context();
     if (context && context->hides_commands) return;
+    trace_record record{.kind = kind_, .start = before_, .context = std::move(context), .bytes = bytes_};
+    if (function != nullptr) log_if_it_throws([&] { record.name = function->name(); });
+    log_if_it_throws([&] { command_watcher::instance().post(on, {nullptr, queued, std::move(record)}); });
+}
+
+/// The device is at work meanwhile, so what can be found out now costs nothing.
+void traced_wait::begin(const ocl::event& command) noexcept {
+    command_ = command.get();
+    start_ = trace_now();
     log_if_it_throws([&] {
-        command_watcher::instance().post(
-            command_note{on,
-                         queued,
-                         function != nullptr ? *function : ocl::kernel(),
-                         {.kind = kind_, .start = before_, .context = std::move(context), .bytes = bytes_}});
+        row_ = this_threads_row();
+        if (command) queue_ = command.info<CL_EVENT_COMMAND_QUEUE>();
     });
 }
 
-void traced_wait::begin(const ocl::event& command) noexcept {
-    command_ = command.get();
-    log_if_it_throws([&] { queue_ = command.info<CL_EVENT_COMMAND_QUEUE>(); });
-    start_ = trace_now();
+void traced_wait::ask_who_times_it() noexcept {
+    log_if_it_throws([&] {
+        cl_command_queue_properties mode = 0;
+        YOKE_CL_CALL(clGetCommandQueueInfo, queue_, CL_QUEUE_PROPERTIES, sizeof mode, &mode, nullptr);
+        is_timed_by_device_ = (mode & CL_QUEUE_PROFILING_ENABLE) != 0;
+    });
 }
 
-void traced_wait::end() const noexcept {
-    trace_record waited{
-        .kind = activity::wait, .start = start_, .end = trace_now(), .context = current_trace_context()};
-    if (waited.context && waited.context->hides_commands) return;
+void traced_wait::end() noexcept {
+    trace_record waited{.kind = activity::wait,
+                        .start = start_,
+                        .end = trace_now(),
+                        .row = std::move(row_),
+                        .context = current_trace_context()};
+    if (!waited.row || (waited.context && waited.context->hides_commands)) return;
     log_if_it_throws([&] {
-        waited.row = this_threads_row();
-        command_watcher::instance().post(wait_note{command_, queue_, std::move(waited)});
+        command_watcher::instance().post({command_, queue_, std::move(waited)},
+                                         saw_success_ && !is_timed_by_device_);
     });
 }
 

@@ -36,20 +36,34 @@ public:
     explicit traced_wait(const ocl::event& command) {
         if (tracing()) begin(command);
     }
-    explicit traced_wait(const ocl::queue& all) : queue_(all.get()), start_(tracing() ? trace_now() : 0) {}
+    explicit traced_wait(const ocl::queue& all) : queue_(all.get()) {
+        if (tracing()) begin(ocl::event());
+    }
     traced_wait(const traced_wait&) = delete;
     traced_wait& operator=(const traced_wait&) = delete;
     ~traced_wait() {
         if (start_ != 0) end();
     }
 
+    /// For a wait that polls, on a queue that is known to live. Lets `saw_success` count.
+    void will_see_status() {
+        if (start_ != 0) ask_who_times_it();
+    }
+
+    /// Says that the command has ended well, so that the trace need not ask.
+    void saw_success() { saw_success_ = true; }
+
 private:
     void begin(const ocl::event& command) noexcept;
-    void end() const noexcept;
+    void ask_who_times_it() noexcept;
+    void end() noexcept;
 
     cl_event command_ = nullptr;
     cl_command_queue queue_ = nullptr;
     trace_time start_ = 0;
+    std::shared_ptr<const trace_row> row_;
+    bool is_timed_by_device_ = true;
+    bool saw_success_ = false;
 };
 
 /// The properties for a queue that this thread is about to make or lease. Profiling gives exact times, but

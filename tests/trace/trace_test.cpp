@@ -160,6 +160,27 @@ TEST_F(traced, a_gpus_array_kernels_are_timed_one_by_one_without_profiling) {
     }
 }
 
+TEST_F(traced, short_jobs_on_a_gpu_each_show_their_kernel_and_then_their_download) {
+    if (ran_with_faults()) return;
+    faults::pose_as_discrete_gpu(faults::device(0));
+    constexpr std::size_t jobs = 300;
+    const array<int> ones = array<int>::filled(team::all()[0], 1000, 1);
+    ones.wait();
+    {
+        const trace recording(path());
+        for (std::size_t i = 0; i < jobs; ++i) ASSERT_EQ(sum(ones), 1000);
+    }
+    const std::vector<json> kernels = events("kernel");
+    const std::vector<json> downloads = events("download");
+    ASSERT_EQ(kernels.size(), jobs);
+    ASSERT_EQ(downloads.size(), jobs);
+    for (std::size_t i = 0; i < jobs; ++i) {
+        EXPECT_EQ(kernels[i]["name"], "reduce");
+        EXPECT_LT(start_of(kernels[i]), end_of(kernels[i]));
+        EXPECT_LE(end_of(kernels[i]), start_of(downloads[i]));
+    }
+}
+
 TEST_F(traced, the_applications_commands_show_and_one_that_never_starts_does_not_hang_the_end) {
     const application app(pocl_devices().at(0), CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     const ocl::event gate = ocl::event::user(app.context);
