@@ -12,6 +12,10 @@ namespace {
 
 constexpr std::string_view linear_id = "get_global_linear_id";
 
+/// What is put into a kernel uses only these names for types, as the text may have a `#define long int`.
+constexpr std::string_view own_types =
+    "typedef unsigned long yoke_bytes; typedef char yoke_byte; typedef void yoke_void;\n";
+
 /// Whether a #define or #undef would bring back a built-in function that the prelude has replaced.
 bool undoes_prelude(const directive& line) {
     if ((line.name != "define" && line.name != "undef") || line.words.empty()) return false;
@@ -28,7 +32,11 @@ std::string_view obstacle_in(const token& word) {
     const bool in_assembly =
         word.kind == token_kind::literal && (has("%ctaid") || has("%nctaid") || has("%envreg"));
     const bool by_intrinsic = word.text.starts_with("__") && (has("ctaid") || has("amdgcn_workgroup_id"));
-    return in_assembly || by_intrinsic ? "it reads its work-group's id from the hardware" : "";
+    if (in_assembly || by_intrinsic) return "it reads its work-group's id from the hardware";
+    const bool is_drivers_name = word.text.starts_with("__builtin_") || word.text.starts_with("__ockl_") ||
+                                 word.text.starts_with("\"_Z");
+    const bool asks_for_place = has("get_global_") || has("get_group_id") || has("get_num_groups");
+    return is_drivers_name && asks_for_place ? "it calls a work-item function by a driver's own name" : "";
 }
 
 bool has_word(const std::vector<token>& words, std::initializer_list<std::string_view> spellings) {
@@ -46,8 +54,8 @@ split_text::split_text(const lexed_text& text, std::string_view kernel_name, uns
       uses_(find_function_uses(text, partners_, kernel_name)) {
     const bool own_linear_id =
         std::ranges::any_of(find_function_uses(text, partners_, linear_id), is_definition);
-    prelude_ = fmt::format("#define YOKE_RANK {}\n#define YOKE_OWN_LINEAR_ID {:d}\n{}", rank, own_linear_id,
-                           embedded::prelude_cl);
+    prelude_ = fmt::format("#define YOKE_RANK {}\n#define YOKE_OWN_LINEAR_ID {:d}\n{}{}", rank, own_linear_id,
+                           own_types, embedded::prelude_cl);
     find_obstacles();
 }
 
@@ -107,11 +115,11 @@ std::string split_text::rewritten(const Finder& find_buffer) const {
             if (!buffer) continue;
             edits.push_back(insert_before(buffer->name, std::string(base_prefix)));
             if (!names.insert(buffer->name).second) continue;
-            offsets += fmt::format(", unsigned long {}{}", offset_prefix, buffer->name);
+            offsets += fmt::format(", yoke_bytes {}{}", offset_prefix, buffer->name);
             // __typeof__ keeps the qualifiers, and sees through typedefs, macros and array brackets.
-            pointers += fmt::format(" __typeof__({1}{0}) {0} = ({3} void*)(({3} char*){1}{0} - {2}{0});",
-                                    buffer->name, base_prefix, offset_prefix,
-                                    buffer->is_constant ? "__constant" : "__global");
+            pointers += fmt::format(
+                " __typeof__({1}{0}) {0} = ({3} yoke_void*)(({3} yoke_byte*){1}{0} - {2}{0});", buffer->name,
+                base_prefix, offset_prefix, buffer->is_constant ? "__constant" : "__global");
         }
         edits.push_back(insert_before(text_.code[use.close].text, offsets));
         if (bodies.insert(*use.body).second)
@@ -121,7 +129,7 @@ std::string split_text::rewritten(const Finder& find_buffer) const {
     for (const function_use& use : uses_) {
         std::string more;
         for (std::size_t count = use.body ? 0 : most_offsets; count > 0; --count)
-            more += use.is_call ? ", 0" : ", unsigned long";
+            more += use.is_call ? ", 0" : ", yoke_bytes";
         edits.push_back(insert_before(text_.code[use.close].text, more));
     }
     return prelude_ + edited(text_.text, std::move(edits));

@@ -1,6 +1,7 @@
 #include "compile/type_probe.hpp"
 
 #include "compile/struct_members.hpp"
+#include "compile/type_names.hpp"
 #include "compile/type_probe.cl.hpp"
 #include "yoke/ocl/queue.hpp"
 
@@ -15,6 +16,17 @@ static_assert(static_cast<int>(scalar_type::f64) == 11, "type_probe.cl knows the
 
 /// For each type, the paths of the members to look at. With none, only its size is asked.
 using type_questions = std::map<std::string, std::set<std::string>>;
+
+/// The text, after which the built-in types have their own meanings again, whatever a `#define float double`
+/// has said.
+std::string with_types_restored(const lexed_text& text) {
+    std::string restored(text.text);
+    for (const directive& line : text.directives)
+        if (line.name == "define" && !line.words.empty() &&
+            (built_in_type(line.first_word()) || line.words[0].is_one_of({"signed", "unsigned"})))
+            restored += fmt::format("#undef {}\n", line.first_word());
+    return restored;
+}
 
 std::string probe_text(std::string_view text, const type_questions& questions) {
     std::string body;
@@ -68,13 +80,14 @@ std::map<std::string, element_type> probe_types(const device_compiler& compiler,
     std::map<std::string, element_type> found;
     if (types.empty()) return found;
     const struct_members members(text);
+    const std::string start = with_types_restored(text);
     type_questions questions;
     for (const std::string& type : types) questions[type] = members.paths(type);
-    if (ask_compiler(compiler, text.text, questions, found)) return found;
+    if (ask_compiler(compiler, start, questions, found)) return found;
     // A type is incomplete, or a member was read from a branch that is not taken. Spare the other types.
     for (const auto& [type, paths] : questions)
-        if (types.size() == 1 || !ask_compiler(compiler, text.text, {{type, paths}}, found))
-            ask_compiler(compiler, text.text, {{type, {}}}, found);
+        if (types.size() == 1 || !ask_compiler(compiler, start, {{type, paths}}, found))
+            ask_compiler(compiler, start, {{type, {}}}, found);
     return found;
 }
 

@@ -95,6 +95,19 @@ TEST(rewriting, what_gets_round_the_prelude_is_not_split) {
                             "int id() { asm(\"mov.u32 %0, %%ctaid.x;\"); }\n#endif\n" + text);
     EXPECT_EQ(best_rig().build("constant char ptx[] = \"mov.u32 %0, %ctaid.x;\";\n" + text).reason,
               "it reads its work-group's id from the hardware");
+    EXPECT_EQ(best_rig().build("size_t id(uint) __asm__(\"_Z13get_global_idj\");\n" + text).reason,
+              "it calls a work-item function by a driver's own name");
+}
+
+TEST(rewriting, a_text_may_redefine_the_built_in_types) {
+    expect_form(sliced, R"(
+typedef long wide;
+#define long int
+#define char short
+kernel void k(global wide* out) { out[get_global_id(0)] = 10 * get_global_id(0); })");
+    const auto built = best_rig().build(
+        "#define long int\n#define float long\ntypedef float real;\nkernel void k(global real* out) {}");
+    EXPECT_EQ(built.parameters.at(0).element, element_type_of<std::int32_t>);
 }
 
 TEST(rewriting, a_text_may_bring_its_own_linear_id) {
