@@ -146,6 +146,18 @@ TEST_F(command, a_picture_reaches_a_float4_kernel_from_zero_to_one_under_any_nam
               "u2 (2, 1, 4): 65535 0 13107 65535 257 514 771 65535");
 }
 
+TEST_F(command, warns_of_a_row_length_that_leaves_out_the_channels) {
+    folder.write("rgb.png", png_recipe{1, 2, 8, rgb, {0, 1, 2, 3, 0, 4, 5, 6}}.file());
+    const std::string call = "keep --global 1,2 --in data=rgb.png --split data=";
+    run(call + "3");
+    for (const std::string row : {"1", "6"}) {
+        const child_result result = shell("yoke run k.cl --kernel " + call + row);
+        EXPECT_EQ(result.status, 0);
+        EXPECT_TRUE(
+            mentions(result.err, {"warning: --split data=" + row, "2 rows", "6 numbers", "(2, 1, 3)"}));
+    }
+}
+
 TEST_F(command, refuses_an_output_that_is_no_picture_and_a_picture_that_is_cut) {
     EXPECT_TRUE(
         fails("yoke run k.cl --kernel count --global 3,1 --out bins=b.png", 2, {"'bins'", "not int"}));

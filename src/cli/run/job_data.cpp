@@ -64,6 +64,20 @@ untyped_span span_of(const npy_array& array, const parameter& target, const para
     return {array.bytes.data(), array.bytes.size() / type.size, type};
 }
 
+/// A row length may fit loosely, for padding or a rounded grid. One that is off by a factor is a mistake more
+/// often than not, such as a picture's channels left out.
+void warn_of_unlikely_rows(const std::string& name, const npy_array& array, std::size_t row,
+                           std::size_t rows) {
+    const std::size_t numbers = array.bytes.size() / array.type.element.size;
+    if (rows < 2 || row == 0 || numbers == 0) return;
+    const double share = static_cast<double>(rows) * static_cast<double>(row) / static_cast<double>(numbers);
+    if (share > 0.5 && share < 2) return;
+    fmt::print(stderr,
+               "yoke: warning: --split {}={} declares {} rows of {}, but the array has {} numbers, in the "
+               "shape {}\n",
+               name, row, rows, row, numbers, shape_text(array.shape));
+}
+
 argument with_access(const untyped_span& span, const parameter_flags& flags) {
     if (flags.accumulates) return accumulate(span);
     if (!flags.out) return in(span);
@@ -135,6 +149,8 @@ argument job_data::argument_for(const parameter& target, const std::vector<std::
         check_picture(array);
         picture_outputs_[target.name] = target;
     }
+    if (flags.split && !flags.split->empty())
+        warn_of_unlikely_rows(target.name, array, flags.split->front(), grid_shape.front());
     return with_declarations(with_access(span_of(array, target, flags), flags), flags);
 }
 
