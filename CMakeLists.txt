@@ -26,6 +26,7 @@ find_package(ZLIB REQUIRED)
 include(GNUInstallDirs)
 include(cmake/compiler_options.cmake)
 include(cmake/embed.cmake)
+include(cmake/mpi.cmake)
 
 add_subdirectory(src)
 

@@ -32,6 +32,9 @@ foreach(folder base schedule trace ocl discover compile memory team storage laun
 endforeach()
 
 add_subdirectory(reliability)
+if(yoke_has_mpi)
+  add_subdirectory(mpi)
+endif()
 
 if(YOKE_FUZZ)
   add_subdirectory(fuzz)

@@ -7,13 +7,18 @@
 
 namespace yoke::detail {
 
+std::vector<std::size_t> allowed_cores() {
+    cpu_set_t allowed;
+    const bool is_known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+    const std::size_t end = is_known ? CPU_SETSIZE : std::max(1U, std::thread::hardware_concurrency());
+    std::vector<std::size_t> cores;
+    for (std::size_t core = 0; core < end; ++core)
+        if (!is_known || CPU_ISSET(core, &allowed)) cores.push_back(core);
+    return cores;
+}
+
 std::size_t usable_cores() {
-    static const std::size_t cores = [] {
-        cpu_set_t allowed;
-        if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-            return static_cast<unsigned>(CPU_COUNT(&allowed));
-        return std::max(1U, std::thread::hardware_concurrency());
-    }();
+    static const std::size_t cores = allowed_cores().size();
     return cores;
 }
 

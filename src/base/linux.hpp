@@ -1,11 +1,17 @@
 /// All that the library needs of Linux beyond POSIX. A port to another system rewrites linux.cpp.
 #pragma once
 
+#include "yoke/base/export.hpp"
+
 #include <cstddef>
+#include <vector>
 
 namespace yoke::detail {
 
-/// The cores that this process may run on.
+/// The system's numbers of the cores that this thread may run on, rising.
+YOKE_API std::vector<std::size_t> allowed_cores();
+
+/// How many cores this process may run on.
 std::size_t usable_cores();
 
 bool is_main_thread() noexcept;

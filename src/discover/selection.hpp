@@ -18,10 +18,10 @@ struct found_device {
 /// The devices that `selector` names, best first, chosen among all whatever YOKE_DEVICES says. Never empty:
 /// throws `no_device` if none matches, and `argument_error` if the selector is malformed. Any thread may
 /// call.
-std::vector<found_device> select_devices(std::string_view selector);
+YOKE_API std::vector<found_device> select_devices(std::string_view selector);
 
 /// Every distinct device, narrowed by YOKE_DEVICES. Throws as `select_devices` does.
-std::vector<found_device> default_devices();
+YOKE_API std::vector<found_device> default_devices();
 
 /// `devices` in their order, less each that is the same hardware as an earlier one.
 std::vector<ocl::device> without_aliases(const std::vector<ocl::device>& devices);

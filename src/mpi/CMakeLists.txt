@@ -1,0 +1,24 @@
+# This room is a library of its own, so that only programs that link yoke::mpi need MPI.
+add_library(yoke_mpi_room OBJECT
+  agreement.cpp cluster.cpp communicator.cpp device_sharing.cpp messages.cpp own_devices.cpp waiting.cpp
+)
+yoke_room_options(yoke_mpi_room)
+target_link_libraries(yoke_mpi_room PRIVATE MPI::MPI_CXX)
+
+# yoke_mpi_internal holds the same code with nothing hidden, for tests of private classes.
+add_library(yoke_mpi $<TARGET_OBJECTS:yoke_mpi_room>)
+add_library(yoke::mpi ALIAS yoke_mpi)
+add_library(yoke_mpi_internal STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:yoke_mpi_room>)
+target_link_libraries(yoke_mpi_internal PUBLIC yoke_internal MPI::MPI_CXX)
+
+target_link_libraries(yoke_mpi PUBLIC yoke MPI::MPI_CXX PRIVATE fmt::fmt)
+target_compile_definitions(yoke_mpi INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+yoke_library_options(yoke_mpi)
+set_target_properties(yoke_mpi PROPERTIES EXPORT_NAME mpi INSTALL_RPATH "$ORIGIN")
+
+if(BUILD_SHARED_LIBS)
+  # What libyoke hides, this library has copies of. Only code that keeps no state may be listed here.
+  add_library(yoke_mpi_copies OBJECT ../base/sizes.cpp)
+  yoke_room_options(yoke_mpi_copies)
+  target_sources(yoke_mpi PRIVATE $<TARGET_OBJECTS:yoke_mpi_copies> $<TARGET_OBJECTS:yoke_schedule>)
+endif()

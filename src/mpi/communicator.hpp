@@ -1,0 +1,36 @@
+#pragma once
+
+#include <mpi.h>
+
+namespace yoke::detail {
+
+/// A communicator that yoke owns. A failure of MPI itself on it ends the job: ranks that cannot reach each
+/// other cannot agree on an error, and would hang. So no call on it needs its result checked.
+class communicator {
+public:
+    /// Collective. Throws `argument_error`, on this rank alone, if MPI or `ranks` cannot be used.
+    static communicator duplicate_of(MPI_Comm ranks);
+
+    /// Collective. Those of the ranks that are on this machine, in the same order.
+    communicator on_this_machine() const;
+
+    communicator(const communicator&) = delete;
+    communicator& operator=(const communicator&) = delete;
+    ~communicator();
+
+    MPI_Comm get() const noexcept { return handle_; }
+    int rank() const noexcept { return rank_; }
+    int size() const noexcept { return size_; }
+
+private:
+    explicit communicator(MPI_Comm owned);
+
+    MPI_Comm handle_;
+    int rank_ = 0;
+    int size_ = 0;
+};
+
+/// Throws `argument_error` unless MPI is running and this thread may call it.
+void require_usable_mpi();
+
+} // namespace yoke::detail

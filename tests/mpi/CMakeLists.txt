@@ -1,0 +1,14 @@
+# One program holds all tests of the library, and every rank runs each of them.
+add_executable(mpi_test main.cpp
+
+  cluster_test.cpp device_sharing_test.cpp messages_test.cpp
+)
+yoke_compiler_options(mpi_test)
+target_link_libraries(mpi_test PRIVATE yoke_test_support yoke_mpi_internal)
+
+foreach(ranks 1 2 3)
+  yoke_mpi_test(mpi.${ranks} ${ranks} $<TARGET_FILE:mpi_test>)
+endforeach()
+# The first builds the kernels.
+set_property(TEST mpi.2 mpi.3 PROPERTY DEPENDS mpi.1)
+set_property(TEST mpi.2 APPEND PROPERTY ENVIRONMENT YOKE_ZERO_COPY=off)
