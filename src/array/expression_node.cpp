@@ -22,6 +22,7 @@ graph new_node(operation op, data_type type) {
 
 void add_operand(expression_node& node, graph operand) {
     node.extent.merge(operand->extent);
+    if (node.spread == nullptr) node.spread = operand->spread;
     node.tree_steps = std::min(node.tree_steps + operand->tree_steps, SIZE_MAX / 2);
     node.tree_bytes = std::min(node.tree_bytes + operand->tree_bytes, SIZE_MAX / 2);
     node.operands.push_back(std::move(operand));
@@ -84,6 +85,7 @@ graph view_node(operation op, data_type type, array_view view, std::optional<std
     if (view.values) node->extent.home = view.values->home();
     // A pointer and an offset, and perhaps a stride and the last position.
     node->tree_bytes = 16 + (view.stride == 1 ? 0 : 8) + (op == operation::window ? 8 : 0);
+    node->spread = view.source.get();
     node->view = std::move(view);
     return node;
 }

@@ -13,6 +13,8 @@
 
 namespace yoke::detail {
 
+class spread_source;
+
 /// What the operands of an expression must agree on. A scalar has neither.
 struct expression_extent {
     std::optional<std::size_t> size;
@@ -36,6 +38,7 @@ struct array_view {
     std::size_t first = 0;
     std::ptrdiff_t stride = 1;
     std::size_t span = 1;
+    std::shared_ptr<const spread_source> source = nullptr; ///< In place of `values`, for several processes.
 
     std::size_t position(std::size_t index) const { return first + index * static_cast<std::size_t>(stride); }
     friend bool operator==(const array_view&, const array_view&) = default;
@@ -51,6 +54,7 @@ struct expression_node {
     std::string scalar;                            ///< Of `scalar`: its bytes.
     array_view view;                               ///< Of `array` and `window`.
     expression_extent extent;
+    const spread_source* spread = nullptr; ///< The first `view.source` from here down.
 
     /// The nodes from here down, and the bytes of their kernel parameters. These count a shared node each
     /// time, and saturate.
@@ -65,7 +69,7 @@ struct expression_node {
     bool reads_storage() const { return op == operation::array || op == operation::window; }
 
     /// Whether its element i is element `view.first + i` of its storage.
-    bool is_plain_array() const { return op == operation::array && view.stride == 1; }
+    bool is_plain_array() const { return op == operation::array && view.stride == 1 && spread == nullptr; }
 };
 
 /// An `array` or `window` leaf. With a stride of 0 it fits any size, and `size` is left out.

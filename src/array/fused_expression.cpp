@@ -1,6 +1,7 @@
 #include "array/fused_expression.hpp"
 
 #include "array/graph_cutting.hpp"
+#include "base/fail.hpp"
 #include "storage/transfer.hpp"
 
 #include <algorithm>
@@ -12,7 +13,14 @@ namespace {
 
 expression_extent common_extent(const std::vector<graph>& roots, const expression_extent& fallback) {
     expression_extent extent;
-    for (const graph& root : roots) extent.merge(root->extent);
+    for (const graph& root : roots) {
+        if (root->spread != nullptr)
+            fail<argument_error>(
+                "this call works within one process, but got {} elements that are spread over "
+                "ranks; assign them to a yoke::mpi::array, and use its piece() or to_vector()",
+                element_count(root));
+        extent.merge(root->extent);
+    }
     if (!extent.size) extent.size = fallback.size ? *fallback.size : element_count(roots.front());
     if (!extent.home) extent.home = fallback.home;
     if (!extent.home && *extent.size != 0) extent.home = team::current();

@@ -1,5 +1,5 @@
 // Views are made by changing what the leaves read, so they cost no step of their own.
-#include "array/expression_node.hpp"
+#include "array/spread_source.hpp"
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
 
@@ -30,17 +30,22 @@ graph mapped_leaf(const graph& leaf, const index_map& map) {
     return view_node(leaf->op, leaf->type, std::move(view), map.size);
 }
 
-graph mapped(const graph& values, const index_map& map) {
+/// If there are `pieces`, they take the places of the spread leaves.
+graph mapped(const graph& values, const index_map& map, std::span<graph> pieces = {}) {
     const node_list list(std::span(&values, 1));
     std::vector<graph> made;
     made.reserve(list.nodes.size());
     for (const listed_node& listed : list.nodes) {
-        if (!listed.node().extent.size)
+        if (!listed.node().extent.size) {
             made.push_back(*listed.handle);
-        else if (listed.operand_count == 0)
+        } else if (listed.node().view.source && !pieces.empty()) {
+            made.push_back(std::move(pieces.front()));
+            pieces = pieces.subspan(1);
+        } else if (listed.operand_count == 0) {
             made.push_back(mapped_leaf(*listed.handle, map));
-        else
+        } else {
             made.push_back(node_like(listed.node(), node_list::operands_from(listed, made)));
+        }
     }
     return std::move(made.back());
 }
@@ -62,6 +67,28 @@ graph strided_graph(const graph& values, std::size_t step) {
 graph reversed_graph(const graph& values) {
     const std::size_t size = element_count(values);
     return size == 0 ? values : mapped(values, {size - 1, -1, size});
+}
+
+graph stepped(const graph& values, std::size_t first, std::ptrdiff_t step, std::size_t size) {
+    return mapped(values, {first, step, size});
+}
+
+spread_source::~spread_source() = default;
+
+graph spread_node(std::shared_ptr<const spread_source> source, data_type type, std::size_t size) {
+    return view_node(operation::array, type, {.source = std::move(source)}, size);
+}
+
+std::vector<const expression_node*> spread_leaves(const graph& values) {
+    const node_list list(std::span(&values, 1));
+    std::vector<const expression_node*> leaves;
+    for (const listed_node& listed : list.nodes)
+        if (listed.node().view.source) leaves.push_back(&listed.node());
+    return leaves;
+}
+
+graph piece_of(const graph& values, index_range range, std::vector<graph> pieces) {
+    return mapped(values, {range.begin, 1, range.size()}, pieces);
 }
 
 } // namespace yoke::detail

@@ -1,6 +1,7 @@
 #include "algorithm/device/command_chain.hpp"
 #include "algorithm/device/shaped_program.hpp"
 #include "algorithm/reduce/exact_sum.cl.hpp"
+#include "array/spread_source.hpp"
 #include "base/sizes.hpp"
 #include "yoke/algorithm/reduce.hpp"
 
@@ -36,6 +37,12 @@ public:
         for (std::size_t k = 0; k < format::limbs; ++k) limbs_[k] += columns[k];
         pass_on_carries();
         for (std::size_t k = 0; k < specials_.size(); ++k) specials_[k] += columns[format::limbs + k];
+    }
+
+    void add(const exact_total& other) {
+        for (std::size_t k = 0; k < limbs_.size(); ++k) limbs_[k] += other.limbs_[k];
+        pass_on_carries();
+        for (std::size_t k = 0; k < specials_.size(); ++k) specials_[k] += other.specials_[k];
     }
 
     /// The nearest `T`, with ties to even.
@@ -113,7 +120,8 @@ array_part queue_exact_sum(const fused_expression& fused, const expression_piece
 }
 
 template <class T>
-T sum_exactly(const fused_expression& fused) {
+exact_total<T> exact_total_here(graph values, std::size_t /*first*/ = 0) {
+    const fused_expression fused({std::move(values)});
     const std::vector<expression_piece> pieces = fused.pieces();
     std::vector<array_part> queued;
     queued.reserve(pieces.size());
@@ -124,18 +132,24 @@ T sum_exactly(const fused_expression& fused) {
         download(bytes_at(part, 0, sizeof(cl_long)), columns.data(), sizeof columns);
         total.add(columns);
     }
+    return total;
+}
+
+template <class T>
+T sum_exactly(graph values) {
+    if (values->spread == nullptr) return exact_total_here<T>(std::move(values)).rounded();
+    exact_total<T> total;
+    for (const exact_total<T>& of_piece : answers_by_piece("reproducible sum", values, &exact_total_here<T>)) total.add(of_piece);
     return total.rounded();
 }
 
 } // namespace
 
 void exact_sum(graph values, void* result) {
-    const bool is_float = values->type == scalar_type::f32;
-    const fused_expression fused({std::move(values)});
-    if (is_float)
-        *static_cast<float*>(result) = sum_exactly<float>(fused);
+    if (values->type == scalar_type::f32)
+        *static_cast<float*>(result) = sum_exactly<float>(std::move(values));
     else
-        *static_cast<double*>(result) = sum_exactly<double>(fused);
+        *static_cast<double*>(result) = sum_exactly<double>(std::move(values));
 }
 
 } // namespace yoke::detail

@@ -1,13 +1,20 @@
 #include "algorithm/reduce/partials.hpp"
 #include "array/operation_text.hpp"
+#include "array/spread_source.hpp"
 #include "base/fail.hpp"
 #include "base/with_number_type.hpp"
 
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 namespace yoke::detail {
 namespace {
+
+const char* reduction_name(reduction kind) {
+    constexpr std::array names{"sum", "product", "min", "max", "argmin", "argmax"};
+    return names.at(static_cast<std::size_t>(kind));
+}
 
 /// `Wide` is `double` for floats, so that many groups add no error of their own.
 template <class Wide, class T>
@@ -49,17 +56,41 @@ void finish_reduction(reduction kind, const std::vector<partial_result>& partial
     }
 }
 
+/// One for each work-group, or if `values` is spread over processes, for each of those.
+std::vector<partial_result> partials_of(reduction kind, graph values) {
+    if (values->spread == nullptr) return reduce_on_devices(kind, fused_expression({std::move(values)}));
+    return answers_by_piece(reduction_name(kind), values, [&](graph piece, std::size_t first) {
+        const auto partials = reduce_on_devices(kind, fused_expression({std::move(piece)}));
+        partial_result whole;
+        with_number_type(values->type, [&]<class T>(T /*zero*/) {
+            if (kind == reduction::sum || kind == reduction::product)
+                finish_reduction<T>(kind, partials, &whole.value);
+            else
+                whole = best_partial<T>(kind, partials);
+        });
+        whole.position += first;
+        return whole;
+    });
+}
+
 void require_elements(const graph& values, const char* name) {
     if (element_count(values) == 0) fail<argument_error>("{} of no elements has no value", name);
 }
 
 /// The sum of `values`, in which no group's own sum may wrap round.
-long double wide_sum(graph values) {
+long double wide_sum_here(graph values) {
     const scalar_type type = values->type;
     const auto partials = reduce_on_devices(reduction::sum, fused_expression({std::move(values)}));
     if (type == scalar_type::f32) return accumulate_partials<long double, float>(reduction::sum, partials);
     if (type == scalar_type::f64) return accumulate_partials<long double, double>(reduction::sum, partials);
     return accumulate_partials<long double, std::int64_t>(reduction::sum, partials);
+}
+
+long double wide_sum(graph values) {
+    if (values->spread == nullptr) return wide_sum_here(std::move(values));
+    const auto sums = answers_by_piece(
+        "mean", values, [](graph piece, std::size_t /*first*/) { return wide_sum_here(std::move(piece)); });
+    return std::accumulate(sums.begin(), sums.end(), 0.0L);
 }
 
 /// Counting from the first element keeps the digits of values that lie close together far from 0.
@@ -74,11 +105,10 @@ long double squared_deviations(graph values) {
 } // namespace
 
 void reduce(reduction kind, graph values, void* result) {
-    constexpr std::array names{"sum", "product", "min", "max", "argmin", "argmax"};
     if (kind != reduction::sum && kind != reduction::product)
-        require_elements(values, names.at(static_cast<std::size_t>(kind)));
+        require_elements(values, reduction_name(kind));
     const scalar_type type = values->type;
-    const auto partials = reduce_on_devices(kind, fused_expression({std::move(values)}));
+    const auto partials = partials_of(kind, std::move(values));
     with_number_type(type, [&]<class T>(T /*zero*/) { finish_reduction<T>(kind, partials, result); });
 }
 

@@ -1,6 +1,7 @@
 #include "yoke/algorithm/scan.hpp"
 
 #include "algorithm/scan/prefix_passes.hpp"
+#include "algorithm/scan/prefix_sums.hpp"
 #include "algorithm/scan/scan_cpu.cl.hpp"
 #include "algorithm/scan/scan_gpu.cl.hpp"
 #include "array/assignment.hpp"
@@ -63,7 +64,7 @@ void scan_pieces(const fused_expression& fused, const std::vector<expression_pie
 
 } // namespace
 
-storage_ptr prefix_sums(graph values, const void* exclusive_start) {
+storage_ptr prefix_sums_from(const void* first, scan_kind kind, graph values) {
     const scalar_type type = values->type;
     if (element_count(values) == 0) return evaluate(std::move(values));
     const fused_expression fused({std::move(values)});
@@ -73,11 +74,17 @@ storage_ptr prefix_sums(graph values, const void* exclusive_start) {
     with_number_type(scan_sum_type(type), [&]<class Sum>(Sum zero) {
         if constexpr (sizeof(Sum) >= 4 && (std::is_unsigned_v<Sum> || std::is_floating_point_v<Sum>)) {
             Sum start = -zero; // Adding -0.0 changes nothing, while 0.0 would change -0.0.
-            if (exclusive_start != nullptr) std::memcpy(&start, exclusive_start, size_of(type));
-            scan_pieces(fused, pieces, *result, start, exclusive_start != nullptr);
+            if (first != nullptr) std::memcpy(&start, first, size_of(type));
+            scan_pieces(fused, pieces, *result, start, kind == scan_kind::exclusive);
         }
     });
     return result;
+}
+
+storage_ptr prefix_sums(graph values, const void* exclusive_start) {
+    return prefix_sums_from(exclusive_start,
+                            exclusive_start != nullptr ? scan_kind::exclusive : scan_kind::inclusive,
+                            std::move(values));
 }
 
 } // namespace yoke::detail

@@ -1,6 +1,7 @@
 #include "yoke/algorithm/search.hpp"
 
 #include "algorithm/reduce/partials.hpp"
+#include "array/spread_source.hpp"
 #include "base/sizes.hpp"
 #include "yoke/algorithm/scan.hpp"
 
@@ -17,12 +18,19 @@ constexpr std::size_t stretch_growth = 64;
 /// The elements that one round of `leading_trues` looks at.
 constexpr std::size_t samples_per_round = std::size_t{1} << 16;
 
-std::optional<std::size_t> first_true_in_one_pass(graph conditions) {
+std::optional<std::size_t> first_true_here(graph conditions, std::size_t offset) {
     std::optional<std::size_t> first;
     for (const partial_result& found :
          reduce_on_devices(reduction::argmax, fused_expression({std::move(conditions)})))
         if (value_of<bool>(found) && (!first || found.position < *first)) first = found.position;
-    return first;
+    return first ? std::optional(offset + *first) : first;
+}
+
+std::optional<std::size_t> first_true_in_one_pass(graph conditions) {
+    if (conditions->spread == nullptr) return first_true_here(std::move(conditions), 0);
+    for (const std::optional<std::size_t> found : answers_by_piece("find", conditions, &first_true_here))
+        if (found) return found;
+    return std::nullopt;
 }
 
 std::shared_ptr<const device_function> pattern_matcher(data_type type) {
