@@ -7,17 +7,27 @@ add_library(yoke_cli_files STATIC
   doctor/missing_drivers.cpp offline_build/diagnostics.cpp offline_build/part_file.cpp run/numbers.cpp
   text_table.cpp
 
-  files/input_file.cpp files/npy_array.cpp files/npy_header.cpp files/pixels.cpp files/png_file.cpp
+  files/input_file.cpp files/npy_array.cpp files/npy_header.cpp files/npy_slices.cpp files/pixels.cpp
+  files/png_file.cpp
 
   # All of the command that is particular to Linux.
-  system/held_signals.cpp system/loader.cpp system/output_files.cpp system/page_memory.cpp system/probe.cpp
-  system/progress_bar.cpp system/quiet_compilers.cpp
+  system/files_to_remove.cpp system/hand_over.cpp system/held_signals.cpp system/loader.cpp
+  system/output_files.cpp system/page_memory.cpp system/probe.cpp system/progress_bar.cpp
+  system/quiet_compilers.cpp
 )
 target_include_directories(yoke_cli_files PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(yoke_cli_files PUBLIC yoke::yoke fmt::fmt PRIVATE PNG::PNG ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
+# What yoke and yoke-mpi share.
+add_library(yoke_cli_shared STATIC
+  command_line.cpp ending.cpp json_text.cpp source_flags.cpp
+
+  run/job_data.cpp run/launch_flags.cpp run/parameter_flags.cpp
+)
+target_link_libraries(yoke_cli_shared PUBLIC yoke_cli_files nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
+
 add_executable(yoke_cli
-  cache_command.cpp command_line.cpp json_text.cpp main.cpp source_flags.cpp
+  cache_command.cpp main.cpp
 
   devices/chosen_devices.cpp devices/devices_command.cpp devices/measurement.cpp devices/properties.cpp
   devices/property_table.cpp
@@ -27,13 +37,13 @@ add_executable(yoke_cli
 
   offline_build/build_command.cpp offline_build/model_build.cpp
 
-  run/job_data.cpp run/parameter_flags.cpp run/run_command.cpp
+  run/run_command.cpp
 
   trace/recording.cpp trace/summary.cpp trace/timeline_svg.cpp trace/trace_command.cpp
 )
-target_link_libraries(yoke_cli PRIVATE yoke_cli_files CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(yoke_cli PRIVATE yoke_cli_shared)
 
-foreach(target yoke_cli_files yoke_cli)
+foreach(target yoke_cli_files yoke_cli_shared yoke_cli)
   yoke_compiler_options(${target})
   target_compile_options(${target} PRIVATE -Wshadow -Wconversion -Wno-sign-conversion)
 endforeach()

@@ -103,6 +103,7 @@ CLI::App* add_run(CLI::App& app, run_call& run) {
     add_selector(command, run.devices);
     add_text(command, "--weights", "W,W,...", "Fixed shares, one for each device", run.weights);
     command.add_flag("--verify", run.verify, "First check that a split run equals a whole one");
+    command.add_flag("--mpi", run.mpi, "Share the job among the ranks that mpirun starts");
     add_text(command, "--trace", "FILE", "Record the run, for Perfetto or 'yoke trace'", run.trace);
     add_json(command, run.json);
     return command.footer(run_example);

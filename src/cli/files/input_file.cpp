@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <memory>
 
 namespace yoke::cli {
@@ -32,14 +33,26 @@ std::string rest_of(std::FILE* file) {
     return bytes;
 }
 
+bool holds_a_picture(std::FILE* file) {
+    return std::ungetc(std::fgetc(file), file) == static_cast<unsigned char>(png_magic.front());
+}
+
 } // namespace
 
 input_array read_input(const std::string& path) {
     const auto file = opened_to_read(path);
-    const int first = std::ungetc(std::fgetc(file.get()), file.get());
-    if (first == static_cast<unsigned char>(png_magic.front()))
-        return {decode_png(rest_of(file.get())), true};
+    if (holds_a_picture(file.get())) return {decode_png(rest_of(file.get())), true};
     return {read_npy(file.get()), false};
+}
+
+input_array open_input(const std::string& path) {
+    // Before it is opened, which for a pipe waits for a writer.
+    if (std::error_code absent; std::filesystem::is_other(path, absent))
+        refuse("it is a pipe or a device, but every rank must read it for itself; save it to a file");
+    auto file = opened_to_read(path);
+    if (holds_a_picture(file.get())) return {decode_png(rest_of(file.get())), true};
+    const npy_slices slices(std::move(file));
+    return {{slices.header().type, slices.header().shape, page_memory()}, false, slices};
 }
 
 std::string read_bytes(const std::string& path) {

@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
-#include <optional>
 
 namespace yoke::cli {
 namespace {
@@ -27,51 +26,18 @@ void check_magic(std::FILE* file) {
         refuse("it is not a .npy file or a PNG picture; convert it, for instance with numpy.save");
 }
 
-npy_header read_header(std::FILE* file) {
-    check_magic(file);
-    const std::string version = read_header_part(file, 2);
-    if (version[0] < 1 || version[0] > 3 || version[1] != 0)
-        refuse("it has format version {}.{}, but only 1.0, 2.0 and 3.0 are known", version[0] & 0xff,
-               version[1] & 0xff);
-    const std::string digits = read_header_part(file, version[0] == 1 ? 2 : 4);
-    std::size_t length = 0;
-    for (std::size_t i = digits.size(); i-- > 0;)
-        length = length * 256 + static_cast<unsigned char>(digits[i]);
-    if (length > longest_npy_header)
-        refuse("its header claims {} bytes, but the limit is {}", length, longest_npy_header);
-    return parse_npy_header(read_header_part(file, length));
-}
-
-/// Nothing for a pipe.
-std::optional<std::size_t> bytes_left_in(std::FILE* file) {
-    const long here = std::ftell(file);
-    if (here < 0 || std::fseek(file, 0, SEEK_END) != 0) return std::nullopt;
-    const long end = std::ftell(file);
-    if (std::fseek(file, here, SEEK_SET) != 0) refuse("cannot read it: {}", std::strerror(errno));
-    return std::max(end - here, 0L);
-}
-
 page_memory read_data(std::FILE* file, std::size_t size) {
-    const auto require = [&](std::size_t present) {
-        if (present < size)
-            refuse("it is cut short: its shape needs {} bytes of data, but {} are there", size, present);
-    };
     const std::optional<std::size_t> length = bytes_left_in(file);
-    if (length) require(*length);
+    if (length) require_npy_data(size, *length);
     page_memory memory;
     while (memory.size() < size) {
         constexpr std::size_t first_piece = std::size_t{1} << 20;
         const std::size_t filled = memory.size();
         memory.grow_to(length ? size : std::min(size, std::max(2 * filled, first_piece)));
         const std::size_t count = read_up_to(file, memory.data() + filled, memory.size() - filled);
-        if (filled + count < memory.size()) require(filled + count);
+        if (filled + count < memory.size()) require_npy_data(size, filled + count);
     }
     return memory;
-}
-
-void swap_bytes(const page_memory& memory, std::size_t width) {
-    for (char* at = memory.data(); at != memory.data() + memory.size(); at += width)
-        std::reverse(at, at + width);
 }
 
 /// A matrix whose columns are contiguous where it comes from, and whose rows are where it goes.
@@ -119,13 +85,46 @@ std::size_t read_up_to(std::FILE* file, char* into, std::size_t size) {
     return count;
 }
 
+npy_header read_npy_header(std::FILE* file) {
+    check_magic(file);
+    const std::string version = read_header_part(file, 2);
+    if (version[0] < 1 || version[0] > 3 || version[1] != 0)
+        refuse("it has format version {}.{}, but only 1.0, 2.0 and 3.0 are known", version[0] & 0xff,
+               version[1] & 0xff);
+    const std::string digits = read_header_part(file, version[0] == 1 ? 2 : 4);
+    std::size_t length = 0;
+    for (std::size_t i = digits.size(); i-- > 0;)
+        length = length * 256 + static_cast<unsigned char>(digits[i]);
+    if (length > longest_npy_header)
+        refuse("its header claims {} bytes, but the limit is {}", length, longest_npy_header);
+    return parse_npy_header(read_header_part(file, length));
+}
+
+std::optional<std::size_t> bytes_left_in(std::FILE* file) {
+    const long here = std::ftell(file);
+    if (here < 0 || std::fseek(file, 0, SEEK_END) != 0) return std::nullopt;
+    const long end = std::ftell(file);
+    if (std::fseek(file, here, SEEK_SET) != 0) refuse("cannot read it: {}", std::strerror(errno));
+    return std::max(end - here, 0L);
+}
+
+void swap_bytes(const page_memory& memory, std::size_t width) {
+    for (char* at = memory.data(); at != memory.data() + memory.size(); at += width)
+        std::reverse(at, at + width);
+}
+
+void require_npy_data(std::size_t size, std::size_t present) {
+    if (present < size)
+        refuse("it is cut short: its shape needs {} bytes of data, but {} are there", size, present);
+}
+
 npy_array zero_array(const npy_type& type, std::vector<std::size_t> shape) {
     page_memory zeros(npy_header{type, shape}.data_bytes());
     return {type, std::move(shape), std::move(zeros)};
 }
 
 npy_array read_npy(std::FILE* file) {
-    const npy_header header = read_header(file);
+    const npy_header header = read_npy_header(file);
     page_memory bytes = read_data(file, header.data_bytes());
     if (header.swapped) swap_bytes(bytes, size_of(header.type.element.scalar));
     if (header.fortran_order) bytes = in_c_order(std::move(bytes), header.shape, header.type.element.size);

@@ -4,6 +4,7 @@
 #include "cli/system/page_memory.hpp"
 
 #include <cstdio>
+#include <optional>
 #include <vector>
 
 namespace yoke::cli {
@@ -13,6 +14,9 @@ struct npy_array {
     npy_type type;
     std::vector<std::size_t> shape;
     page_memory bytes;
+
+    /// What the shape needs, which is more than `bytes` has if that is only a slice.
+    std::size_t whole_bytes() const { return npy_header{type, shape}.data_bytes(); }
 };
 
 npy_array zero_array(const npy_type& type, std::vector<std::size_t> shape);
@@ -20,6 +24,18 @@ npy_array zero_array(const npy_type& type, std::vector<std::size_t> shape);
 /// Reads a file or a pipe. Memory is taken only for data that is really there, whatever the header claims.
 /// As in NumPy, what follows the data is ignored.
 npy_array read_npy(std::FILE* file);
+
+/// Reads up to the data.
+npy_header read_npy_header(std::FILE* file);
+
+/// Refuses a file that has fewer than the `size` bytes of data that its header claims.
+void require_npy_data(std::size_t size, std::size_t present);
+
+/// Reverses each `width` bytes.
+void swap_bytes(const page_memory& memory, std::size_t width);
+
+/// Nothing for a pipe.
+std::optional<std::size_t> bytes_left_in(std::FILE* file);
 
 /// Reads `size` bytes, or fewer at the end of the file.
 std::size_t read_up_to(std::FILE* file, char* into, std::size_t size);

@@ -113,7 +113,7 @@ void check_picture(const npy_array& elements) {
         refuse("a picture is made of uchar, ushort, float or double, not {}; write a .npy file",
                is_plain ? name_of(type) : fmt::format("NumPy's '{}'", elements.type.code));
     const std::vector<std::size_t>& shape = elements.shape;
-    if ((shape.size() != 2 && shape.size() != 3) || channels_of(elements) > 4 || elements.bytes.size() == 0)
+    if ((shape.size() != 2 && shape.size() != 3) || channels_of(elements) > 4 || elements.whole_bytes() == 0)
         refuse("a picture has the shape ROWS,COLUMNS or ROWS,COLUMNS,CHANNELS, with 1 to 4 channels and at "
                "least "
                "one pixel, but this array has {}; give it a --shape, or write a .npy file",

@@ -39,7 +39,7 @@ void check_name(const std::string& name, const std::string& flag, const std::str
            known.empty() ? "none" : known);
 }
 
-/// Zeros for an output. On the grid's shape, a vector or struct adds a last dimension.
+/// An output, as yet with no memory. On the grid's shape, a vector or struct adds a last dimension.
 npy_array new_output(const parameter& target, const parameter_flags& flags,
                      std::vector<std::size_t> grid_shape) {
     if (target.element == element_type{scalar_type::opaque, 1})
@@ -47,7 +47,7 @@ npy_array new_output(const parameter& target, const parameter_flags& flags,
     const npy_type type = npy_type_of(target.element.scalar);
     if (target.element.size > type.element.size)
         grid_shape.push_back(target.element.size / type.element.size);
-    return zero_array(type, flags.shape.value_or(grid_shape));
+    return {type, flags.shape.value_or(grid_shape), page_memory()};
 }
 
 /// The array as the kernel is to see it. Declarations count in its elements, which are normally the file's.
@@ -59,20 +59,20 @@ untyped_span span_of(const npy_array& array, const parameter& target, const para
     // For a float4*, one element per work-item means four floats.
     const bool one_per_item = flags.split && flags.split->empty();
     if (one_per_item && type.scalar == wanted.scalar && wanted.size > type.size &&
-        array.bytes.size() % wanted.size == 0)
+        array.whole_bytes() % wanted.size == 0)
         type = wanted;
-    return {array.bytes.data(), array.bytes.size() / type.size, type};
+    return {array.bytes.data(), array.whole_bytes() / type.size, type};
 }
 
 /// A row length may fit loosely, for padding or a rounded grid. One that is off by a factor is a mistake more
 /// often than not, such as a picture's channels left out.
-void warn_of_unlikely_rows(const std::string& name, const npy_array& array, std::size_t row,
+std::string warning_of_unlikely_rows(const std::string& name, const npy_array& array, std::size_t row,
                            std::size_t rows) {
-    const std::size_t numbers = array.bytes.size() / array.type.element.size;
-    if (rows < 2 || row == 0 || numbers == 0) return;
+    const std::size_t numbers = array.whole_bytes() / array.type.element.size;
+    if (rows < 2 || row == 0 || numbers == 0) return {};
     const double share = static_cast<double>(rows) * static_cast<double>(row) / static_cast<double>(numbers);
-    if (share > 0.5 && share < 2) return;
-    fmt::print(stderr,
+    if (share > 0.5 && share < 2) return {};
+    return fmt::format(
                "yoke: warning: --split {}={} declares {} rows of {}, but the array has {} numbers, in the "
                "shape {}\n",
                name, row, rows, row, numbers, shape_text(array.shape));
@@ -94,13 +94,14 @@ argument with_declarations(argument data, const parameter_flags& flags) {
 
 } // namespace
 
-job_data::job_data(const run_call& run) : flags_(flags_by_parameter(run)) {
+job_data::job_data(const run_call& run, holding amount) : amount_(amount), flags_(flags_by_parameter(run)) {
     check_outputs(run);
     for (const auto& [name, flags] : flags_) {
         const std::optional<std::string>& path = flags.in;
         if (path)
-            arrays_[name] =
-                concerning(fmt::format("--in {}={}", name, *path), [&] { return read_input(*path); });
+            arrays_[name] = concerning(fmt::format("--in {}={}", name, *path), [&] {
+                return amount == holding::slices ? open_input(*path) : read_input(*path);
+            });
     }
 }
 
@@ -142,29 +143,37 @@ argument job_data::argument_for(const parameter& target, const std::vector<std::
     check_flags(target, flags);
     if (flags.value) return {parse_value(*flags.value, target).data(), target.element};
     if (flags.local_bytes) return local_memory<std::byte>(flags.local_bytes->front());
-    auto& [array, is_picture] = arrays_[target.name];
+    input_array& input = arrays_[target.name];
+    npy_array& array = input.array;
     if (!flags.in) array = new_output(target, flags, grid_shape);
-    if (is_picture) array = elements_for(std::move(array), target);
+    if (!flags.in && amount_ == holding::whole_arrays) array.bytes.grow_to(array.whole_bytes());
+    if (input.is_picture) array = elements_for(std::move(array), target);
     if (flags.out && names_a_picture(*flags.out)) {
         check_picture(array);
         picture_outputs_[target.name] = target;
     }
     if (flags.split && !flags.split->empty())
-        warn_of_unlikely_rows(target.name, array, flags.split->front(), grid_shape.front());
+        warnings_ += warning_of_unlikely_rows(target.name, array, flags.split->front(), grid_shape.front());
     return with_declarations(with_access(span_of(array, target, flags), flags), flags);
 }
 
-void job_data::write_outputs() const {
-    std::vector<output_file> files;
-    for (const auto& [name, target] : targets_) {
-        const npy_array& array = arrays_.at(name).array;
-        if (const auto picture = picture_outputs_.find(name); picture != picture_outputs_.end())
-            files.push_back({target, picture_of(array, picture->second), {}});
-        else
-            files.push_back(
-                {target, npy_preamble(array.type, array.shape), {array.bytes.data(), array.bytes.size()}});
+void job_data::hold_slice(const std::string& name, byte_range range) {
+    input_array& input = arrays_.at(name);
+    if (input.slices) {
+        const std::string subject = fmt::format("--in {}={}", name, flags_.at(name).in.value_or(""));
+        input.array.bytes = concerning(subject, [&] { return input.slices->read(range); });
+    } else if (input.array.bytes.size() != range.size()) {
+        page_memory slice(range.size());
+        if (input.is_picture) std::copy_n(input.array.bytes.data() + range.begin, range.size(), slice.data());
+        input.array.bytes = std::move(slice);
     }
-    write_all_or_none(files);
+}
+
+output_file job_data::file_of(const std::string& name) const {
+    const npy_array& array = arrays_.at(name).array;
+    if (writes_a_picture(name)) return {targets_.at(name), picture_of(array, picture_outputs_.at(name)), {}};
+    return {
+        targets_.at(name), npy_preamble(array.type, array.shape), {array.bytes.data(), array.bytes.size()}};
 }
 
 } // namespace yoke::cli

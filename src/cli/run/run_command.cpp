@@ -2,49 +2,25 @@
 #include "cli/json_text.hpp"
 #include "cli/refuse.hpp"
 #include "cli/run/job_data.hpp"
+#include "cli/run/launch_flags.hpp"
 #include "cli/run/numbers.hpp"
+#include "cli/system/hand_over.hpp"
 #include "cli/system/progress_bar.hpp"
 #include "cli/system/quiet_compilers.hpp"
 #include "yoke/launch/run.hpp"
 #include "yoke/trace/trace.hpp"
 
+#include <cstdio>
 #include <sstream>
 
 namespace yoke::cli {
 namespace {
-
-using extent_list = std::vector<std::size_t>;
-
-grid with_local_size(const grid& items, const extent_list& size) {
-    if (size.size() == 1) return items.local(size[0]);
-    return size.size() == 2 ? items.local(size[0], size[1]) : items.local(size[0], size[1], size[2]);
-}
-
-grid grid_of(const run_call& run, const extent_list& global) {
-    grid items = global.size() == 1   ? grid(global[0])
-                 : global.size() == 2 ? grid(global[0], global[1])
-                                      : grid(global[0], global[1], global[2]);
-    if (run.local)
-        items = concerning("--local " + *run.local,
-                           [&] { return with_local_size(items, parse_sizes(*run.local, 3)); });
-    if (run.round_up) items = items.round_up();
-    return run.verify ? items.verify() : items;
-}
 
 team team_of(const run_call& run) {
     team workers = run.devices ? team::matching(*run.devices) : team::all();
     if (!run.weights) return workers;
     return concerning("--weights " + *run.weights,
                       [&] { return workers.with_weights(parse_reals(*run.weights)); });
-}
-
-std::string only_kernel_in(const source& text, const team& workers) {
-    const std::vector<std::string> names = with_quiet_compilers([&] { return kernel_names(workers, text); });
-    if (names.size() == 1) return names.front();
-    if (names.empty()) refuse("{} has no kernel", text.name());
-    std::string list;
-    for (const std::string& name : names) list += (list.empty() ? "" : ", ") + name;
-    refuse("{} has {} kernels ({}); choose one with --kernel", text.name(), names.size(), list);
 }
 
 run_report run_with_progress(const team& workers, const kernel& code, const grid& items,
@@ -58,23 +34,31 @@ run_report run_with_progress(const team& workers, const kernel& code, const grid
 } // namespace
 
 std::string perform(const run_call& run) {
+    if (run.mpi)
+        refuse("--mpi needs the program {}, which is not there; install yoke with its MPI component",
+               mpi_program());
+    if (const unsigned long ranks = ranks_led_by_this_process(); ranks > 1)
+        std::fprintf(stderr,
+                     "yoke: each of the %lu ranks runs this whole job; --mpi would share it among them\n",
+                     ranks);
+
     // What can be refused without a device comes first, since drivers are slow to start.
-    const extent_list global =
-        concerning("--global " + run.global, [&] { return parse_sizes(run.global, 3); });
-    const grid items = grid_of(run, global);
+    const grid items = grid_of(run);
     const source text = source_of(run.file, run.source);
-    job_data data(run);
+    job_data data(run, holding::whole_arrays);
 
     std::optional<trace> traced;
     if (run.trace) concerning("--trace " + *run.trace, [&] { traced.emplace(*run.trace); });
 
     const team workers = team_of(run);
-    const kernel code(text, run.kernel ? *run.kernel : only_kernel_in(text, workers));
+    const kernel code(text, kernel_name_for(run, text, workers));
     const auto parameters = with_quiet_compilers([&] { return parameters_of(workers, code, items); });
-    const std::vector<argument> arguments =
-        data.arguments_for(code, parameters, {global.rbegin(), global.rend()});
+    const std::vector<argument> arguments = data.arguments_for(code, parameters, shape_of(items));
+    std::fputs(data.warnings().c_str(), stderr);
     const run_report report = run_with_progress(workers, code, items, arguments);
-    data.write_outputs();
+    std::vector<output_file> files;
+    for (const auto& [name, target] : data.targets()) files.push_back(data.file_of(name));
+    write_all_or_none(files);
     if (traced) traced->finish();
     return run.json ? json_text(report) : (std::ostringstream() << report).str();
 }

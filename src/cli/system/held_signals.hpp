@@ -17,8 +17,9 @@ public:
     /// Throws `error` if one has come, so that destructors can clean up before the process ends.
     static void stop_if_any();
 
-private:
     static constexpr std::array held{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+private:
     std::array<struct sigaction, held.size()> before_{};
 };
 

@@ -8,7 +8,6 @@
 #include <cstring>
 #include <fcntl.h>
 #include <filesystem>
-#include <list>
 #include <random>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -40,6 +39,11 @@ private:
     throw error(fmt::format("cannot write {}: {}", file.target.path, std::strerror(problem)));
 }
 
+/// As errors, rather than signals, these leave time to remove the drafts.
+void let_writes_fail() {
+    for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
+}
+
 /// Writes the file's bytes to `descriptor`, and closes that unless a signal is about to end the process.
 void write_and_close(int descriptor, const output_file& file) {
     if (descriptor < 0) fail_to_write(file, errno);
@@ -58,16 +62,29 @@ void write_and_close(int descriptor, const output_file& file) {
     if (problem != 0) fail_to_write(file, problem);
 }
 
+/// Also follows a last link whose target does not exist yet.
+fs::path with_links_followed(fs::path path) {
+    std::error_code problem;
+    while (fs::is_symlink(path, problem)) path = path.parent_path() / fs::read_symlink(path);
+    const fs::path folder = fs::canonical(fs::absolute(path).parent_path(), problem);
+    if (problem) refuse("cannot write there: {}", problem.message());
+    return folder / path.filename();
+}
+
+} // namespace
+
 /// A file that is written in full beside its target, and can then take its place and give it back.
-class draft_file {
+class output_drafts::draft {
 public:
-    explicit draft_file(const output_file& file) : file_(file), draft_(target()), older_(target()) {
+    explicit draft(const output_file& file) : file_(file), draft_(target()), older_(target()) {
         const int descriptor = draft_.create();
         struct stat older{};
         replaces_ = descriptor >= 0 && stat(target(), &older) == 0;
         if (replaces_) fchmod(descriptor, older.st_mode & 0777);
         write_and_close(descriptor, file);
     }
+
+    const char* path() const { return draft_.path(); }
 
     void publish() {
         keeps_older_ = replaces_ && link(target(), older_.path()) == 0;
@@ -91,17 +108,6 @@ private:
     bool published_ = false;
 };
 
-/// Also follows a last link whose target does not exist yet.
-fs::path with_links_followed(fs::path path) {
-    std::error_code problem;
-    while (fs::is_symlink(path, problem)) path = path.parent_path() / fs::read_symlink(path);
-    const fs::path folder = fs::canonical(fs::absolute(path).parent_path(), problem);
-    if (problem) refuse("cannot write there: {}", problem.message());
-    return folder / path.filename();
-}
-
-} // namespace
-
 output_target check_output(const std::string& path, const std::vector<std::string>& inputs) {
     struct stat about{};
     const bool exists = stat(path.c_str(), &about) == 0;
@@ -122,23 +128,54 @@ output_target check_output(const std::string& path, const std::vector<std::strin
     return {place, false};
 }
 
-void write_all_or_none(const std::vector<output_file>& files) {
-    // As errors, rather than signals, these leave time to remove the drafts.
-    for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
-    const held_signals held;
-    std::list<draft_file> drafts;
+output_drafts::output_drafts(const std::vector<output_file>& files) : files_(files) {
+    let_writes_fail();
     for (const output_file& file : files)
-        if (!file.target.is_stream) drafts.emplace_back(file);
-    for (const output_file& file : files) // last, since they cannot be taken back
+        if (!file.target.is_stream) drafts_.push_back(std::make_unique<draft>(file));
+}
+
+output_drafts::~output_drafts() = default;
+
+std::vector<std::string> output_drafts::paths() const {
+    std::vector<std::string> paths;
+    paths.reserve(drafts_.size());
+    for (const auto& each : drafts_) paths.emplace_back(each->path());
+    return paths;
+}
+
+void output_drafts::publish() {
+    for (const output_file& file : files_) // after the drafts, since they cannot be taken back
         if (file.target.is_stream)
             write_and_close(open(file.target.path.c_str(), O_WRONLY | O_CLOEXEC), file);
     try {
-        for (draft_file& draft : drafts) draft.publish();
+        for (const auto& each : drafts_) each->publish();
         held_signals::stop_if_any();
     } catch (const error&) {
-        for (const draft_file& draft : drafts) draft.withdraw();
+        for (const auto& each : drafts_) each->withdraw();
         throw;
     }
+    drafts_.clear();
+}
+
+void write_into_draft(const std::string& draft, std::size_t offset, const output_file& slice) {
+    let_writes_fail();
+    const int descriptor = open(draft.c_str(), O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0 && errno == ENOENT)
+        throw error(
+            fmt::format("cannot write {}: this machine does not see what another wrote in that folder; "
+                        "name one on a file system that all share",
+                        slice.target.path));
+    if (descriptor >= 0 && lseek(descriptor, static_cast<off_t>(offset), SEEK_SET) < 0) {
+        const int problem = errno;
+        close(descriptor);
+        fail_to_write(slice, problem);
+    }
+    write_and_close(descriptor, slice);
+}
+
+void write_all_or_none(const std::vector<output_file>& files) {
+    const held_signals held;
+    output_drafts(files).publish();
 }
 
 } // namespace yoke::cli

@@ -1,0 +1,21 @@
+/// What the flags of `yoke run` say of the launch.
+#pragma once
+
+#include "cli/commands.hpp"
+#include "yoke/launch/grid.hpp"
+#include "yoke/team/team.hpp"
+
+#include <string>
+#include <vector>
+
+namespace yoke::cli {
+
+grid grid_of(const run_call& run);
+
+/// Its extents, the last dimension first.
+std::vector<std::size_t> shape_of(const grid& items);
+
+/// That of --kernel, or else of the only kernel in `text`.
+std::string kernel_name_for(const run_call& run, const source& text, const team& workers);
+
+} // namespace yoke::cli
