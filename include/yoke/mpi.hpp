@@ -1,5 +1,7 @@
 /// The same work over several processes and machines. Link `yoke::mpi`, and start the program with `mpirun`.
 #pragma once
 
+#include "yoke/mpi/algorithm.hpp"
+#include "yoke/mpi/array.hpp"
 #include "yoke/mpi/cluster.hpp"
 #include "yoke/yoke.hpp"

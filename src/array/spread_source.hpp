@@ -23,16 +23,16 @@ public:
 
     /// All processes call this together. Each runs `task` on its piece of `values`, and gets the answers of
     /// all pieces in order. If one throws, all do, as they do if `call` names another call on some.
-    virtual std::vector<std::byte> ask_each_piece(const char* call, const graph& values, std::size_t answer_size,
-                                                  const piece_task& task) const = 0;
+    virtual std::vector<std::byte> ask_each_piece(const char* call, const graph& values,
+                                                  std::size_t answer_size, const piece_task& task) const = 0;
 };
 
 /// `task(piece, first)` for each piece of `values`, which is spread.
 template <class Task, class Answer = std::invoke_result_t<Task, graph, std::size_t>>
 std::vector<Answer> answers_by_piece(const char* call, const graph& values, const Task& task) {
     static_assert(std::is_trivially_copyable_v<Answer>);
-    const std::vector<std::byte> bytes =
-        values->spread->ask_each_piece(call, values, sizeof(Answer), [&](graph piece, std::size_t first, void* to) {
+    const std::vector<std::byte> bytes = values->spread->ask_each_piece(
+        call, values, sizeof(Answer), [&](graph piece, std::size_t first, void* to) {
             const Answer answer = task(std::move(piece), first);
             std::memcpy(to, &answer, sizeof answer);
         });

@@ -1,6 +1,9 @@
 # This room is a library of its own, so that only programs that link yoke::mpi need MPI.
 add_library(yoke_mpi_room OBJECT
   agreement.cpp cluster.cpp communicator.cpp device_sharing.cpp messages.cpp own_devices.cpp waiting.cpp
+
+  array/range_exchange.cpp array/rank_layout.cpp array/rank_source.cpp array/sample_splitters.cpp
+  array/spread_array.cpp array/spread_scan.cpp array/spread_sort.cpp
 )
 yoke_room_options(yoke_mpi_room)
 target_link_libraries(yoke_mpi_room PRIVATE MPI::MPI_CXX)

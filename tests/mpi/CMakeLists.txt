@@ -1,6 +1,8 @@
 # One program holds all tests of the library, and every rank runs each of them.
 add_executable(mpi_test main.cpp
 
+  array_algorithm_test.cpp array_test.cpp
+
   cluster_test.cpp device_sharing_test.cpp messages_test.cpp
 )
 yoke_compiler_options(mpi_test)

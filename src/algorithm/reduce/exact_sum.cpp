@@ -139,7 +139,8 @@ template <class T>
 T sum_exactly(graph values) {
     if (values->spread == nullptr) return exact_total_here<T>(std::move(values)).rounded();
     exact_total<T> total;
-    for (const exact_total<T>& of_piece : answers_by_piece("reproducible sum", values, &exact_total_here<T>)) total.add(of_piece);
+    for (const exact_total<T>& of_piece : answers_by_piece("reproducible sum", values, &exact_total_here<T>))
+        total.add(of_piece);
     return total.rounded();
 }
 

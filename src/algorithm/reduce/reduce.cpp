@@ -105,8 +105,7 @@ long double squared_deviations(graph values) {
 } // namespace
 
 void reduce(reduction kind, graph values, void* result) {
-    if (kind != reduction::sum && kind != reduction::product)
-        require_elements(values, reduction_name(kind));
+    if (kind != reduction::sum && kind != reduction::product) require_elements(values, reduction_name(kind));
     const scalar_type type = values->type;
     const auto partials = partials_of(kind, std::move(values));
     with_number_type(type, [&]<class T>(T /*zero*/) { finish_reduction<T>(kind, partials, result); });

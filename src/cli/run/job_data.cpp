@@ -67,15 +67,15 @@ untyped_span span_of(const npy_array& array, const parameter& target, const para
 /// A row length may fit loosely, for padding or a rounded grid. One that is off by a factor is a mistake more
 /// often than not, such as a picture's channels left out.
 std::string warning_of_unlikely_rows(const std::string& name, const npy_array& array, std::size_t row,
-                           std::size_t rows) {
+                                     std::size_t rows) {
     const std::size_t numbers = array.whole_bytes() / array.type.element.size;
     if (rows < 2 || row == 0 || numbers == 0) return {};
     const double share = static_cast<double>(rows) * static_cast<double>(row) / static_cast<double>(numbers);
     if (share > 0.5 && share < 2) return {};
     return fmt::format(
-               "yoke: warning: --split {}={} declares {} rows of {}, but the array has {} numbers, in the "
-               "shape {}\n",
-               name, row, rows, row, numbers, shape_text(array.shape));
+        "yoke: warning: --split {}={} declares {} rows of {}, but the array has {} numbers, in the "
+        "shape {}\n",
+        name, row, rows, row, numbers, shape_text(array.shape));
 }
 
 argument with_access(const untyped_span& span, const parameter_flags& flags) {

@@ -1,0 +1,25 @@
+/// Which elements each rank holds. This is arithmetic, which every rank does alike.
+#pragma once
+
+#include "array/expression_node.hpp"
+#include "base/index_range.hpp"
+
+#include <span>
+#include <vector>
+
+namespace yoke::detail {
+
+/// One range for each rank.
+using rank_layout = std::vector<index_range>;
+
+/// Pieces of these sizes, one after another.
+rank_layout layout_of_sizes(std::span<const std::size_t> sizes);
+
+/// Who has the elements of a view of `size` elements, when `stored` says who has those that it shows. With a
+/// negative stride the ranges run backwards.
+rank_layout layout_of_view(const rank_layout& stored, const array_view& view, std::size_t size);
+
+/// Whether every rank has what it wants.
+bool is_all_at_hand(const rank_layout& held, const rank_layout& wanted);
+
+} // namespace yoke::detail

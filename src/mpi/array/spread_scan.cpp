@@ -1,0 +1,60 @@
+#include "algorithm/scan/prefix_sums.hpp"
+#include "mpi/array/rank_source.hpp"
+#include "mpi/messages.hpp"
+#include "yoke/mpi/algorithm.hpp"
+
+#include <cstring>
+
+namespace yoke::detail {
+namespace {
+
+/// Writes what this rank's sums go on from, in the bytes of an element. Integers of any size are added as
+/// `std::uint64_t`, whose low bytes wrap round as they do.
+template <class Sum>
+void write_start(const mpi::cluster& ranks, const rank_layout& layout, const graph& mine,
+                 std::span<std::byte> start) {
+    const std::size_t me = ranks.rank();
+    const auto nothing =
+        static_cast<Sum>(-Sum{}); // Adding -0.0 changes nothing, while 0.0 would change -0.0.
+    Sum total = nothing;
+    on_own_team(ranks, [&] {
+        if (mine && layout[me].end != layout.back().end) reduce(reduction::sum, mine, &total);
+    });
+    const std::vector<Sum> totals = gather_on_all(ranks.state().ranks, total);
+    Sum before{};
+    std::memcpy(&before, start.data(), start.size());
+    for (std::size_t rank = 0; rank < me; ++rank) before += totals[rank];
+    std::memcpy(start.data(), &before, start.size());
+}
+
+} // namespace
+
+graph spread_prefix_sums(graph values, const void* exclusive_start) {
+    const data_type type = values->type;
+    if (values->spread == nullptr && values->extent.size == 0) return array_node(nullptr, type);
+    const mpi::cluster& ranks = cluster_of(values, "a scan over ranks");
+    const rank_layout layout = natural_layout(ranks, values);
+    const scan_kind kind = exclusive_start != nullptr ? scan_kind::exclusive : scan_kind::inclusive;
+    const graph mine = own_part_of(ranks, kind == scan_kind::exclusive ? "exclusive_scan" : "inclusive_scan",
+                                   values, layout);
+
+    std::vector<std::byte> start(size_of(type));
+    if (exclusive_start != nullptr)
+        std::memcpy(start.data(), exclusive_start, start.size());
+    else if (type == scalar_type::f32 || type == scalar_type::f64)
+        start.back() = std::byte{0x80}; // -0.0
+    if (type == scalar_type::f32)
+        write_start<float>(ranks, layout, mine, start);
+    else if (type == scalar_type::f64)
+        write_start<double>(ranks, layout, mine, start);
+    else
+        write_start<std::uint64_t>(ranks, layout, mine, start);
+
+    storage_ptr piece;
+    on_own_team(ranks, [&] {
+        if (mine) piece = computed(array_node(prefix_sums_from(start.data(), kind, mine), type));
+    });
+    return stored_graph(ranks, type, layout, std::move(piece));
+}
+
+} // namespace yoke::detail
