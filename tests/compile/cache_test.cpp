@@ -154,6 +154,17 @@ TEST_F(cache, without_a_usable_folder_builds_still_work) {
     EXPECT_EQ(folder.read("file"), "mine");
 }
 
+TEST_F(cache, switched_off_it_is_neither_read_nor_written) {
+    if (ran_with_own_cache()) return;
+    EXPECT_FALSE(is_hit(best_rig()));
+    setenv("YOKE_CACHE", "off", 1);
+    EXPECT_FALSE(is_hit(best_rig()));
+    EXPECT_FALSE(is_hit(best_rig(), source::from_string(plain_text, "other")));
+    setenv("YOKE_CACHE", "on", 1);
+    EXPECT_EQ(inspect_cache().kernels, 1U);
+    EXPECT_TRUE(is_hit(best_rig()));
+}
+
 TEST_F(cache, a_driver_that_refuses_binaries_costs_only_a_build_and_no_reference_stays) {
     if (ran_with_faults(settings())) return;
     const device_rig& rig = best_rig();

@@ -48,6 +48,19 @@ TEST(drivers, no_result_depends_on_clfinish_which_may_return_early) {
     EXPECT_EQ(faults::calls("clFinish"), 0U);
 }
 
+TEST(drivers, chunks_of_any_length_have_one_local_size_which_a_driver_would_choose_by_the_length) {
+    const kernel measure(source::from_string(R"(kernel void measure(global int* sizes) {
+        sizes[get_group_id(0) * get_local_size(0) + get_local_id(0)] = get_local_size(0);
+    })"),
+                         "measure");
+    std::vector<int> sizes(std::size_t{3} * 5 * 7 * 1024);
+    const run_report report =
+        run(weighted_workers({3, 5, 7}), measure, grid(sizes.size()), out(sizes).split());
+    for (const auto& share : report.workers) EXPECT_GT(share.items, 0U);
+    EXPECT_GT(sizes[0], 1);
+    EXPECT_EQ(sizes, std::vector(sizes.size(), sizes[0]));
+}
+
 TEST(drivers, arguments_are_checked_on_a_warm_cache_though_a_binary_does_not_describe_them) {
     if (ran_with_faults_and_empty_cache()) return;
     with_new_worker([](const worker& cold) { parameters_of(cold, jobs::add_kernel(), grid(32)); });
