@@ -56,26 +56,27 @@ private:
     std::shared_ptr<boost_rig> rig_;
 };
 
-/// A permutation, where the size is a power of two.
-auto boost_strides(boost_rig& rig, std::size_t size) {
-    return rig.input(size, [size](std::size_t i) { return static_cast<cl_uint>(i * 33 % size); });
+void add_boost_moves(task_list& tasks, const std::shared_ptr<boost_rig>& rig, const std::string& suffix,
+                     permuted_words::pattern kind) {
+    tasks["gather" + suffix] = [rig, kind](std::size_t size) {
+        return rig->writing<cl_uint>(
+            size, [=, x = rig->input(size, random_words{}),
+                   map = rig->input(size, permuted_words{kind, size})](const auto& out) {
+                compute::gather(map->begin(), map->end(), x->begin(), out, rig->queue);
+                return out + size;
+            });
+    };
+    tasks["scatter" + suffix] = [rig, kind](std::size_t size) {
+        return rig->writing<cl_uint>(
+            size, [=, x = rig->input(size, random_words{}),
+                   map = rig->input(size, permuted_words{kind, size})](const auto& out) {
+                compute::scatter(x->begin(), x->end(), map->begin(), out, rig->queue);
+                return out + size;
+            });
+    };
 }
 
 void add_boost_pairs(task_list& tasks, const std::shared_ptr<boost_rig>& rig) {
-    tasks["gather"] = [rig](std::size_t size) {
-        return rig->writing<cl_uint>(size, [=, x = rig->input(size, random_words{}),
-                                            map = boost_strides(*rig, size)](const auto& out) {
-            compute::gather(map->begin(), map->end(), x->begin(), out, rig->queue);
-            return out + size;
-        });
-    };
-    tasks["scatter"] = [rig](std::size_t size) {
-        return rig->writing<cl_uint>(size, [=, x = rig->input(size, random_words{}),
-                                            map = boost_strides(*rig, size)](const auto& out) {
-            compute::scatter(x->begin(), x->end(), map->begin(), out, rig->queue);
-            return out + size;
-        });
-    };
     tasks["inner_product"] = [rig](std::size_t size) {
         return rig->asking(rig->input(size, random_words{1}),
                            [=, y = rig->input(size, random_words{2})](const auto& first, const auto& last) {
@@ -107,6 +108,7 @@ void add_boost_pairs(task_list& tasks, const std::shared_ptr<boost_rig>& rig) {
 } // namespace
 
 void add_boost_breadth(task_list& tasks, const std::shared_ptr<boost_rig>& rig) {
+    for (const auto& [suffix, kind] : position_patterns) add_boost_moves(tasks, rig, suffix, kind);
     add_boost_pairs(tasks, rig);
     boost_breadth add(tasks, rig);
     const random_words words;

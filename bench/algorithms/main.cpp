@@ -7,7 +7,7 @@
 
 int main(int argc, char** argv) try {
     using namespace yoke::bench;
-    std::vector<std::string> tables{"core", "breadth", "sizes"};
+    std::vector<std::string> tables{"core", "breadth", "moves", "sizes"};
     std::string chart_path;
     int shrink = -1;
     CLI::App app("Times yoke's algorithms beside CUB, Boost.Compute and OpenMP, and compares their results.");
@@ -27,6 +27,7 @@ int main(int argc, char** argv) try {
     for (const std::string& table : tables) {
         if (table == "core") print_core_tables(rivals, shrink);
         if (table == "breadth") print_breadth_table(rivals, shrink);
+        if (table == "moves") print_move_table(rivals, shrink);
         if (table == "sizes") print_size_table(rivals, shrink, chart_path);
     }
     for (const std::string& name : rivals.unchecked()) fmt::print("No peer here can check {}.\n", name);

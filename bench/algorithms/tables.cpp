@@ -144,6 +144,14 @@ void print_breadth_table(contest& rivals, int shrink) {
     }
 }
 
+void print_move_table(contest& rivals, int shrink) {
+    std::vector<goal> goals;
+    for (const std::string task : {"gather", "scatter"})
+        for (const auto& [suffix, kind] : position_patterns) goals.push_back({{task + suffix, 26}, 1});
+    for (const char* task : {"set_intersection", "set_union"}) goals.push_back({{task, 26}, 1});
+    print_duel(rivals, entrant::best, entrant::boost, goals, shrink);
+}
+
 void print_size_table(contest& rivals, int shrink, const std::string& chart_path) {
     const entrant peer = rivals.can(entrant::cub, "sum") ? entrant::cub : entrant::host;
     std::vector<chart_panel> panels;

@@ -7,6 +7,7 @@ namespace yoke::bench {
 /// Each prints Markdown tables, with every size divided by 2 to the power of `shrink`.
 void print_core_tables(contest& rivals, int shrink);
 void print_breadth_table(contest& rivals, int shrink);
+void print_move_table(contest& rivals, int shrink);
 void print_size_table(contest& rivals, int shrink, const std::string& chart_path);
 
 } // namespace yoke::bench

@@ -88,6 +88,33 @@ struct rising_words {
     }
 };
 
+/// The positions of a gather or scatter: a permutation of `size` elements, which is a power of two.
+struct permuted_words {
+    enum class pattern { strided, shuffled, in_order };
+    pattern kind;
+    std::size_t size;
+
+    /// Each step is one to one. `Word` may be an expression.
+    template <class Word>
+    Word at(Word index) const {
+        const auto mask = static_cast<std::uint32_t>(size - 1);
+        if (kind == pattern::strided) return index * 33U & mask;
+        if (kind == pattern::in_order) return index;
+        for (const std::uint32_t odd : {0x9e3779b9U, 0x7feb352dU, 0x846ca68bU}) {
+            index = index * odd & mask;
+            index = index ^ index >> 11;
+        }
+        return index;
+    }
+    std::uint32_t operator()(std::size_t index) const { return at(static_cast<std::uint32_t>(index)); }
+};
+
+/// What follows "gather" and "scatter" in the name of a task.
+inline constexpr std::pair<const char*, permuted_words::pattern> position_patterns[] = {
+    {"", permuted_words::pattern::strided},
+    {", shuffled", permuted_words::pattern::shuffled},
+    {", in order", permuted_words::pattern::in_order}};
+
 /// "sort with a comparison" orders words by their bits after an exclusive or with this.
 inline constexpr std::uint32_t comparison_mask = 0x5a5a5a5a;
 

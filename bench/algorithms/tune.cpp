@@ -36,6 +36,8 @@ std::vector<candidate> usual_candidates() {
         {"reduce_by_key", "runs", {4, 8}, {2, 4}},
         {"histogram", "histogram", {8, 16}, {2, 4}},
         {"sort with a comparison", "merge", {4, 8, 16}, {11, 15, 19}},
+        {"scatter, shuffled", "binning", {4, 8}, {2, 4}},
+        {"gather, shuffled", "indirect", {4, 8}, {2, 4, 8}},
         {"sort", "sort", {8, 12}, {12, 22, 32, 44}, {80, 128}},
         {"sort by key", "pairs", {8, 12}, {12, 22, 32, 44}, {80, 128}},
         {"sort, 64-bit", "wide_sort", {8, 12}, {6, 14, 22, 30}, {128}},

@@ -45,21 +45,21 @@ private:
     task_list& tasks_;
 };
 
-/// A permutation, where the size is a power of two.
-word_array strides(std::size_t size) {
-    return indices(size) * 33 % static_cast<std::int64_t>(size);
-}
-
-trial yoke_gather(std::size_t size) {
-    return writing<std::uint32_t>(
-        [x = resident(size, random_words{}), map = strides(size)](word_array& out) { out = gather(x, map); });
-}
-
-trial yoke_scatter(std::size_t size) {
-    return writing<std::uint32_t>([x = resident(size, random_words{}), map = strides(size)](word_array& out) {
-        if (out.empty()) out = word_array(x.size());
-        scatter(x, map, out);
-    });
+void add_yoke_moves(task_list& tasks, const std::string& suffix, permuted_words::pattern kind) {
+    const auto positions = [kind](std::size_t size) -> word_array {
+        return permuted_words{kind, size}.at(cast<std::uint32_t>(indices(size)));
+    };
+    tasks["gather" + suffix] = [=](std::size_t size) {
+        return writing<std::uint32_t>([x = resident(size, random_words{}),
+                                       map = positions(size)](word_array& out) { out = gather(x, map); });
+    };
+    tasks["scatter" + suffix] = [=](std::size_t size) {
+        return writing<std::uint32_t>(
+            [x = resident(size, random_words{}), map = positions(size)](word_array& out) {
+                if (out.empty()) out = word_array(x.size());
+                scatter(x, map, out);
+            });
+    };
 }
 
 trial yoke_reduce_by_key(std::size_t size) {
@@ -74,7 +74,8 @@ trial yoke_reduce_by_key(std::size_t size) {
 } // namespace
 
 void add_yoke_breadth(task_list& tasks) {
-    tasks.insert({{"gather", yoke_gather}, {"scatter", yoke_scatter}, {"reduce_by_key", yoke_reduce_by_key}});
+    for (const auto& [suffix, kind] : position_patterns) add_yoke_moves(tasks, suffix, kind);
+    tasks["reduce_by_key"] = yoke_reduce_by_key;
     yoke_breadth add(tasks);
     const random_words words;
     const keys_in_runs runs;

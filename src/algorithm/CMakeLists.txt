@@ -1,6 +1,7 @@
 yoke_room(algorithm
   histogram/bin_counts.cpp histogram/count_bins.cl histogram/histogram.cpp histogram/ranking.cpp
   merge/merge.cpp merge/merge_cpu.cl merge/merge_gpu.cl merge/merge_path.cl merge/part_merger.cpp
+  merge/partners.cl merge/partners.cpp
   runs/reduce_runs.cl runs/run_passes.cpp runs/runs.cpp runs/scan_runs.cl runs/stretch.cl
   scan/prefix_passes.cpp scan/scan.cpp scan/scan_cpu.cl scan/scan_gpu.cl scan/scan_totals.cl scan/tile_prefix.cl
   select/joining.cpp select/keeping.cl select/select.cpp select/select_cpu.cl select/select_gpu.cl
@@ -11,5 +12,6 @@ yoke_room(algorithm
 
   reduce/fold.cl reduce/partials.cpp reduce/reduce.cpp reduce/reduce_cpu.cl reduce/reduce_gpu.cl
   reduce/exact_sum.cl reduce/exact_sum.cpp reduce/in_order.cl reduce/in_order.cpp
-  move/gather.cpp move/scatter.cl random/random.cl random/random.cpp search/search.cpp
+  move/binned_move.cpp move/binning.cl move/gather.cpp move/indirect_copy.cl move/scatter.cl
+  random/random.cl random/random.cpp search/search.cpp
 )

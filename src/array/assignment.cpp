@@ -23,9 +23,14 @@ std::vector<graph> only_root(graph values) {
 
 /// A GPU wants 16 bytes per work-item and operand. A CPU wants its widest registers full.
 unsigned assign_width(const expression_program& program, const device_facts& device) {
-    // Lookups wait on scattered memory, so more of them in one work-item gain nothing.
+    // A lone lookup waits on scattered memory, and more of them in one work-item only scatter it further. The
+    // lookups of a search wait on each other, so several searches side by side are faster.
+    const auto lookups = std::ranges::count(program.steps().nodes, operation::lookup,
+                                            [](const listed_node& step) { return step.node().op; });
     const auto is_window = [](const expression_node* leaf) { return leaf->op == operation::window; };
-    if (program.type().compound != nullptr || std::ranges::any_of(program.arrays(), is_window)) return 1;
+    if (program.type().compound != nullptr ||
+        (lookups < 4 && std::ranges::any_of(program.arrays(), is_window)))
+        return 1;
     const unsigned width =
         std::min(program.natural_width(), static_cast<unsigned>(16 / size_of(program.type())));
     // A CPU driver makes its own vectors of neighbouring work-items, and compiles one lane far sooner.

@@ -8,16 +8,29 @@ namespace {
 constexpr std::size_t most_operator_bytes = 256;
 constexpr std::size_t most_operator_steps = 4096;
 
+bool reads_only_operands(const graph& body, const expression_program& program) {
+    return !body->extent.size && program.arrays().empty();
+}
+
+bool is_short_enough(const expression_program& program) {
+    return program.parameter_bytes() <= most_operator_bytes &&
+           program.steps().nodes.size() <= most_operator_steps;
+}
+
 } // namespace
+
+bool device_operator::can_be(const graph& body) {
+    const expression_program program(std::span(&body, 1));
+    return reads_only_operands(body, program) && is_short_enough(program);
+}
 
 device_operator::device_operator(graph body, data_type operands)
     : body_(std::move(body)), operands_(operands), program_(std::span(&body_, 1)) {
-    if (body_->extent.size || !program_.arrays().empty())
+    if (!reads_only_operands(body_, program_))
         fail<argument_error>(
             "an operator or comparison may use only its two operands and scalars, but this one "
             "reads an array; put that into the algorithm's input");
-    if (program_.parameter_bytes() > most_operator_bytes ||
-        program_.steps().nodes.size() > most_operator_steps)
+    if (!is_short_enough(program_))
         fail<argument_error>(
             "an operator or comparison may have {} steps and {} bytes of scalars, but this one "
             "has {} and {}; write it as a yoke::function",

@@ -20,6 +20,9 @@ public:
     device_operator(const device_operator&) = delete;
     device_operator& operator=(const device_operator&) = delete;
 
+    /// Whether the constructor takes `body`.
+    static bool can_be(const graph& body);
+
     bool needs_fp64() const { return program_.needs_fp64(); }
     std::string text() const;
 

@@ -18,6 +18,7 @@ inline constexpr const char* small_tiles =
     "shortest_run=256,small_sort=64,gathered_sort=0,sort_stage=8192,groups_per_unit=1,"
     "scan.warps=2,scan.rows=2,scan.registers=0,copy_if.warps=2,copy_if.rows=2,copy_if.registers=0,"
     "runs.warps=2,runs.rows=1,histogram.warps=2,histogram.rows=1,merge.warps=2,merge.rows=3,"
+    "move_bin=1024,binning.warps=2,binning.rows=2,indirect.warps=2,indirect.rows=2,"
     "sort.warps=8,sort.rows=2,pairs.warps=9,pairs.rows=2,"
     "wide_sort.warps=8,wide_sort.rows=2,wide_pairs.warps=8,wide_pairs.rows=5";
 

@@ -1,4 +1,5 @@
 #include "algorithm/kernel_forms.hpp"
+#include "fault_layer/faults.hpp"
 #include "support/expect.hpp"
 
 #include <algorithm>
@@ -101,26 +102,61 @@ TEST(merge, refuses_other_teams_and_takes_no_elements) {
     EXPECT_TRUE(yoke::set_intersection(here, none).empty());
 }
 
-TEST(set_operations, treat_repeats_as_the_standard_library_does) {
-    std::mt19937_64 random(2);
-    words all(1100);
-    for (std::uint32_t& value : all) value = std::uint32_t(random());
-    const words host_a = sorted_by_low_byte({all.begin(), all.begin() + 600});
-    const words host_b = sorted_by_low_byte({all.begin() + 600, all.end()});
+void expect_standard_set_operations(const yoke::team& workers, const words& host_a, const words& host_b) {
     const auto on_host = [&](auto operation) {
         words result;
         operation(host_a, host_b, std::back_inserter(result), by_low_byte);
         return result;
     };
-    for (const yoke::team& workers : {weighted_workers({1}), weighted_workers({1, 2, 4})}) {
-        const array<std::uint32_t> a(workers, host_a);
-        const array<std::uint32_t> b(workers, host_b);
-        EXPECT_TRUE(holds(yoke::set_intersection(a, b, by_low_byte), on_host(std::ranges::set_intersection)));
-        EXPECT_TRUE(holds(yoke::set_difference(a, b, by_low_byte), on_host(std::ranges::set_difference)));
-        EXPECT_TRUE(holds(yoke::set_union(a, b, by_low_byte), on_host(std::ranges::set_union)));
-        EXPECT_TRUE(holds(yoke::set_symmetric_difference(a, b, by_low_byte),
-                          on_host(std::ranges::set_symmetric_difference)));
-    }
+    const array<std::uint32_t> a(workers, host_a);
+    const array<std::uint32_t> b(workers, host_b);
+    EXPECT_TRUE(holds(yoke::set_intersection(a, b, by_low_byte), on_host(std::ranges::set_intersection)));
+    EXPECT_TRUE(holds(yoke::set_difference(a, b, by_low_byte), on_host(std::ranges::set_difference)));
+    EXPECT_TRUE(holds(yoke::set_union(a, b, by_low_byte), on_host(std::ranges::set_union)));
+    EXPECT_TRUE(holds(yoke::set_symmetric_difference(a, b, by_low_byte),
+                      on_host(std::ranges::set_symmetric_difference)));
+    EXPECT_EQ(yoke::includes(a, b, by_low_byte), std::ranges::includes(host_a, host_b, by_low_byte));
+}
+
+words sorted_words(std::size_t size, yoke::test::spread kind, std::mt19937_64& random) {
+    words values = yoke::test::some_values<std::uint32_t>(size, kind, random);
+    if (kind != yoke::test::spread::random)
+        for (std::uint32_t& value : values) value &= 3; // So that two inputs share long runs.
+    return sorted_by_low_byte(numbered(values));
+}
+
+TEST_P(merges, set_operations_treat_repeats_as_the_standard_library_does) {
+    using enum yoke::test::spread;
+    std::mt19937_64 draws(2);
+    for (const yoke::team& workers : {weighted_workers({1}), weighted_workers({1, 2, 4})})
+        for (const auto& [a_size, b_size] :
+             {std::pair(1, 1), {600, 500}, {9, 5000}, {5000, 9}, {513, 512}, {20'000, 17'000}})
+            for (const auto kind : {random, skewed, constant}) {
+                SCOPED_TRACE(testing::Message() << a_size << " and " << b_size << " of spread " << int(kind));
+                const words a = sorted_words(a_size, kind, draws);
+                expect_standard_set_operations(workers, a, sorted_words(b_size, kind, draws));
+            }
+}
+
+TEST(set_operations, reach_across_several_allocations) {
+    if (yoke::test::ran_with_faults()) return;
+    yoke::test::faults::limit_allocation(nullptr, 4096);
+    std::mt19937_64 random(3);
+    const words a = sorted_words(1100, yoke::test::spread::random, random);
+    const words b = sorted_words(700, yoke::test::spread::random, random);
+    words expected;
+    std::ranges::set_intersection(a, b, std::back_inserter(expected), by_low_byte);
+    const yoke::scoped_team use(weighted_workers({1}));
+    EXPECT_TRUE(holds(yoke::set_intersection(array<std::uint32_t>(a), array<std::uint32_t>(b), by_low_byte),
+                      expected));
+}
+
+TEST(set_operations, take_slices_and_expressions_and_put_nans_last) {
+    const array<float> x(weighted_workers({1, 1, 1}), {9, -1, 0, 2, 2, NAN, NAN});
+    const array<float> y(x.team(), {5, 5, -0.0F, 2, NAN});
+    EXPECT_TRUE(holds(yoke::set_intersection(x.slice(1, 7), y.slice(2, 5)), {0, 2, NAN}));
+    EXPECT_TRUE(yoke::includes(x.slice(1, 7), y.slice(2, 5)));
+    EXPECT_FALSE(yoke::includes(x.slice(1, 7), y.slice(2, 5) + 1));
 }
 
 struct trade {

@@ -101,8 +101,20 @@ TEST(oclgrind, finds_no_fault_in_merges_even_of_unsorted_input) {
     if (ran_under_oclgrind()) return;
     array<std::uint32_t> x(input());
     EXPECT_EQ(yoke::merge(x, x.slice(1, 900), std::less{}).to_vector().size(), 2102U);
+    EXPECT_LE(yoke::set_intersection(x, x.slice(1, 900), std::less{}).size(), x.size());
     yoke::sort(x, std::less{});
     EXPECT_TRUE(holds(x, in_order(input())));
+}
+
+TEST(oclgrind, finds_no_fault_in_gathers_and_scatters_that_group_their_positions) {
+    if (ran_under_oclgrind()) return;
+    constexpr std::uint32_t size = 2051;
+    words host(size);
+    for (std::uint32_t i = 0; i < size; ++i) host[i] = i * 331 % size;
+    const array<std::uint32_t> positions(host);
+    array<std::uint32_t> back(size);
+    yoke::scatter(yoke::gather(positions, positions), positions, back);
+    EXPECT_TRUE(holds(back, host));
 }
 
 TEST(oclgrind, finds_no_fault_in_runs_and_histograms) {

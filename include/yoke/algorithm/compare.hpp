@@ -76,12 +76,7 @@ bool is_permutation(const A& a, const B& b) {
 template <array_like A, array_like B, class Less = detail::sorts_before>
 bool includes(const A& whole, const B& part, const Less& less = {}) {
     if (part.size() == 0 || part.size() > whole.size()) return part.size() == 0;
-    const detail::sorted_table<value_t<A>> table(whole, part);
-    const expr<value_t<B>> wanted = detail::sorted_table<value_t<B>>(part, whole).elements();
-    // The k-th of some tied elements of `part` needs the k-th of those in `whole`.
-    const array<std::int64_t> earlier_ties = indices(part.size()) - yoke::lower_bound(wanted, wanted, less);
-    const auto partners = yoke::lower_bound(table.elements(), wanted, less) + earlier_ties;
-    return yoke::all(table.is_reached(partners, wanted, less));
+    return yoke::all(detail::has_partner(part, whole, less));
 }
 
 /// Makes `values` the next permutation in dictionary order. After the last it makes the first, and returns

@@ -35,13 +35,11 @@ auto yoke_registration(const positioned_key<Key>* /*type*/) {
 
 enum class partner { present, absent };
 
-/// The elements of `a` with or without a partner in `b`. The k-th of some tied ones needs the k-th in `b`.
+/// The elements of `a` with or without a partner in `b`.
 template <class T, class Less>
 array<T> with_partner(partner wanted, const array<T>& a, const array<T>& b, const Less& less) {
     if (a.empty() || b.empty()) return a.slice(0, wanted == partner::present ? 0 : a.size());
-    const array<std::int64_t> earlier_ties = indices(a.size()) - yoke::lower_bound(a, a, less);
-    const auto partners = yoke::lower_bound(b, a, less) + earlier_ties;
-    const array<bool> has_one = sorted_table<T>(b, a).is_reached(partners, as_expr(a), less);
+    const array<bool> has_one = has_partner(a, b, less);
     return yoke::copy_if(a, has_one == (wanted == partner::present));
 }
 

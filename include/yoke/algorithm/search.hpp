@@ -8,6 +8,7 @@
 #include "yoke/algorithm/move.hpp"
 #include "yoke/algorithm/ordering.hpp"
 #include "yoke/algorithm/reduce.hpp"
+#include "yoke/array/function.hpp"
 
 namespace yoke {
 namespace detail {
@@ -59,6 +60,9 @@ private:
     graph values_;
     std::size_t size_;
 };
+
+/// What `has_partner` gives, or null if an input is too long for one allocation.
+YOKE_API storage_ptr partners_in_one_pass(graph a, graph b, graph comparison);
 
 } // namespace detail
 
@@ -154,6 +158,24 @@ expr<std::int64_t> upper_bound(const A& sorted, const V& values, const Less& les
     return yoke::lower_bound(sorted, values,
                              [&](const auto& element, const auto& wanted) { return !less(wanted, element); });
 }
+
+namespace detail {
+
+/// For each element of `a`, whether it has a partner in `b`. Both are sorted, and neither is empty. The k-th
+/// of some tied elements needs the k-th of those in `b`.
+template <array_like A, array_like B, class Less>
+expr<bool> has_partner(const A& a, const B& b, const Less& less) {
+    const sorted_table<value_t<B>> table(b, a);
+    const expr<value_t<A>> wanted = sorted_table<value_t<A>>(a, b).elements();
+    if constexpr (std::is_same_v<value_t<A>, value_t<B>>)
+        if (storage_ptr found = partners_in_one_pass(graph_of(wanted), graph_of(table.elements()),
+                                                     traced<value_t<A>, bool>(less)))
+            return wrap<bool>(std::move(found));
+    const array<std::int64_t> earlier_ties = indices(a.size()) - yoke::lower_bound(wanted, wanted, less);
+    return table.is_reached(yoke::lower_bound(table.elements(), wanted, less) + earlier_ties, wanted, less);
+}
+
+} // namespace detail
 
 /// Both bounds, of one value or of many.
 template <array_like A, detail::array_or_scalar V, class Less = detail::sorts_before>

@@ -38,7 +38,9 @@ std::vector<tuning_knob> knobs_of(tuning& numbers) {
                                    {"small_sort", &numbers.small_sort, 0, 16384},
                                    {"gathered_sort", &numbers.gathered_sort, 0, 1U << 31},
                                    {"sort_stage", &numbers.sort_stage, 8192, 1U << 18},
-                                   {"look_back_spacing", &numbers.look_back_spacing, 1, 32}};
+                                   {"look_back_spacing", &numbers.look_back_spacing, 1, 32},
+                                   {"move_bin", &numbers.move_bin, 0, 1U << 30},
+                                   {"partner_span", &numbers.partner_span, 1, 1024}};
     const auto add = [&](const std::string& name, tile_tuning& tile, std::size_t least_warps) {
         knobs.push_back({name + ".warps", &tile.warps, least_warps, 32});
         knobs.push_back({name + ".rows", &tile.rows, 1, 48});
@@ -50,6 +52,8 @@ std::vector<tuning_knob> knobs_of(tuning& numbers) {
     add("runs", numbers.runs, 1);
     add("histogram", numbers.histogram, 1);
     add("merge", numbers.merge, 1);
+    add("binning", numbers.binning, 1);
+    add("indirect", numbers.indirect, 1);
     constexpr std::size_t one_item_per_digit = 8;
     add("sort", numbers.sort, one_item_per_digit);
     add("pairs", numbers.pairs, one_item_per_digit);
@@ -86,7 +90,10 @@ void turn_knob(const std::vector<tuning_knob>& knobs, std::string_view change) {
 } // namespace
 
 tuning built_in_tuning(unsigned compute_capability) {
-    return compute_capability == 0 ? tuning{} : hopper;
+    tuning numbers = compute_capability == 0 ? tuning{} : hopper;
+    // No driver tells the size of the last cache, which differs tenfold between cards. An H100's is 50 MB.
+    if (compute_capability == 90) numbers.move_bin = 8 << 20;
+    return numbers;
 }
 
 void change_tuning(tuning& numbers, std::string_view changes) {

@@ -34,7 +34,8 @@ shaped_program build_merge_program(worker_state& worker, const device_operator& 
     });
 }
 
-/// The part that has all of `from` on `worker`: its own, or else a `copy`.
+} // namespace
+
 const array_part* part_at_hand(storage_range from, const worker_pin& worker,
                                std::optional<array_part>& copy) {
     const std::span<const array_part> parts = from.values->parts_in(from.range);
@@ -43,8 +44,6 @@ const array_part* part_at_hand(storage_range from, const worker_pin& worker,
     copy_elements(*from.values, from.range, *copy, from.range.begin);
     return &*copy;
 }
-
-} // namespace
 
 part_merger::part_merger(const worker_pin& worker, const device_operator& less, data_type type)
     : worker_(worker), less_(less), element_size_(size_of(type)),

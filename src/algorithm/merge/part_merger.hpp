@@ -15,6 +15,9 @@ struct storage_range {
     }
 };
 
+/// The part that has all of `from` on `worker`: its own, or else a `copy`.
+const array_part* part_at_hand(storage_range from, const worker_pin& worker, std::optional<array_part>& copy);
+
 /// Sorts and merges by a user's comparison on one worker. Parts that it writes have no margins.
 class part_merger {
 public:

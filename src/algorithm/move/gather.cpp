@@ -1,4 +1,5 @@
 #include "algorithm/device/command_chain.hpp"
+#include "algorithm/move/binned_move.hpp"
 #include "algorithm/move/scatter.cl.hpp"
 #include "array/assignment.hpp"
 #include "base/fail.hpp"
@@ -82,7 +83,17 @@ graph looked_up(graph table, const graph& positions) {
 }
 
 graph gathered(graph table, const graph& positions) {
-    check_positions("gather", positions, nullptr, element_count(table));
+    const std::size_t size = element_count(table);
+    if (table->is_plain_array() && size != 0) {
+        const storage& values = *table->view.values;
+        const index_range range{table->view.first, table->view.first + size};
+        expression_extent extent{element_count(positions), values.home()};
+        extent.merge(positions->extent);
+        const auto binned = binned_move::if_it_pays({positions}, extent, values, range);
+        if (binned && binned->is_complete())
+            return array_node(binned->gather(values.parts_in(range).front(), range.begin), table->type);
+    }
+    check_positions("gather", positions, nullptr, size);
     return looked_up(std::move(table), positions);
 }
 
@@ -93,10 +104,20 @@ void scatter_elements(const graph& values, graph positions, const graph& conditi
         if (operand) extent.merge(operand->extent);
     if (*extent.size == 0) return;
     const scoped_team here(extent.home ? *extent.home : team::current());
-    check_positions("scatter", positions, conditions, array_size(target.get()));
-    if (array_size(target.get()) == 0) return;
+    const std::size_t size = array_size(target.get());
+    if (conditions || size == 0) check_positions("scatter", positions, conditions, size);
+    if (size == 0) return;
     if (conditions)
         positions = graph_of(yoke::where(expr_of<bool>(conditions), expr_of<std::int64_t>(positions), -1));
+
+    // Grouping counts the positions that are in range, which saves the pass that checks them.
+    const auto binned = binned_move::if_it_pays({positions, values}, extent, *target, {0, size});
+    if (!conditions && !(binned && binned->is_complete()))
+        check_positions("scatter", positions, nullptr, size);
+    if (binned) {
+        make_exclusive(target);
+        return binned->scatter(target->parts_to_write().front());
+    }
 
     std::optional<fused_expression> fused(std::in_place, std::vector{values, positions}, extent);
     if (!fused->can_run_at(target->layout()))

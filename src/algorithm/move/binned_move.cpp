@@ -1,0 +1,158 @@
+#include "algorithm/move/binned_move.hpp"
+
+#include "algorithm/move/binning.cl.hpp"
+#include "algorithm/move/indirect_copy.cl.hpp"
+#include "base/sizes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
+
+namespace yoke::detail {
+namespace {
+
+constexpr std::size_t least_bins = 8; ///< A smaller array is mostly in the cache as it is.
+constexpr std::size_t most_bins = 256;
+constexpr std::size_t memory_line = 64;
+constexpr std::size_t line_samples = 4;
+
+/// The extra passes cost as much as fetching a line for this share of the positions.
+constexpr double least_miss_rate = 0.6;
+
+unsigned shift_for(std::size_t bytes, data_type type) {
+    return static_cast<unsigned>(std::countr_zero(std::bit_floor(bytes / size_of(type))));
+}
+
+} // namespace
+
+binned_move::binned_move(std::vector<graph> roots, const expression_extent& extent, data_type type,
+                         std::size_t size)
+    : has_values_(roots.size() == 2), fused_(std::move(roots), extent), type_(type), size_(size) {}
+
+std::unique_ptr<binned_move> binned_move::if_it_pays(std::vector<graph> roots,
+                                                     const expression_extent& extent, const storage& array,
+                                                     index_range range) {
+    const std::size_t bytes = range.size() * array.element_size();
+    // Unless each line is wanted several times, there is nothing to save.
+    if (array.type().compound != nullptr || range.empty() || *extent.size * memory_line < 4 * bytes ||
+        bytes < least_bins * tuning::least_move_bin || array.parts_in(range).size() != 1)
+        return nullptr;
+    const worker_pin& worker = array.parts_in(range).front().worker;
+    const algorithm_form form = form_for(worker->facts());
+    const std::size_t bin_bytes = std::bit_floor(form.numbers.move_bin);
+    if (form.shape != kernel_shape::gpu || bin_bytes < tuning::least_move_bin ||
+        bytes < least_bins * bin_bytes || bytes > most_bins * bin_bytes)
+        return nullptr;
+
+    auto move = std::make_unique<binned_move>(std::move(roots), extent, array.type(), range.size());
+    if (!move->prepare(worker, bin_bytes) || !move->sample_misses_cache(bin_bytes)) return nullptr;
+    move->count_bins();
+    return move;
+}
+
+bool binned_move::prepare(const worker_pin& worker, std::size_t bin_bytes) {
+    const array_layout layout = fused_.best_layout(std::max(size_of(type_), sizeof(cl_uint)));
+    const std::size_t most_bytes_each = 2 * (sizeof(cl_uint) + size_of(type_));
+    if (layout.size() != 1 || layout.front().worker != worker || !has_room_for(layout, 2 * most_bytes_each))
+        return false;
+    fused_.add_pieces(pieces_, layout.front());
+    if (pieces_.size() != 1) return false;
+
+    shaped_ = build_shaped(fused_, pieces_.front(), [&](shaped_program& shaped) {
+        if (!shaped.is_tiled()) return program_recipe{};
+        shaped.tile = shaped.form.numbers.binning;
+        if (has_values_ && size_of(type_) == 8) shaped.tile.rows = divide_up(shaped.tile.rows, 2);
+        return program_recipe{
+            fmt::format("#define WITH_VALUES {:d}\n#define MOST_BINS {}\n#define SAMPLES {}\n", has_values_,
+                        most_bins, line_samples),
+            {embedded::binning_cl}};
+    });
+    bin_shift_ = shift_for(bin_bytes, type_);
+    tiles_ = divide_up(fused_.size(), shaped_.group_size() * shaped_.tile.rows * 4);
+    chain_.emplace(*worker, pieces_.front().inputs);
+    return shaped_.is_tiled();
+}
+
+pool_block binned_move::room_for(std::size_t count, std::size_t element_size) const {
+    return chain_->worker().pool().acquire(round_up(count, 4) * element_size);
+}
+
+template <class... Own>
+void binned_move::launch(std::string_view kernel, std::size_t groups, unsigned shift, const Own&... own) {
+    chain_->launch(shaped_.kernel(kernel), {groups, shaped_.group_size()}, own...,
+                   static_cast<cl_uint>(fused_.size()), static_cast<cl_uint>(size_), cl_uint{shift},
+                   expression_arguments{fused_, pieces_.front()});
+}
+
+bool binned_move::sample_misses_cache(std::size_t bin_bytes) {
+    // A sample has as many positions as the cache keeps lines, so each line in it would be fetched once.
+    const std::size_t length = std::min(2 * bin_bytes / memory_line, fused_.size() / line_samples);
+    const std::size_t words = divide_up(size_ * size_of(type_), 32 * memory_line);
+    const pool_block seen = room_for(1 + line_samples * words, sizeof(cl_uint));
+    chain_->fill_with_zeros(seen.buffer(), (1 + line_samples * words) * sizeof(cl_uint));
+    launch("count_lines", divide_up(line_samples * length, shaped_.group_size()),
+           shift_for(memory_line, type_), seen.buffer(), static_cast<cl_uint>(words),
+           static_cast<cl_uint>(length));
+    return chain_->read<cl_uint>(seen.buffer(), 0) >=
+           least_miss_rate * static_cast<double>(line_samples * length);
+}
+
+void binned_move::count_bins() {
+    using bin_numbers = std::array<cl_uint, most_bins>;
+    worker_state& worker = chain_->worker();
+    cursors_ = room_for(most_bins, sizeof(cl_uint));
+    chain_->fill_with_zeros(cursors_.buffer(), sizeof(bin_numbers));
+    launch("count_bins",
+           std::min(tiles_, worker.facts().compute_units * shaped_.form.numbers.groups_per_unit), bin_shift_,
+           cursors_.buffer());
+    const auto totals = chain_->read<bin_numbers>(cursors_.buffer(), 0);
+    bin_numbers starts{};
+    std::exclusive_scan(totals.begin(), totals.end(), starts.begin(), cl_uint{0});
+    in_range_ = starts.back() + totals.back();
+    upload({worker, cursors_.buffer(), 0, chain_->last()}, starts.data(), sizeof starts);
+}
+
+void binned_move::copy(std::string_view kernel, const ocl::buffer& to, const ocl::buffer& from,
+                       const pool_block& positions, std::size_t offset, std::size_t size) {
+    const shaped_program copier = build_shaped(chain_->worker(), [&](shaped_program& shaped) {
+        constexpr std::array bits{"uchar", "ushort", "uint", "ulong"};
+        shaped.tile = shaped.form.numbers.indirect;
+        return program_recipe{
+            fmt::format("#define element_t {}\n", bits.at(std::countr_zero(size_of(type_)))),
+            {embedded::indirect_copy_cl}};
+    });
+    const std::size_t tile_size = copier.is_tiled() ? copier.group_size() * copier.tile.rows : 1;
+    chain_->launch(copier.kernel(kernel), {divide_up(in_range_, tile_size), copier.group_size()}, to, from,
+                   positions.buffer(), cl_ulong{offset}, static_cast<cl_uint>(size - 1),
+                   static_cast<cl_uint>(in_range_));
+}
+
+storage_ptr binned_move::gather(const array_part& table, std::size_t first) {
+    const pool_block places = room_for(in_range_, sizeof(cl_uint));
+    const pool_block values = room_for(in_range_, size_of(type_));
+    {
+        const pool_block binned = room_for(in_range_, sizeof(cl_uint));
+        launch("fill_bins", tiles_, bin_shift_, binned.buffer(), places.buffer(), cursors_.buffer());
+        chain_->need(table.written);
+        copy("copy_from_positions", values.buffer(), table.buffer(), binned, table.offset_of(first), size_);
+    }
+    auto result = std::make_shared<storage>(fused_.home(), type_, array_layout{pieces_.front()});
+    array_part& part = result->parts_to_write().front();
+    copy("copy_from_positions", part.buffer(), values.buffer(), places, 0, in_range_);
+    part.written = chain_->last();
+    return result;
+}
+
+void binned_move::scatter(array_part& target) {
+    const pool_block binned = room_for(in_range_, sizeof(cl_uint));
+    const pool_block values = room_for(in_range_, size_of(type_));
+    launch("fill_bins", tiles_, bin_shift_, binned.buffer(), values.buffer(), cursors_.buffer());
+    chain_->need(target.written);
+    copy("copy_to_positions", target.buffer(), values.buffer(), binned, target.offset_of(0), size_);
+    target.written = chain_->last();
+}
+
+} // namespace yoke::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "algorithm/device/command_chain.hpp"
+#include "algorithm/device/shaped_program.hpp"
+#include "yoke/array/untyped_array.hpp"
+
+namespace yoke::detail {
+
+/// A gather or scatter that first groups its positions by the stretch of the array that they point into.
+///
+/// A lone element costs a whole line of memory, so positions that jump about a large array move many times
+/// the bytes that they need. Grouped, they finish with one stretch while it is in the cache.
+class binned_move {
+public:
+    /// `roots` are the positions and, for a scatter, the values. They point into `range` of `array`.
+    /// Null unless grouping pays: all is on one worker with room to spare, and a sample of the positions
+    /// misses the cache. It then waits while the positions are counted.
+    static std::unique_ptr<binned_move> if_it_pays(std::vector<graph> roots, const expression_extent& extent,
+                                                   const storage& array, index_range range);
+
+    /// Whether every position is in range.
+    bool is_complete() const { return in_range_ == fused_.size(); }
+
+    /// Queues a gather from the elements of `table` from `first` on. It must be complete.
+    storage_ptr gather(const array_part& table, std::size_t first);
+
+    /// Queues a scatter to the positions that are in range.
+    void scatter(array_part& target);
+
+    /// For `if_it_pays`.
+    binned_move(std::vector<graph> roots, const expression_extent& extent, data_type type, std::size_t size);
+
+private:
+    bool prepare(const worker_pin& worker, std::size_t bin_bytes);
+    bool sample_misses_cache(std::size_t bin_bytes);
+    void count_bins();
+    void copy(std::string_view kernel, const ocl::buffer& to, const ocl::buffer& from,
+              const pool_block& positions, std::size_t offset, std::size_t size);
+    pool_block room_for(std::size_t count, std::size_t element_size) const;
+
+    template <class... Own>
+    void launch(std::string_view kernel, std::size_t groups, unsigned shift, const Own&... own);
+
+    bool has_values_;
+    fused_expression fused_;
+    data_type type_;
+    std::size_t size_; ///< Of what the positions point into.
+    std::vector<expression_piece> pieces_;
+    shaped_program shaped_;
+    std::optional<command_chain> chain_;
+    unsigned bin_shift_ = 0;
+    std::size_t tiles_ = 0;
+    std::size_t in_range_ = 0;
+    pool_block cursors_;
+};
+
+} // namespace yoke::detail

@@ -1,0 +1,164 @@
+// Groups the positions of expression 0 by their bin: the stretch of 2^shift elements that they point into.
+// Those that are not below `size` are left out. WITH_VALUES says that expression 1 moves along with them.
+
+#define TILE_SIZE (GROUP_SIZE * ROWS * 4)
+#define NOWHERE UINT_MAX
+#define BIN_PARAMETERS uint count, uint size, uint shift, EXPR_PARAMETERS
+#define BIN_ARGUMENTS count, size, shift, EXPR_ARGUMENTS
+
+INLINE uint narrowed(long position, uint size) {
+    return (ulong)position < size ? (uint)position : NOWHERE;
+}
+
+/// The first of the four elements that this work-item has in a row of `tile`.
+INLINE uint first_in_row(uint tile, uint row) {
+    return tile * TILE_SIZE + (row * GROUP_SIZE + item_id()) * 4;
+}
+
+INLINE void load_positions(uint4* rows, uint tile, BIN_PARAMETERS) {
+    if ((tile + 1) * TILE_SIZE <= count) {
+#pragma unroll
+        for (uint row = 0; row < ROWS; ++row) {
+            const long4 wide = EXPR0_VECTOR(first_in_row(tile, row));
+            rows[row] = (uint4)(narrowed(wide.x, size), narrowed(wide.y, size), narrowed(wide.z, size),
+                                narrowed(wide.w, size));
+        }
+        return;
+    }
+#pragma unroll
+    for (uint row = 0; row < ROWS; ++row) {
+#pragma unroll 1
+        for (uint k = 0, i = first_in_row(tile, row); k < 4; ++k, ++i)
+            rows[row] = (uint4)(rows[row].yzw, i < count ? narrowed(EXPR0(i), size) : NOWHERE);
+    }
+}
+
+INLINE uint take_rank(uint position, uint shift, uint number, __local uint* counts) {
+    return position == NOWHERE ? 0 : atomic_add(counts + (position >> shift), number);
+}
+
+/// Counts four positions, and gives each its rank in its bin. Neighbours often share a bin, and additions to
+/// one counter take turns, so they then make only one.
+INLINE uint4 take_ranks(uint4 positions, uint shift, __local uint* counts) {
+    if (all(positions >> shift == positions.x >> shift))
+        return take_rank(positions.x, shift, 4, counts) + (uint4)(0, 1, 2, 3);
+    return (uint4)(take_rank(positions.x, shift, 1, counts), take_rank(positions.y, shift, 1, counts),
+                   take_rank(positions.z, shift, 1, counts), take_rank(positions.w, shift, 1, counts));
+}
+
+INLINE void clear_counts(__local uint* counts) {
+    for (uint bin = item_id(); bin < MOST_BINS; bin += GROUP_SIZE) counts[bin] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+/// Counts in `seen[0]` the lines of 2^shift elements that samples of `length` positions touch, each sample on
+/// its own. After that word, each sample has `words` words with a bit for each line. All start as zeros.
+GROUP_KERNEL void count_lines(__global uint* seen, uint words, uint length, BIN_PARAMETERS) {
+    __local uint fresh;
+    if (item_id() == 0) fresh = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const uint sample = (uint)get_global_id(0) / length, k = (uint)get_global_id(0) % length;
+    const uint position = sample < SAMPLES ? narrowed(EXPR0(count / SAMPLES * sample + k), size) : NOWHERE;
+    if (position != NOWHERE) {
+        const uint line = position >> shift, bit = 1u << line % 32;
+        if ((atomic_or(seen + 1 + sample * words + line / 32, bit) & bit) == 0) atomic_inc(&fresh);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item_id() == 0) atomic_add(seen, fresh);
+}
+
+/// Adds the number of positions in each bin to `totals`.
+GROUP_KERNEL void count_bins(__global uint* totals, BIN_PARAMETERS) {
+    __local uint counts[MOST_BINS];
+    clear_counts(counts);
+    for (uint tile = get_group_id(0); tile <= (count - 1) / TILE_SIZE; tile += get_num_groups(0)) {
+        uint4 rows[ROWS] = {0};
+        load_positions(rows, tile, BIN_ARGUMENTS);
+#pragma unroll
+        for (uint row = 0; row < ROWS; ++row) take_ranks(rows[row], shift, counts);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint bin = item_id(); bin < MOST_BINS; bin += GROUP_SIZE)
+        if (counts[bin] != 0) atomic_add(totals + bin, counts[bin]);
+}
+
+#if WITH_VALUES
+typedef expr1_t companion_t;
+
+INLINE void load_values(expr1_vector* rows, uint tile, BIN_PARAMETERS) {
+    if ((tile + 1) * TILE_SIZE <= count) {
+#pragma unroll
+        for (uint row = 0; row < ROWS; ++row) rows[row] = EXPR1_VECTOR(first_in_row(tile, row));
+        return;
+    }
+#pragma unroll
+    for (uint row = 0; row < ROWS; ++row) {
+#pragma unroll 1
+        for (uint k = 0, i = first_in_row(tile, row); k < 4; ++k, ++i)
+            rows[row] = (expr1_vector)(rows[row].yzw, i < count ? EXPR1(i) : (expr1_t)0);
+    }
+}
+#else
+typedef uint companion_t;
+#endif
+
+/// Writes a tile's positions to `binned`, where `cursors` has the next free place of each bin. `companions`
+/// gets their values at the same places, or without values the place of each position; it then has room for a
+/// multiple of four. The tile is put in order in local memory, so that it is written in long stretches.
+GROUP_KERNEL void fill_bins(__global uint* binned, __global companion_t* companions, __global uint* cursors,
+                            BIN_PARAMETERS) {
+    __local uint counts[MOST_BINS], starts[MOST_BINS], distances[MOST_BINS], staged[TILE_SIZE];
+    const uint tile = get_group_id(0), last_bin = (size - 1) >> shift;
+    uint4 rows[ROWS] = {0}, ranks[ROWS];
+    load_positions(rows, tile, BIN_ARGUMENTS);
+#if WITH_VALUES
+    __local expr1_t staged_values[TILE_SIZE];
+    expr1_vector values[ROWS] = {0};
+    load_values(values, tile, BIN_ARGUMENTS);
+#endif
+    clear_counts(counts);
+#pragma unroll
+    for (uint row = 0; row < ROWS; ++row) ranks[row] = take_ranks(rows[row], shift, counts);
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    for (uint bin = item_id(); bin <= last_bin; bin += GROUP_SIZE) {
+        const uint place = counts[bin] == 0 ? 0 : atomic_add(cursors + bin, counts[bin]);
+        uint start = 0;
+        for (uint earlier = 0; earlier < bin; ++earlier) start += counts[earlier];
+        starts[bin] = start;
+        distances[bin] = place - start;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+#pragma unroll
+    for (uint row = 0; row < ROWS; ++row) {
+        const uint positions[4] = {rows[row].x, rows[row].y, rows[row].z, rows[row].w};
+        uint places[4] = {ranks[row].x, ranks[row].y, ranks[row].z, ranks[row].w};
+#pragma unroll
+        for (uint k = 0; k < 4; ++k) {
+            if (positions[k] == NOWHERE) continue;
+            const uint slot = starts[positions[k] >> shift] + places[k];
+            staged[slot] = positions[k];
+#if WITH_VALUES
+            const expr1_t own[4] = {values[row].x, values[row].y, values[row].z, values[row].w};
+            staged_values[slot] = own[k];
+#else
+            places[k] = slot + distances[positions[k] >> shift];
+#endif
+        }
+#if !WITH_VALUES
+        if (first_in_row(tile, row) < count)
+            *(__global uint4*)(companions + first_in_row(tile, row)) =
+                (uint4)(places[0], places[1], places[2], places[3]);
+#endif
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    for (uint slot = item_id(), end = starts[last_bin] + counts[last_bin]; slot < end; slot += GROUP_SIZE) {
+        const uint place = slot + distances[staged[slot] >> shift];
+        binned[place] = staged[slot];
+#if WITH_VALUES
+        companions[place] = staged_values[slot];
+#endif
+    }
+}
