@@ -130,8 +130,7 @@ double scheduler::groups_for(const member& taker, double open, seconds now) cons
     if (is_first_to_finish(taker, size, now) || (is_idle() && is_first_to_finish(taker, open, now)))
         return size;
 
-    const auto is_far_ahead = [&](const member& each) { return dwarfs_the_rest(each); };
-    if (!taker.meter.is_still_probing() && std::ranges::any_of(workers_, is_far_ahead)) return 0;
+    if (!taker.meter.is_still_probing() && dwarfs_the_rest(fastest())) return 0;
     const double safe = std::min(size, safe_size(taker, open, now));
     const double outweighs_latency = taker.meter.cautious_rate() * taker.profile.latency;
     return safe >= std::max(least, std::min(size, outweighs_latency)) ? safe : 0;
@@ -174,6 +173,12 @@ double scheduler::rate_of_rivals(const member& taker) const {
     for (const member& other : workers_)
         if (other.is_measured_rival_of(taker)) rate += other.meter.rate();
     return rate;
+}
+
+const scheduler::member& scheduler::fastest() const {
+    return *std::ranges::max_element(workers_, {}, [](const member& each) {
+        return each.active && each.meter.has_rate() ? each.meter.rate() : 0;
+    });
 }
 
 bool scheduler::dwarfs_the_rest(const member& leader) const {

@@ -89,6 +89,7 @@ private:
     double groups_for(const member& taker, double open, seconds now) const;
     double safe_size(const member& taker, double open, seconds now) const;
     double rate_of_rivals(const member& taker) const;
+    const member& fastest() const;
     bool dwarfs_the_rest(const member& leader) const;
     double preferred_size(const member& taker, double open, seconds now) const;
     seconds time_for_all(double open, const member* without, seconds now) const;
