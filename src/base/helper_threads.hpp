@@ -1,5 +1,7 @@
 #pragma once
 
+#include "yoke/base/export.hpp"
+
 #include <cstddef>
 #include <functional>
 
@@ -8,7 +10,7 @@ namespace yoke::detail {
 /// Runs `job` at once on another thread: an idle helper, or else a new one. So a job may block without
 /// holding up others. It must not throw. Helpers end after a few idle seconds, and the process waits for busy
 /// ones before it exits. Throws `std::system_error` if no thread can be had.
-void run_in_background(std::function<void()> job);
+YOKE_API void run_in_background(std::function<void()> job);
 
 /// Calls `job(0)` to `job(count - 1)` side by side, the first on this thread. Returns when all have ended,
 /// and then rethrows the first exception.

@@ -4,4 +4,6 @@ yoke_room(launch accumulation.cpp argument.cpp argument_check.cpp declarations.c
 
           lent_launch.cpp lent_operands.cpp
 
-          resident_arguments.cpp resident_array.cpp)
+          resident_arguments.cpp resident_array.cpp
+
+          partial_launch.cpp)

@@ -6,6 +6,6 @@ namespace yoke::detail {
 
 /// Adds the numbers at `addends` to those of `totals`, which has as many. Integers wrap around, as on a
 /// device.
-void add_numbers(const untyped_span& totals, const std::byte* addends);
+YOKE_API void add_numbers(const untyped_span& totals, const std::byte* addends);
 
 } // namespace yoke::detail

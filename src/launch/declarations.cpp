@@ -35,10 +35,10 @@ std::optional<std::string> fault_in(const argument_request& use, const grid_requ
     return std::nullopt;
 }
 
-bool host_memory_overlaps(const argument_request& a, const argument_request& b) {
-    const auto addresses = [](const argument_request& use) {
-        const auto start = reinterpret_cast<std::uintptr_t>(host_bytes_of(use));
-        return index_range{start, start == 0 ? 0 : start + bytes_of(use)};
+bool host_memory_overlaps(const launch_job& job, std::size_t a, std::size_t b) {
+    const auto addresses = [&](std::size_t index) {
+        const auto start = reinterpret_cast<std::uintptr_t>(host_bytes_of(job[index]));
+        return index_range{start, start == 0 ? 0 : start + held_bytes(job, index).size()};
     };
     return !intersection(addresses(a), addresses(b)).empty();
 }
@@ -83,7 +83,7 @@ void check_declarations(const launch_job& job, std::span<const parameter> parame
         if (const auto fault = fault_in(job[i], job.items))
             fail<argument_error>("{} {}", argument_label(job, parameters, i), *fault);
         for (std::size_t other = 0; is_written(job[i]) && other < job.arguments.size(); ++other)
-            if (other != i && host_memory_overlaps(job[i], job[other]))
+            if (other != i && host_memory_overlaps(job, i, other))
                 fail<argument_error>(
                     "{} is written, but its memory overlaps that of argument {} '{}'; pass a copy",
                     argument_label(job, parameters, i), other + 1, parameters[other].name);
@@ -104,6 +104,7 @@ std::string why_whole(const launch_job& job, std::span<const parameter> paramete
 
 index_range declared_bytes(const argument_request& use, const launch_shape& shape, index_range layers) {
     if (use.split == split_rule::none) return {0, bytes_of(use)};
+    layers = shape.in_grid(layers);
     const std::size_t first_row = rows_before(use, shape, layers.begin);
     return {bytes_in_rows(use, shape, first_row - std::min(first_row, use.halo_before), 0),
             bytes_in_rows(use, shape, rows_before(use, shape, layers.end), use.halo_after)};

@@ -22,9 +22,11 @@ bool must_stay_whole(const launch_job& job);
 std::string why_whole(const launch_job& job, std::span<const parameter> parameters);
 
 /// The bytes of an argument's data that the chunk of `layers` may touch; all of them if it is not split.
-index_range declared_bytes(const argument_request& use, const launch_shape& shape, index_range layers);
+YOKE_API index_range declared_bytes(const argument_request& use, const launch_shape& shape,
+                                    index_range layers);
 
 /// The most bytes that any chunk of that many layers may touch.
-std::size_t most_declared_bytes(const argument_request& use, const launch_shape& shape, std::size_t layers);
+YOKE_API std::size_t most_declared_bytes(const argument_request& use, const launch_shape& shape,
+                                         std::size_t layers);
 
 } // namespace yoke::detail

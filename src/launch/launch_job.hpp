@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/index_range.hpp"
 #include "yoke/compile/kernel.hpp"
 #include "yoke/launch/argument.hpp"
 #include "yoke/launch/grid.hpp"
@@ -15,6 +16,9 @@ struct launch_job {
     const kernel& code;
     const grid_request& items;
     std::span<const argument> arguments;
+
+    /// Only in a `partial_launch`: for each argument, the bytes of its data that its pointer leads to.
+    std::span<const index_range> held = {};
 
     const argument_request& operator[](std::size_t index) const { return arguments[index].request(); }
 };
@@ -33,6 +37,15 @@ inline std::size_t bytes_of(const argument_request& use) {
 
 inline std::byte* host_bytes_of(const argument_request& use) {
     return static_cast<std::byte*>(use.data.elements.data);
+}
+
+/// The bytes of a host argument that are in this process's memory, and the address of one of them.
+inline index_range held_bytes(const launch_job& job, std::size_t index) {
+    return job.held.empty() ? index_range{0, bytes_of(job[index])} : job.held[index];
+}
+
+inline std::byte* host_address(const launch_job& job, std::size_t index, std::size_t byte) {
+    return host_bytes_of(job[index]) + (byte - held_bytes(job, index).begin);
 }
 
 } // namespace yoke::detail

@@ -2,7 +2,6 @@
 
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
-#include "ocl/local_size.hpp"
 #include "team/worker_state.hpp"
 
 namespace yoke::detail {
@@ -18,10 +17,19 @@ std::size_t checked_volume(const std::array<std::size_t, 3>& sizes, std::string_
     return checked_product(checked_product(sizes[0], sizes[1], what), sizes[2], what);
 }
 
-std::array<std::size_t, 3> chosen_local_size(const launch_job& job, std::span<const kernel_on_device> ready) {
+std::array<std::size_t, 3> chosen_local_size(const grid_request& items, const local_size_limits& limits) {
+    if (checked_volume(items.extents, "the grid") == 0) return {1, 1, 1};
+    ocl::extent extents(items.extents[0], items.extents[1], items.extents[2]);
+    extents.rank = items.rank;
+    return choose_local_size(extents, limits, items.rounded ? ocl::size_fit::round_up : ocl::size_fit::exact)
+        .values;
+}
+
+} // namespace
+
+local_size_limits local_size_limits_for(const launch_job& job, std::span<const kernel_on_device> ready) {
     const grid_request& items = job.items;
     const std::size_t count = checked_volume(items.extents, "the grid");
-    if (count == 0) return {1, 1, 1};
     // A small launch gets small groups, so that there are enough of them to go round the compute units.
     local_size_limits limits{.max_size = std::max<std::size_t>(count / 128, 32),
                              .max_items = ready.front().device.max_work_items};
@@ -40,19 +48,18 @@ std::array<std::size_t, 3> chosen_local_size(const launch_job& job, std::span<co
         std::size_t& last = limits.max_items[items.rank - 1];
         last = std::clamp<std::size_t>(items.extents[items.rank - 1] / 64, 1, last);
     }
-    ocl::extent extents(items.extents[0], items.extents[1], items.extents[2]);
-    extents.rank = items.rank;
-    return choose_local_size(extents, limits, items.rounded ? ocl::size_fit::round_up : ocl::size_fit::exact)
-        .values;
+    return limits;
 }
 
-} // namespace
-
-launch_shape shape_launch(const launch_job& job, std::span<const kernel_on_device> ready) {
+launch_shape shape_launch(const launch_job& job, std::span<const kernel_on_device> ready,
+                          const std::optional<local_size_limits>& limits) {
     const grid_request& items = job.items;
     const std::array<std::size_t, 3>& required = ready.front().built.required_work_group;
     launch_shape shape{items.rank, items.extents, items.extents, items.local};
-    if (items.local_rank == 0) shape.local = required[0] != 0 ? required : chosen_local_size(job, ready);
+    if (items.local_rank == 0 && required[0] != 0)
+        shape.local = required;
+    else if (items.local_rank == 0)
+        shape.local = chosen_local_size(items, limits ? *limits : local_size_limits_for(job, ready));
     for (unsigned d = 0; d < 3; ++d) {
         if (d >= shape.rank) shape.local[d] = 1;
         if (shape.extents[d] % shape.local[d] != 0 && !items.rounded)

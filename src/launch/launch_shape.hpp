@@ -2,6 +2,9 @@
 
 #include "compile/user_kernel.hpp"
 #include "launch/launch_job.hpp"
+#include "ocl/local_size.hpp"
+
+#include <optional>
 
 namespace yoke::detail {
 
@@ -12,12 +15,22 @@ struct launch_shape {
     std::array<std::size_t, 3> global{1, 1, 1};  ///< after any rounding
     std::array<std::size_t, 3> local{1, 1, 1};
 
-    std::size_t items() const { return global[0] * global[1] * global[2]; }
+    /// Only in a `partial_launch`: the layers to run. All else then counts layers from the first of these.
+    std::optional<index_range> part = std::nullopt;
+
+    std::size_t items() const { return layers() * items_per_layer(); }
     std::size_t items_per_group() const { return local[0] * local[1] * local[2]; }
 
     /// Chunks are made of layers: all the work-groups at one place along the last dimension.
-    std::size_t layers() const { return items() == 0 ? 0 : global[rank - 1] / local[rank - 1]; }
-    std::size_t items_per_layer() const { return items() == 0 ? 0 : items() / layers(); }
+    std::size_t layers() const { return part ? part->size() : all_layers(); }
+    std::size_t all_layers() const { return all_items() == 0 ? 0 : global[rank - 1] / local[rank - 1]; }
+    std::size_t all_items() const { return global[0] * global[1] * global[2]; }
+    std::size_t items_per_layer() const { return all_items() == 0 ? 0 : all_items() / all_layers(); }
+
+    /// The same layers, counted from the start of the grid.
+    index_range in_grid(index_range counted) const {
+        return part ? index_range{part->begin + counted.begin, part->begin + counted.end} : counted;
+    }
 };
 
 /// A kernel as one device has built it.
@@ -26,9 +39,13 @@ struct kernel_on_device {
     const device_facts& device;
 };
 
-/// Settles the local size, once for the whole launch. If it is yoke's to choose, it suits all of `ready`,
-/// which is not empty, and every device of the team. Throws `argument_error` if the sizes do not go together.
-launch_shape shape_launch(const launch_job& job, std::span<const kernel_on_device> ready);
+/// The local sizes that suit all of `ready`, which is not empty, and every device of the team.
+local_size_limits local_size_limits_for(const launch_job& job, std::span<const kernel_on_device> ready);
+
+/// Settles the local size, once for the whole launch. If it is yoke's to choose, it is within `limits`, or
+/// else within the team's. Throws `argument_error` if the sizes do not go together.
+launch_shape shape_launch(const launch_job& job, std::span<const kernel_on_device> ready,
+                          const std::optional<local_size_limits>& limits = std::nullopt);
 
 /// Throws `argument_error` if the groups are larger than the driver says that the kernel can have.
 void check_group_size(const launch_job& job, const launch_shape& shape, kernel_on_device target);

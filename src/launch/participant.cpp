@@ -57,7 +57,7 @@ participant::participant(const launch_job& job, const launch_shape& shape, launc
 }
 
 participant::timing participant::run(const chunk_order& order) {
-    const trace_chunk traced(worker_.id(), order.layers, shape_.layers());
+    const trace_chunk traced(worker_.id(), shape_.in_grid(order.layers), shape_.all_layers());
     std::vector<window> slices(job_.arguments.size());
     host_link::lane_lease lane; // after the buffers, so that it is drained before they are freed
     timing took = timing::typical;
@@ -146,10 +146,10 @@ participant::window participant::bring_slice(transfer_lane& lane, std::size_t in
         // The buffer may begin a little before the array. Those bytes are never touched, and its base wraps
         // around.
         const std::size_t slack =
-            reinterpret_cast<std::uintptr_t>(host_bytes_of(use) + bytes.begin) % alignment;
+            reinterpret_cast<std::uintptr_t>(host_address(job_, index, bytes.begin)) % alignment;
         const cl_mem_flags access = is_written(use) ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
         slice.buffer = ocl::buffer(worker_.context(), bytes.size() + slack, access | CL_MEM_USE_HOST_PTR,
-                                   host_bytes_of(use) + bytes.begin - slack);
+                                   host_address(job_, index, bytes.begin) - slack);
         slice.base = bytes.begin - slack;
     } else if (placed.where == placement::slice_copies) {
         // The base is rounded down, so that the kernel's pointer is as aligned as a whole buffer's would be.
@@ -166,7 +166,7 @@ participant::window participant::bring_slice(transfer_lane& lane, std::size_t in
     }
     if (placed.moves_per_chunk() && !use.overwritten)
         lane.upload(slice.buffer ? slice.buffer : wholes_[index].buffer, bytes.begin - slice.base,
-                    host_bytes_of(use) + bytes.begin, bytes.size(), placed.route);
+                    host_address(job_, index, bytes.begin), bytes.size(), placed.route);
     return slice;
 }
 
@@ -174,8 +174,8 @@ participant::window participant::bring_slice(transfer_lane& lane, std::size_t in
 bool participant::enqueue_kernel(transfer_lane& lane, index_range layers, const std::vector<window>& slices) {
     const ocl::kernel& handle = function_.handle;
     const built_kernel& built = function_.built;
-    const ocl::nd_range range =
-        as_nd_range(range_of_chunk(built.form, shape_.rank, shape_.global, shape_.local, layers));
+    const ocl::nd_range range = as_nd_range(
+        range_of_chunk(built.form, shape_.rank, shape_.global, shape_.local, shape_.in_grid(layers)));
     const std::lock_guard lock(function_.mutex);
     for (unsigned i = 0; i < slices.size(); ++i) {
         const argument_request& use = job_[i];
@@ -216,7 +216,7 @@ void participant::take_back_results(transfer_lane& lane, index_range layers,
             continue;
         const window& data = slices[i].buffer ? slices[i] : wholes_[i];
         const index_range bytes = bytes_for(i, layers);
-        std::byte* const host = host_bytes_of(use) + bytes.begin;
+        std::byte* const host = host_address(job_, i, bytes.begin);
         if (placed.where == placement::whole_copy && bytes.size() > transfer_tuning::staging_block) {
             lane.finish();
             worker_.link().download(data.buffer, 0, host, bytes.size());

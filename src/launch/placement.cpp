@@ -9,11 +9,13 @@ namespace yoke::detail {
 namespace {
 
 /// Why a device that shares the host's memory must copy this argument all the same; null if it need not.
-const char* obstacle_to_zero_copy(const argument_request& use, const parameter& taken_as,
-                                  const built_kernel& built) {
+const char* obstacle_to_zero_copy(const launch_job& job, std::size_t index, const built_kernel& built) {
+    const argument_request& use = job[index];
+    const parameter& taken_as = built.parameters[index];
     if (use.role == argument_role::in && !taken_as.is_const) return "its parameter is not const";
     const std::size_t alignment = std::max(built.alignment, size_of(taken_as.element.scalar));
-    if (reinterpret_cast<std::uintptr_t>(host_bytes_of(use)) % alignment != 0)
+    if (reinterpret_cast<std::uintptr_t>(host_bytes_of(use)) % alignment !=
+        held_bytes(job, index).begin % alignment)
         return "it is not aligned for the kernel's types, as host_allocator's memory is";
     return nullptr;
 }
@@ -46,7 +48,7 @@ argument_placements place_arguments(const launch_job& job, const launch_shape& s
             continue;
         }
         placed = {copying_placement(use, mode, built.form),
-                  worker.link().route_for(host_bytes_of(use), bytes_of(use)),
+                  worker.link().route_for(host_bytes_of(use), held_bytes(job, i).size()),
                   built.parameters[i].kind == parameter_kind::constant_pointer};
         const std::size_t needed =
             placed.lasts_for_the_launch() ? bytes_of(use) : most_declared_bytes(use, shape, 1);
@@ -57,7 +59,7 @@ argument_placements place_arguments(const launch_job& job, const launch_shape& s
         if (!may_share || placed.is_constant || placed.where == placement::private_sum) continue;
         // Rounding the base down to the device's alignment makes a buffer that much longer.
         if (needed + device.alignment > device.max_allocation) continue;
-        if (const char* const obstacle = obstacle_to_zero_copy(use, built.parameters[i], built))
+        if (const char* const obstacle = obstacle_to_zero_copy(job, i, built))
             result.note = fmt::format("copies '{}', as {}", built.parameters[i].name, obstacle);
         else
             placed.where = placement::host_slices;

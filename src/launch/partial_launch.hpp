@@ -1,0 +1,64 @@
+#pragma once
+
+#include "launch/launch_shape.hpp"
+#include "yoke/launch/run_report.hpp"
+
+#include <optional>
+
+namespace yoke::detail {
+
+class muster;
+
+/// Where some bytes of an argument's data lie in this process.
+struct host_piece {
+    std::byte* data = nullptr;
+    index_range bytes;
+};
+
+/// One process's side of a launch that several share: it runs some layers at a time on its team, with only
+/// their slices of the data at hand. The mpi library reaches this room through it. Each call that takes
+/// `data` wants one piece per argument. For one thread at a time.
+class YOKE_API partial_launch {
+public:
+    /// Equal for equal kernels, in any process.
+    static std::uint64_t fingerprint(const kernel& code);
+
+    /// Builds the kernel. `arguments` are host data with their whole sizes; their pointers are not used.
+    /// All four must outlive this.
+    partial_launch(const team& workers, const kernel& code, const grid_request& items,
+                   std::span<const argument> arguments);
+    partial_launch(const partial_launch&) = delete;
+    partial_launch& operator=(const partial_launch&) = delete;
+    ~partial_launch();
+
+    /// What keeps the launch in one piece here, if anything does.
+    std::optional<std::string> why_whole() const;
+
+    /// The local sizes that suit this team.
+    local_size_limits limits() const;
+
+    /// The shape with a local size within `limits`, unless the grid or the kernel states one.
+    launch_shape shape_within(const local_size_limits& limits) const;
+
+    /// Throws `argument_error` unless some worker can take the launch. Runs nothing.
+    void check(const launch_shape& shape, std::span<const host_piece> data) const;
+
+    /// Runs `layers`, for which `data` holds at least the declared bytes.
+    std::vector<run_report::share> run(const launch_shape& shape, index_range layers,
+                                       std::span<const host_piece> data,
+                                       const progress_listener& on_progress) const;
+
+    /// These two need all of the data. The first runs the launch in one piece, the second `grid::verify`.
+    std::vector<run_report::share> run_whole(const launch_shape& shape,
+                                             std::span<const host_piece> data) const;
+    void verify(const launch_shape& shape, std::span<const host_piece> data) const;
+
+    run_report::build_counts build_counts() const;
+
+private:
+    launch_job job_;
+    std::unique_ptr<muster> builds_;
+    std::vector<kernel_on_device> ready_;
+};
+
+} // namespace yoke::detail
