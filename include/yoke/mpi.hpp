@@ -4,4 +4,6 @@
 #include "yoke/mpi/algorithm.hpp"
 #include "yoke/mpi/array.hpp"
 #include "yoke/mpi/cluster.hpp"
+#include "yoke/mpi/run.hpp"
+#include "yoke/mpi/trace.hpp"
 #include "yoke/yoke.hpp"

@@ -2,11 +2,15 @@
 add_library(yoke_mpi_room OBJECT
   agreement.cpp cluster.cpp communicator.cpp device_sharing.cpp messages.cpp own_devices.cpp waiting.cpp
 
+  call_description.cpp chunk_dealer.cpp chunk_runner.cpp chunk_taker.cpp cluster_launch.cpp exchange.cpp run.cpp
+  run_report.cpp stretches.cpp trace.cpp trace_joining.cpp whole_data.cpp
+
   array/range_exchange.cpp array/rank_layout.cpp array/rank_source.cpp array/sample_splitters.cpp
   array/spread_array.cpp array/spread_scan.cpp array/spread_sort.cpp
 )
 yoke_room_options(yoke_mpi_room)
-target_link_libraries(yoke_mpi_room PRIVATE MPI::MPI_CXX)
+find_package(nlohmann_json REQUIRED)
+target_link_libraries(yoke_mpi_room PRIVATE MPI::MPI_CXX nlohmann_json::nlohmann_json)
 
 # yoke_mpi_internal holds the same code with nothing hidden, for tests of private classes.
 add_library(yoke_mpi $<TARGET_OBJECTS:yoke_mpi_room>)

@@ -47,6 +47,17 @@ void transfers::wait() {
     while (!are_done()) std::this_thread::yield();
 }
 
+std::optional<int> receive_if_come(const communicator& ranks, message_tag tag, std::span<std::byte> bytes) {
+    MPI_Status status;
+    int has_come = 0;
+    // A probe that finds nothing is what makes MPI look at the network, so the second may find more.
+    for (int probe = 0; probe < 2 && has_come == 0; ++probe)
+        MPI_Iprobe(MPI_ANY_SOURCE, static_cast<int>(tag), ranks.get(), &has_come, &status);
+    if (has_come == 0) return std::nullopt;
+    transfers(ranks).receive(status.MPI_SOURCE, bytes, tag);
+    return status.MPI_SOURCE;
+}
+
 void broadcast(const communicator& ranks, int from, std::span<std::byte> bytes) {
     for_each_message(
         bytes, [&](std::byte* piece, int size) { MPI_Bcast(piece, size, MPI_BYTE, from, ranks.get()); });

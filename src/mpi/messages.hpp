@@ -5,6 +5,7 @@
 #include "mpi/communicator.hpp"
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -40,6 +41,9 @@ private:
     MPI_Comm ranks_;
     std::vector<MPI_Request> requests_;
 };
+
+/// If some rank has sent a message with `tag`, of just this size, takes it and returns that rank.
+std::optional<int> receive_if_come(const communicator& ranks, message_tag tag, std::span<std::byte> bytes);
 
 /// Collective. `bytes` has one size on all ranks, and ends up as on rank `from`.
 void broadcast(const communicator& ranks, int from, std::span<std::byte> bytes);

@@ -1,1 +1,1 @@
-yoke_room(schedule lineup.cpp rate_book.cpp scheduler.cpp shares.cpp worker_meter.cpp)
+yoke_room(schedule lineup.cpp rank_scheduler.cpp rate_book.cpp scheduler.cpp shares.cpp worker_meter.cpp)

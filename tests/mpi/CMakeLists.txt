@@ -4,9 +4,11 @@ add_executable(mpi_test main.cpp
   array_algorithm_test.cpp array_test.cpp
 
   cluster_test.cpp device_sharing_test.cpp messages_test.cpp
+  run_errors_test.cpp run_test.cpp trace_test.cpp
 )
 yoke_compiler_options(mpi_test)
-target_link_libraries(mpi_test PRIVATE yoke_test_support yoke_mpi_internal)
+find_package(nlohmann_json REQUIRED)
+target_link_libraries(mpi_test PRIVATE nlohmann_json::nlohmann_json yoke_test_support yoke_mpi_internal)
 
 foreach(ranks 1 2 3)
   yoke_mpi_test(mpi.${ranks} ${ranks} $<TARGET_FILE:mpi_test>)

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "yoke/base/export.hpp"
+#include "yoke/compile/kernel.hpp"
+#include "yoke/launch/argument.hpp"
+#include "yoke/launch/grid.hpp"
+#include "yoke/mpi/cluster.hpp"
+#include "yoke/mpi/run_report.hpp"
+
+#include <array>
+#include <concepts>
+#include <span>
+#include <utility>
+
+namespace yoke {
+namespace detail {
+enum class data_home { first_rank, spread, replicated };
+} // namespace detail
+
+namespace mpi {
+
+/// One argument of a launch over a cluster: a `yoke::argument` on host memory, and which ranks hold its data.
+class argument {
+public:
+    /// A value, local memory, or data that rank 0 holds. The other ranks declare it in the same way on any
+    /// data of that type, such as an empty vector, which is neither read nor written.
+    template <class Plain>
+        requires(!std::same_as<Plain, argument> && std::convertible_to<const Plain&, yoke::argument>)
+    argument(const Plain& plain) : declared_(plain) {}
+
+    explicit argument(yoke::argument declared, detail::data_home home)
+        : declared_(std::move(declared)), home_(home) {}
+
+    const yoke::argument& declared() const noexcept { return declared_; }
+    detail::data_home home() const noexcept { return home_; }
+
+private:
+    yoke::argument declared_;
+    detail::data_home home_ = detail::data_home::first_rank;
+};
+
+/// Data of which each rank holds a piece: the kernel's array is the pieces in rank order. They may have any
+/// sizes, 0 too. The declaration must have a split, which counts in the whole array.
+inline argument spread(yoke::argument own_piece) {
+    return argument(std::move(own_piece), detail::data_home::spread);
+}
+
+/// An input that every rank holds whole, so that none of it is sent. The copies are not compared.
+inline argument replicated(yoke::argument whole_input) {
+    return argument(std::move(whole_input), detail::data_home::replicated);
+}
+
+/// Collective. Runs `code` over `items`, shared among the ranks and then among each rank's workers. Each
+/// work-item sees the ids, sizes and array indices that it would see in one whole launch.
+///
+/// If no argument is `spread`, ranks take chunks by their measured speed, or by the cluster's weights. If one
+/// is, each rank runs the work-groups whose rows it holds, and receives only the rows that they need besides.
+///
+/// All ranks must give the same kernel, grid, declarations and numbers, or all throw `argument_error`. Of a
+/// struct passed by value, rank 0's counts, and only its `on_progress` is called. Errors are those of
+/// `yoke::run`, thrown on all ranks as by `cluster::together`.
+YOKE_API run_report run(const cluster& ranks, const kernel& code, const grid& items,
+                        std::span<const argument> arguments);
+
+/// The same, with the kernel's arguments one by one.
+template <class... Arguments>
+    requires(sizeof...(Arguments) != 1 || !(std::convertible_to<Arguments, std::span<const argument>> && ...))
+run_report run(const cluster& ranks, const kernel& code, const grid& items, const Arguments&... arguments) {
+    static_assert((std::convertible_to<Arguments, argument> && ...),
+                  "pass data to a kernel as yoke::in(data), yoke::out(data) or yoke::inout(data)");
+    const std::array<argument, sizeof...(Arguments)> list{argument(arguments)...};
+    return run(ranks, code, items, std::span<const argument>(list));
+}
+
+} // namespace mpi
+} // namespace yoke

@@ -1,0 +1,26 @@
+/// How rank 0 deals chunks of its data to the other ranks.
+///
+/// It sends an *order*, an `index_range` of layers, and then each slice that the kernel may read. The rank
+/// answers each order in turn with a *result*, one `chunk_result`, and unless that failed, each slice that
+/// was written. An empty order ends the launch; it comes only when all have been answered.
+#pragma once
+
+#include "mpi/cluster_launch.hpp"
+
+namespace yoke::detail {
+
+enum class chunk_result : char { done, failed };
+
+inline bool travels_in_slices(const cluster_launch& launch, std::size_t index) {
+    return is_data(launch[index]) && launch.data(index).home == data_home::first_rank;
+}
+
+/// The most layers in a chunk for a rank other than 0, which has room for `chunks_per_rank` of them.
+std::size_t most_layers_sent(const cluster_launch& launch);
+
+/// Collective: rank 0 deals, and the others take. Returns what failed on this rank, if anything did. The
+/// ranks must agree afterwards.
+std::exception_ptr deal_chunks(cluster_launch& launch);
+std::exception_ptr take_chunks(cluster_launch& launch);
+
+} // namespace yoke::detail

@@ -1,0 +1,98 @@
+#include "launch/declarations.hpp"
+#include "mpi/agreement.hpp"
+#include "mpi/chunk_protocol.hpp"
+#include "mpi/chunk_runner.hpp"
+#include "mpi/messages.hpp"
+#include "schedule/rank_scheduler.hpp"
+
+namespace yoke::detail {
+namespace {
+
+/// Receives the next chunk and returns the last one's results while the team runs the one between. All room
+/// is taken beforehand: an order that had none could not be refused, as its data is already on the way.
+class chunk_taker {
+public:
+    explicit chunk_taker(cluster_launch& launch) : launch_(launch), runner_(launch) {
+        const std::size_t layers = most_layers_sent(launch);
+        slots_.reserve(chunks_per_rank);
+        while (launch.cluster().team() && slots_.size() < chunks_per_rank) {
+            slots_.push_back({transfers(launch.ranks())});
+            for (std::size_t i = 0; i < launch.size(); ++i)
+                slots_.back().room.emplace_back(travels_in_slices(launch, i)
+                                                    ? most_declared_bytes(launch[i], launch.shape(), layers)
+                                                    : 0);
+        }
+    }
+
+    std::exception_ptr run() {
+        for (backoff idle;; runner_.pause(idle)) {
+            index_range layers;
+            if (receive_if_come(launch_.ranks(), message_tag::order,
+                                std::as_writable_bytes(std::span(&layers, 1)))) {
+                if (layers.empty()) break;
+                receive(layers);
+            }
+            while (const std::optional<chunk_runner::outcome> ended = runner_.take_ended()) answer(*ended);
+            for (slot& each : slots_)
+                if (!each.moving.are_done()) idle.reset();
+            for (; started_ < ordered_ && slot_of(started_).moving.are_done(); ++started_)
+                runner_.add(slot_of(started_).layers, slot_of(started_).data);
+        }
+        for (slot& each : slots_) each.moving.wait();
+        return failure_;
+    }
+
+private:
+    struct slot {
+        transfers moving; ///< first its data, and later its results
+        std::vector<scratch_bytes> room;
+        index_range layers;
+        std::vector<host_piece> data;
+        chunk_result result = chunk_result::done;
+    };
+
+    slot& slot_of(std::size_t chunk) { return slots_[chunk % slots_.size()]; }
+
+    void receive(index_range layers) {
+        slot& next = slot_of(ordered_++);
+        next.moving.wait();
+        next.layers = layers;
+        next.data.clear();
+        for (std::size_t i = 0; i < launch_.size(); ++i) {
+            const bool travels = travels_in_slices(launch_, i);
+            const host_piece& piece = next.data.emplace_back(
+                travels ? next.room[i].holding(launch_.bytes_for(i, layers)) : launch_.data(i).own);
+            if (!travels || launch_[i].overwritten) continue;
+            next.moving.receive(0, memory_of(piece, piece.bytes));
+            launch_.count_received(piece.bytes.size());
+        }
+    }
+
+    void answer(const chunk_runner::outcome& ended) {
+        slot& oldest = slot_of(answered_++);
+        failure_ = ended.failure;
+        oldest.result = failure_ ? chunk_result::failed : chunk_result::done;
+        oldest.moving.send(0, std::as_bytes(std::span(&oldest.result, 1)), message_tag::result);
+        for (std::size_t i = 0; !failure_ && i < launch_.size(); ++i)
+            if (travels_in_slices(launch_, i) && is_written(launch_[i]))
+                oldest.moving.send(0, memory_of(oldest.data[i], oldest.data[i].bytes));
+    }
+
+    cluster_launch& launch_;
+    std::vector<slot> slots_;
+    chunk_runner runner_;
+    std::size_t ordered_ = 0;
+    std::size_t started_ = 0;
+    std::size_t answered_ = 0;
+    std::exception_ptr failure_;
+};
+
+} // namespace
+
+std::exception_ptr take_chunks(cluster_launch& launch) {
+    std::optional<chunk_taker> taker;
+    together(launch.ranks(), "making room for chunks", [&] { taker.emplace(launch); });
+    return taker->run();
+}
+
+} // namespace yoke::detail

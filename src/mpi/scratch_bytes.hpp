@@ -1,0 +1,39 @@
+#pragma once
+
+#include "launch/partial_launch.hpp"
+
+#include <cstdint>
+#include <memory>
+
+namespace yoke::detail {
+
+/// Room for a slice of an array that another rank holds. It is not cleared, so it costs only what is used.
+class scratch_bytes {
+public:
+    scratch_bytes() = default;
+    explicit scratch_bytes(std::size_t most)
+        : memory_(std::make_unique_for_overwrite<std::byte[]>(most + 2 * alignment)) {}
+
+    /// Each byte lies as it would in a well aligned array, so that a CPU device need not copy it.
+    host_piece holding(index_range bytes) const {
+        const std::size_t slack = alignment - reinterpret_cast<std::uintptr_t>(memory_.get()) % alignment;
+        return {memory_.get() + slack + bytes.begin % alignment, bytes};
+    }
+
+private:
+    static constexpr std::size_t alignment = 256;
+
+    std::unique_ptr<std::byte[]> memory_;
+};
+
+/// Those `bytes` of an array, which `piece` holds.
+inline std::span<std::byte> memory_of(const host_piece& piece, index_range bytes) {
+    if (bytes.empty()) return {};
+    return {piece.data + (bytes.begin - piece.bytes.begin), bytes.size()};
+}
+
+inline bool holds(index_range held, index_range bytes) {
+    return bytes.empty() || (held.begin <= bytes.begin && bytes.end <= held.end);
+}
+
+} // namespace yoke::detail
