@@ -31,3 +31,6 @@ set_target_properties(startup_plain PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJEC
 add_dependencies(startup_bench startup_plain)
 
 add_subdirectory(algorithms)
+if(yoke_has_mpi)
+  add_subdirectory(cluster)
+endif()

@@ -1,0 +1,117 @@
+/// Launches over ranks on this machine's CPU, and the scheduler on simulated clusters with the figures that
+/// those gave. It starts `mpirun` itself. `measure` does only the first, and `simulate` only the second, with
+/// the figures of another network and rank.
+#include "measurements.hpp"
+#include "schedule/cluster_simulation.hpp"
+#include "schedule/simulation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <sched.h>
+#include <stdexcept>
+
+namespace {
+
+using namespace yoke;
+
+int measure_as_a_rank(std::string_view what) {
+    int level = 0;
+    int rank = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &level);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    const std::vector<double> figures = what == "messages" ? bench::measure_messages()
+                                        : what == "speed"  ? bench::measure_speed({MPI_COMM_WORLD, "cpu"})
+                                                           : bench::measure_memory({MPI_COMM_WORLD, "cpu"});
+    if (rank == 0) fmt::print("{}\n", fmt::join(figures, " "));
+    MPI_Finalize();
+    return 0;
+}
+
+std::vector<double> measured_on(int ranks, std::string_view what, std::string_view settings = "") {
+    const std::string command = fmt::format(R"({} {} {} {} "$YOKE_BENCH" rank {})", YOKE_MPI_ENVIRONMENT,
+                                            settings, YOKE_MPIEXEC, ranks, what);
+    std::fflush(stdout);
+    std::FILE* const output = popen(command.c_str(), "r");
+    if (output == nullptr) throw std::runtime_error("cannot start " + command);
+    std::vector<double> figures;
+    for (double figure = 0; std::fscanf(output, "%lf", &figure) == 1;) figures.push_back(figure);
+    if (pclose(output) != 0 || figures.empty()) throw std::runtime_error("this failed: " + command);
+    return figures;
+}
+
+void simulate(double latency, double bytes_per_second, double items_per_second, double chunk_start) {
+    using namespace detail;
+    const double layers_per_second = items_per_second / bench::group_size;
+    fmt::print("\nsimulated, data on rank 0, first launch: {:.1f} us and {:.2f} GB/s, {:.3g} items/s a rank, "
+               "{:.0f} us a chunk\n{:<28}{:>8}{:>8}{:>8}\n",
+               latency * 1e6, bytes_per_second / 1e9, items_per_second, chunk_start * 1e6,
+               "efficiency at ranks", 8, 64, 1024);
+    for (const auto& [length, shape] : {std::pair(1.0, workload::even), std::pair(1.0, workload::hump),
+                                        std::pair(5.0, workload::even), std::pair(5.0, workload::hump)}) {
+        fmt::print("{:<28}",
+                   fmt::format("{} s of {} work", length, shape == workload::even ? "even" : "uneven"));
+        for (const std::size_t ranks : {8U, 64U, 1024U}) {
+            const simulated_cluster cluster{.speeds = uneven_speeds(ranks, layers_per_second),
+                                            .message_latency = latency,
+                                            .notice_delay = 500e-6, // the longest that a rank sleeps
+                                            .bytes_per_second = bytes_per_second,
+                                            .bytes_per_layer = bench::group_size * sizeof(std::uint32_t),
+                                            .chunk_start = chunk_start};
+            const auto layers = static_cast<std::size_t>(length * layers_per_second) * ranks;
+            fmt::print("{:8.3f}", simulate_cluster(costs_of(shape, layers), cluster).efficiency);
+            std::fflush(stdout);
+        }
+        fmt::print("\n");
+    }
+}
+
+void measure_and_simulate(bool simulates) {
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
+    const int ranks = std::clamp(CPU_COUNT(&cores), 1, 4);
+    const std::vector<double> speed = measured_on(ranks, "speed");
+    fmt::print("{} ranks of {} compute units; one alone kept {:.1f} cores busy\n{:<28}{:>12}{:>12}\n", ranks,
+               speed[4], speed[5], "compute-bound kernel", "items/s", "efficiency");
+    const std::array ways{"one rank alone", "each rank by itself", "cluster, data on rank 0",
+                          "cluster, data spread"};
+    for (std::size_t way = 0; way < ways.size(); ++way)
+        fmt::print("{:<28}{:12.3g}{:12.3f}\n", ways[way], speed[way],
+                   speed[way] / speed[0] / (way == 0 ? 1 : ranks));
+    fmt::print("smallest launch: {:.0f} us on a rank, {:.0f} us over the cluster\n\n", speed[6] * 1e6,
+               speed[7] * 1e6);
+
+    measured_on(1, "memory"); // compiling takes memory too, so this one only fills the caches
+    for (int count = 1; count <= ranks; count *= 2)
+        fmt::print("stencil on 1024 MiB, {} ranks: the largest peaks at {:.0f} MiB\n", count,
+                   measured_on(count, "memory")[0] / (1 << 20));
+
+    const std::vector<double> memory = measured_on(2, "messages");
+    const std::vector<double> tcp =
+        measured_on(2, "messages", "OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo");
+    fmt::print(
+        "\nmessages: shared memory {:.1f} us and {:.2f} GB/s; TCP on loopback {:.1f} us and {:.2f} GB/s\n",
+        memory[0] * 1e6, memory[1] / 1e9, tcp[0] * 1e6, tcp[1] / 1e9);
+    if (simulates) simulate(tcp[0], tcp[1], speed[0], speed[6]);
+}
+
+} // namespace
+
+int main(int argc, char** argv) try {
+    const std::vector<std::string> words(argv + 1, argv + argc);
+    if (words.size() == 2 && words[0] == "rank") return measure_as_a_rank(words[1]);
+    setenv("YOKE_BENCH", argv[0], 1);
+    if (words.size() == 5 && words[0] == "simulate")
+        simulate(std::stod(words[1]) / 1e6, std::stod(words[2]) * 1e9, std::stod(words[3]),
+                 std::stod(words[4]) / 1e6);
+    else if (words.empty() || words == std::vector<std::string>{"measure"})
+        measure_and_simulate(words.empty());
+    else
+        throw std::runtime_error(
+            "usage: cluster_bench [measure | simulate LATENCY_US GB_PER_S ITEMS_PER_S START_US]");
+} catch (const std::exception& failure) {
+    std::fprintf(stderr, "%s\n", failure.what());
+    return 1;
+}
