@@ -126,6 +126,33 @@ void with_options_that_assemble(const std::string& options,
     }
 }
 
+std::string without_stray_commas(std::string assembly) {
+    for (std::size_t at = assembly.find(".metadata_section"); at < assembly.size(); ++at) {
+        if (assembly[at] != ',') continue;
+        const std::size_t next = assembly.find_first_not_of(" \t\r\n", at + 1);
+        if (next != std::string::npos && assembly[next] == '}') assembly[at] = ' ';
+    }
+    return assembly;
+}
+
+std::optional<std::vector<ocl::program>> mended_parts(std::vector<ocl::program> parts) {
+    const ocl::context owner = parts.front().context();
+    if (!owner.platform().name().starts_with("NVIDIA")) return std::nullopt;
+    bool any_is_mended = false;
+    for (ocl::program& part : parts) {
+        const std::vector<ocl::device> targets = part.devices();
+        std::vector<std::string> binaries;
+        bool is_mended = false;
+        for (const ocl::device& target : targets) {
+            const std::string binary = part.binary(target);
+            is_mended |= binaries.emplace_back(without_stray_commas(binary)) != binary;
+        }
+        if (is_mended) part = ocl::program::from_binaries(owner, targets, {binaries.begin(), binaries.end()});
+        any_is_mended |= is_mended;
+    }
+    return any_is_mended ? std::optional(std::move(parts)) : std::nullopt;
+}
+
 std::optional<ocl::arg_info> describe_arg(const ocl::kernel& function, unsigned index) {
     if (function.context().platform().version() < ocl::api_version{1, 2}) return std::nullopt;
     std::optional<ocl::arg_info> about = arg_by_driver(function, index);

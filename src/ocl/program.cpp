@@ -139,10 +139,15 @@ program program::link(const std::vector<program>& parts, const std::string& opti
     if (parts.empty()) detail::fail<argument_error>("link needs at least one compiled program");
     const ocl::context owner = parts.front().context();
     require_linker(call, owner.devices());
-    const detail::raw_handles<cl_program> raws(parts);
     cl_int code = CL_SUCCESS;
-    program linked = take(clLinkProgram(owner.get(), 0, nullptr, options.c_str(), raws.size(), raws.data(),
-                                        nullptr, nullptr, &code));
+    const auto attempt = [&](const std::vector<program>& these) {
+        const detail::raw_handles<cl_program> raws(these);
+        return take(clLinkProgram(owner.get(), 0, nullptr, options.c_str(), raws.size(), raws.data(), nullptr,
+                                  nullptr, &code));
+    };
+    program linked = attempt(parts);
+    if (code == CL_LINK_PROGRAM_FAILURE)
+        if (const auto mended = detail::mended_parts(parts)) linked = attempt(*mended);
     check_build(code, call, linked, options);
     return linked;
 }

@@ -94,6 +94,19 @@ TEST_F(build, sources_are_linked_once_for_like_devices_and_a_missing_function_fa
     EXPECT_TRUE(mentions(unlinked.err, {"do not link"}));
 }
 
+TEST_F(build, a_part_may_have_a_kernel_without_parameters) {
+    folder.write("call.cl", caller);
+    folder.write("twice.cl",
+                 callee + "kernel void idle(void) {}\nkernel void set(global char* z) { *z = 1; }\n");
+    ASSERT_EQ(built("twice.cl --compile-only --save parts").status, 0);
+    for (const std::string part : {"twice.cl", "parts/twice.clo"}) {
+        const child_result linked = built("call.cl " + part);
+        EXPECT_EQ(linked.status, 0) << linked.err;
+        EXPECT_TRUE(
+            mentions(linked.out, {"  call(global int* y)\n", "  idle()\n", "  set(global char* z)\n"}));
+    }
+}
+
 TEST_F(build, refuses_bad_input_before_a_driver_sees_it) {
     const std::string foreign = cli::encode_part({{"an abacus", "beads"}});
     folder.write("foreign.clo", foreign);
