@@ -192,6 +192,16 @@ TEST(structs, are_chosen_partitioned_and_sorted_by_key) {
         EXPECT_EQ(yoke::partition(changed, desks == 1), 2U);
         EXPECT_TRUE(holds(changed, {b, c, a}));
         changed = trades;
+        const auto by_desk = [](const auto& x, const auto& y) {
+            return field(x, &trade::desk) < field(y, &trade::desk);
+        };
+        yoke::nth_element(changed, 1, by_desk);
+        EXPECT_TRUE(holds(changed, {b, c, a}));
+        const auto [first_trades, totals] = yoke::reduce_by_key(
+            trades, desks, std::plus{}, [&](const auto& x, const auto& y) { return !by_desk(y, x); });
+        EXPECT_TRUE(holds(first_trades, {a, b}));
+        EXPECT_TRUE(holds(totals, {2, 2}));
+        changed = trades;
         yoke::sort_by_key(desks, changed);
         EXPECT_TRUE(holds(changed, {b, c, a}));
         yoke::unique(changed, [](const auto& x, const auto& y) {

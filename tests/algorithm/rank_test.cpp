@@ -107,6 +107,41 @@ TEST(nth_element, splits_the_elements_round_the_one_that_a_sort_would_put_there)
     }
 }
 
+constexpr auto by_falling_hundreds = [](const auto& a, const auto& b) { return a / 100 > b / 100; };
+
+void expect_nth_element_like_the_host(const yoke::team& workers, std::vector<int> host, std::size_t n) {
+    SCOPED_TRACE(testing::Message() << n << " of " << host.size() << " on " << workers.size());
+    array<int> x(workers, host);
+    yoke::nth_element(x, n, by_falling_hundreds);
+    std::vector<int> ranked = host;
+    std::ranges::nth_element(ranked, ranked.begin() + std::ptrdiff_t(n), by_falling_hundreds);
+    std::ranges::stable_partition(host, [&](int a) { return !by_falling_hundreds(ranked[n], a); });
+    std::ranges::stable_partition(host, [&](int a) { return by_falling_hundreds(a, ranked[n]); });
+    EXPECT_TRUE(holds(x, host));
+}
+
+TEST(nth_element, takes_a_comparison_and_keeps_ties_in_order) {
+    std::mt19937 random(6);
+    std::vector<int> distinct(300'000);
+    std::vector<int> tied(20'000);
+    for (int& value : distinct) value = int(random() >> 1);
+    for (int& value : tied) value = int(random() % 200);
+    // Every fourth element is sampled, and so none of the samples is like the others.
+    std::vector<int> misleading(distinct.begin(), distinct.begin() + 20'000);
+    for (std::size_t i = 0; i < misleading.size(); i += 4) misleading[i] = -int(i);
+    for (const yoke::team& workers : {weighted_workers({1}), weighted_workers({1, 2, 4})}) {
+        for (const std::size_t n : {0, 100'000, 299'999})
+            expect_nth_element_like_the_host(workers, distinct, n);
+        for (const auto& host : {tied, misleading}) expect_nth_element_like_the_host(workers, host, 7000);
+        expect_nth_element_like_the_host(workers, {501, 3, 900, 502, 500}, 2);
+    }
+    array<int> x(weighted_workers({1}), {1, 200});
+    yoke::nth_element(x, 2, by_falling_hundreds);
+    EXPECT_TRUE(
+        throws<argument_error>([&] { yoke::nth_element(x, 3, by_falling_hundreds); }, {"2 elements"}));
+    EXPECT_TRUE(holds(x, {1, 200}));
+}
+
 TEST(top_k, is_the_start_of_a_stable_sort) {
     for (const yoke::team& workers : {weighted_workers({1}), weighted_workers({1, 1, 1})}) {
         const array<float> x(workers, {5, NAN, 3, 9, 1, 5, 2, 5});

@@ -89,6 +89,19 @@ TEST(by_key, adds_by_default_and_totals_are_64_bit) {
     }
 }
 
+TEST(by_key, takes_the_users_test_of_equal_keys) {
+    const auto same_ten = [](const auto& a, const auto& b) { return a / 10 == b / 10; };
+    for (const yoke::team& workers : {weighted_workers({1}), weighted_workers({1, 1, 1})}) {
+        const array<int> x(workers, {11, 15, 12, 19, 23, 14, 10});
+        const auto [keys, totals] = yoke::reduce_by_key(x, x, std::plus{}, same_ten);
+        EXPECT_TRUE(holds(keys, {11, 23, 14}));
+        EXPECT_TRUE(holds(totals, {57, 23, 24}));
+        EXPECT_TRUE(
+            holds(yoke::reduce_by_key(x.slice(2, 3), x.slice(0, 1), std::plus{}, same_ten).values, {11}));
+    }
+    EXPECT_TRUE(yoke::reduce_by_key(array<int>(), array<int>(), std::plus{}, same_ten).keys.empty());
+}
+
 TEST(by_key, zeros_are_one_run_and_each_nan_its_own) {
     for (const yoke::team& workers : {weighted_workers({1}), weighted_workers({1, 1, 1})}) {
         const auto [keys, lengths] =

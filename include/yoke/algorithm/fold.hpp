@@ -1,5 +1,6 @@
 /// Reductions with the user's operator or comparison, which is a generic lambda over expressions, a
 /// `yoke::function`, or such as `std::plus<>`. It may use scalars, but no other arrays. Each call waits.
+/// NaNs get no special treatment: they are what the operator makes of them.
 #pragma once
 
 #include "yoke/algorithm/search.hpp"
@@ -36,7 +37,8 @@ T inner_product(const A& a, const B& b, const T& start, const Add& add, const Mu
     return yoke::reduce(yoke::transform(a, b, multiply), start, add);
 }
 
-/// The first element that no other is less than. Throws `argument_error` for no elements.
+/// The first element that no other is less than. Throws `argument_error` for no elements. It is the same
+/// on any team, unless `less` is no strict weak order, as `a < b` is not with NaNs.
 template <array_like A, class Less>
 std::size_t argmin(const A& values, const Less& less) {
     using T = value_t<A>;

@@ -2,6 +2,7 @@
 /// NaNs come last. Results are the same on any team. An expression is computed once per 11 bits of its type.
 #pragma once
 
+#include "yoke/algorithm/merge.hpp"
 #include "yoke/algorithm/move.hpp"
 #include "yoke/algorithm/select.hpp"
 #include "yoke/algorithm/sort.hpp"
@@ -25,6 +26,40 @@ std::pair<expr<bool>, expr<bool>> up_to_rank(const A& values, std::size_t rank, 
     return {values >= pivot, values > pivot};
 }
 
+/// An element that is tied with the one that `sort(values, less)` would put at `rank`. Sorted samples give
+/// bounds between which it very likely lies, and only what lies between those is sorted.
+template <class T, class Less>
+T element_by_comparison(array<T> values, std::size_t rank, const Less& less) {
+    constexpr std::size_t samples = 4096;
+    constexpr std::size_t margin = 128; // Four standard deviations of the rank among the samples.
+    while (rank < values.size() && values.size() >= 4 * samples) {
+        const std::size_t step = values.size() / samples;
+        array<T> sample = yoke::strided(values, step);
+        yoke::sort(sample, less);
+        const std::size_t guess = rank / step;
+        const bool has_low = guess >= margin;
+        const bool has_high = guess + margin < sample.size();
+        const expr<T> all = values;
+        const expr<bool> is_early = less(all, expr<T>(sample[has_low ? guess - margin : 0])) && has_low;
+        const expr<bool> is_late = less(expr<T>(sample[has_high ? guess + margin : 0]), all) && has_high;
+        const std::size_t early = yoke::count(is_early);
+        array<T> between = yoke::copy_if(all, !(is_early || is_late));
+        if (rank < early || rank - early >= between.size() || between.size() > values.size() / 2) break;
+        values = std::move(between);
+        rank -= early;
+    }
+    yoke::sort(values, less);
+    return values[rank];
+}
+
+/// Those that are `earlier`, then the others that are `no_later`, and then the rest, each in their order.
+template <class T>
+array<T> in_three_groups(const array<T>& values, const expr<bool>& no_later, const expr<bool>& earlier) {
+    const array<T> front =
+        yoke::concatenate(yoke::copy_if(values, earlier), yoke::copy_if(values, no_later && !earlier));
+    return yoke::concatenate(front, yoke::copy_if(values, !no_later));
+}
+
 } // namespace detail
 
 /// The value at position `fraction * (size - 1)` of the sorted elements, interpolated between two neighbours
@@ -38,14 +73,24 @@ auto quantile(const A& values, double fraction) {
 }
 
 /// Puts at index `n` what a sort would put there, with all that comes earlier before it and all that comes
-/// later after it. Otherwise the order stays. As in the standard library, `n == size()` changes nothing.
+/// later after it. Otherwise the order stays. As in the standard library, `n == size()` changes nothing;
+/// a larger `n` throws `argument_error`.
 template <detail::number T>
 void nth_element(array<T>& values, std::size_t n, sort_order direction = ascending) {
     if (n == values.size()) return;
     const auto [no_later, earlier] = detail::up_to_rank(values, n, direction);
-    const array<T> front =
-        yoke::concatenate(yoke::copy_if(values, earlier), yoke::copy_if(values, no_later && !earlier));
-    values = yoke::concatenate(front, yoke::copy_if(values, !no_later));
+    values = detail::in_three_groups(values, no_later, earlier);
+}
+
+/// The same for elements of any type, in the order of `sort(values, less)`. Tied elements keep their order.
+/// If `less` is no strict weak order, as `a < b` is not with NaNs, all elements stay but in no known order.
+template <class T, class Less>
+    requires(!std::is_same_v<Less, sort_order>)
+void nth_element(array<T>& values, std::size_t n, const Less& less) {
+    if (n == values.size()) return;
+    const expr<T> pivot(detail::element_by_comparison(values, n, less));
+    const expr<bool> earlier = less(detail::as_expr(values), pivot);
+    values = detail::in_three_groups(values, earlier || !less(pivot, detail::as_expr(values)), earlier);
 }
 
 /// Elements, and the indices at which they were.

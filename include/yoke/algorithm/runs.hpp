@@ -9,6 +9,7 @@
 
 #include "yoke/algorithm/reduce.hpp"
 #include "yoke/algorithm/scan.hpp"
+#include "yoke/algorithm/select.hpp"
 #include "yoke/array/function.hpp"
 
 namespace yoke {
@@ -85,6 +86,17 @@ template <detail::number_array K, array_like A, class Operation>
     auto [first_keys, totals] = detail::reduce_runs(detail::graph_of(keys), detail::graph_of(values),
                                                     detail::traced<value_t<A>>(operation));
     return {detail::wrap<value_t<K>>(std::move(first_keys)), detail::wrap<value_t<A>>(std::move(totals))};
+}
+
+/// The same for keys of any type, where `equal(key, the next one)` joins them in a run.
+template <array_like K, array_like A, class Operation, class Equal>
+[[nodiscard]] keyed_values<value_t<K>, value_t<A>>
+reduce_by_key(const K& keys, const A& values, const Operation& operation, const Equal& equal) {
+    const array<bool> is_head =
+        yoke::concatenate(constant(keys.size() == 0 ? 0 : 1, true), !detail::for_neighbours(keys, equal));
+    // Numbers that wrap round still tell neighbouring runs apart.
+    const array<std::uint32_t> run = yoke::inclusive_scan(cast<std::uint32_t>(is_head));
+    return {yoke::copy_if(keys, is_head), yoke::reduce_by_key(run, values, operation).values};
 }
 
 /// Adds up each run. As in `sum`, integer totals are 64-bit.
