@@ -100,6 +100,10 @@ worker adopt(cl_device_id device, cl_context context) {
     return detail::enrol_worker({.device = member, .context = lent, .is_lent = true});
 }
 
+std::shared_ptr<void> detail::companion_of(const worker& keeper, std::shared_ptr<void> offer) {
+    return worker_pin(keeper)->companion(std::move(offer));
+}
+
 void remove(const worker& adopted) {
     detail::worker_registry& registry = detail::the_registry();
     const std::shared_ptr<detail::worker_state>& state = adopted.state();

@@ -122,6 +122,12 @@ bool worker_state::try_close() {
     return pins_.compare_exchange_strong(unpinned, closed);
 }
 
+std::shared_ptr<void> worker_state::companion(std::shared_ptr<void> offer) {
+    const std::lock_guard lock(start_mutex_);
+    if (!companion_) companion_ = std::move(offer);
+    return companion_;
+}
+
 void worker_state::release_everything() {
     wait_for_builds([&] { return background_jobs_ == 0; });
     wind_down();
@@ -132,6 +138,7 @@ void worker_state::release_everything() {
     started_ = nullptr;
     session_.reset();
     forget_worker_in_traces(id_);
+    companion_.reset();
     origin_.queue = {};
     origin_.context = {};
     origin_.device = {};

@@ -72,6 +72,9 @@ public:
     /// The build of a user's kernel for grids of `rank`, begun on the given thread if nobody has begun it.
     build_claim<loaded_kernel> user_kernel(const kernel& code, unsigned rank, build_thread where);
 
+    /// See `companion_of`.
+    std::shared_ptr<void> companion(std::shared_ptr<void> offer);
+
     /// Ends queued work and saves what was learned. It needs no pin, and does nothing to a removed worker.
     void wind_down() noexcept;
 
@@ -113,6 +116,7 @@ private:
     std::atomic_flag start_was_begun_;
     int failed_starts_ = 0;
     std::string start_failure_;
+    std::shared_ptr<void> companion_;
 
     build_shelf<std::string, generated_program, text_hasher> programs_;
 };

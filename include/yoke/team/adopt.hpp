@@ -4,6 +4,13 @@
 #include "yoke/team/worker.hpp"
 
 namespace yoke {
+namespace detail {
+
+/// The object in which another runtime wraps the worker's queue. The worker keeps the first `offer` that is
+/// not null until it is removed. Throws `worker_removed`.
+YOKE_API std::shared_ptr<void> companion_of(const worker& keeper, std::shared_ptr<void> offer = nullptr);
+
+} // namespace detail
 
 /// Makes a worker of the application's own queue, with its device and context. yoke keeps a reference to each
 /// until `remove`, and orders its work after what is already on the queue. An adopted worker never joins
