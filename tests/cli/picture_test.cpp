@@ -150,8 +150,9 @@ TEST_F(command, warns_of_a_row_length_that_leaves_out_the_channels) {
     folder.write("rgb.png", png_recipe{1, 2, 8, rgb, {0, 1, 2, 3, 0, 4, 5, 6}}.file());
     const std::string call = "keep --global 1,2 --in data=rgb.png --split data=";
     run(call + "3");
+    const std::string line = "yoke run k.cl --kernel " + call;
     for (const std::string row : {"1", "6"}) {
-        const child_result result = shell("yoke run k.cl --kernel " + call + row);
+        const child_result result = shell(line + row);
         EXPECT_EQ(result.status, 0);
         EXPECT_TRUE(
             mentions(result.err, {"warning: --split data=" + row, "2 rows", "6 numbers", "(2, 1, 3)"}));
