@@ -21,16 +21,17 @@ std::vector<graph> only_root(graph values) {
     return roots;
 }
 
-/// A GPU wants 16 bytes per work-item and operand. A CPU wants its widest registers full.
-unsigned assign_width(const expression_program& program, const device_facts& device) {
-    // A lone lookup waits on scattered memory, and more of them in one work-item only scatter it further. The
-    // lookups of a search wait on each other, so several searches side by side are faster.
+/// The lookups of a gather wait on scattered memory, and vectors of them would scatter it further. Those of a
+/// search wait on each other, so there vectors are faster.
+bool is_gather(const expression_program& program) {
     const auto lookups = std::ranges::count(program.steps().nodes, operation::lookup,
                                             [](const listed_node& step) { return step.node().op; });
-    const auto is_window = [](const expression_node* leaf) { return leaf->op == operation::window; };
-    if (program.type().compound != nullptr ||
-        (lookups < 4 && std::ranges::any_of(program.arrays(), is_window)))
-        return 1;
+    return lookups >= 1 && lookups < 4;
+}
+
+/// A GPU wants 16 bytes per work-item and operand. A CPU wants its widest registers full.
+unsigned assign_width(const expression_program& program, const device_facts& device) {
+    if (program.type().compound != nullptr || is_gather(program)) return 1;
     const unsigned width =
         std::min(program.natural_width(), static_cast<unsigned>(16 / size_of(program.type())));
     // A CPU driver makes its own vectors of neighbouring work-items, and compiles one lane far sooner.
@@ -67,14 +68,17 @@ ticket queue_piece(const fused_expression& fused, const expression_piece& piece,
     form.aligned = form.aligned && offset % form.width == 0;
     const bool is_sparing =
         form.aligned && form.width * size == 16 && is_masked_update(program, piece, to, offset);
+    const std::size_t rows = is_gather(program) ? indirect_rows(device, program.type()) : 1;
     const auto built = fused.build(piece, form, is_sparing ? "assign sparingly" : "assign", [&] {
-        return generated_text{(is_sparing ? "#define SPARING\n" : "") + std::string(embedded::assign_cl)};
+        return generated_text{(is_sparing ? "#define SPARING\n" : "") +
+                              ("#define ROWS " + std::to_string(rows)) + "\n" +
+                              std::string(embedded::assign_cl)};
     });
     const generated_kernel& kernel = built->kernel("assign");
     const std::size_t local = std::min({assign_group_size, kernel.max_work_group, device.max_work_items[0]});
     return piece.worker->stream().submit(piece.inputs, [&](const ocl::queue& queue) {
         fused.set_arguments(kernel.handle, piece, to, cl_ulong{offset}, static_cast<cl_uint>(count));
-        return queue.launch(kernel.handle, {round_up(divide_up(count, form.width), local), local});
+        return queue.launch(kernel.handle, {round_up(divide_up(count, form.width * rows), local), local});
     });
 }
 
@@ -129,6 +133,10 @@ void assign_with(storage_ptr& target, graph values, const expression_extent& fal
 }
 
 } // namespace
+
+std::size_t indirect_rows(const device_facts& device, data_type type) {
+    return device.kind == device_kind::cpu || size_of(type) > 16 ? 1 : 4;
+}
 
 storage_ptr evaluate(graph values, const expression_extent& fallback) {
     storage_ptr result;

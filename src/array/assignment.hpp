@@ -1,6 +1,7 @@
 #pragma once
 
 #include "array/expression_node.hpp"
+#include "discover/device_facts.hpp"
 #include "yoke/array/untyped_array.hpp"
 
 namespace yoke::detail {
@@ -12,5 +13,9 @@ storage_ptr evaluate(graph values, const expression_extent& fallback = {});
 
 /// New storage with the elements of `front` and then those of `back`. Null as above.
 storage_ptr evaluate_in_a_row(graph front, graph back);
+
+/// The elements that a work-item takes if each has an address of its own. A GPU needs several loads in
+/// flight.
+std::size_t indirect_rows(const device_facts& device, data_type type);
 
 } // namespace yoke::detail

@@ -87,6 +87,17 @@ TEST(move, gather_and_scatter_match_a_loop) {
     for_random_arrays(expect_right_gather_and_scatter);
 }
 
+TEST(move, gather_and_scatter_match_a_loop_with_several_elements_for_each_item_as_on_a_gpu) {
+    if (yoke::test::ran_with_faults()) return;
+    yoke::test::faults::pose_as_discrete_gpu(nullptr);
+    setenv("YOKE_KERNELS", "cpu", 1); // The other kernels are not in question.
+    std::mt19937 random(4);
+    for (const std::size_t size : {1, 256, 257, 1024, 1025, 2815}) {
+        const ints host = random_ints(size, 3, random);
+        expect_right_gather_and_scatter(array<int>(weighted_workers({1}), host), host, random);
+    }
+}
+
 TEST(move, gather_scatter_and_search_reach_across_several_allocations) {
     if (yoke::test::ran_with_faults()) return;
     yoke::test::faults::limit_allocation(nullptr, 4096);

@@ -58,8 +58,10 @@ GROUP_KERNEL void count_lines(__global uint* seen, uint words, uint length, BIN_
     if (item_id() == 0) fresh = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     const uint sample = (uint)get_global_id(0) / length, k = (uint)get_global_id(0) % length;
-    const uint position = sample < SAMPLES ? narrowed(EXPR0(count / SAMPLES * sample + k), size) : NOWHERE;
-    if (position != NOWHERE) {
+    const uint i = count / SAMPLES * sample + k;
+    const uint position = sample < SAMPLES ? narrowed(EXPR0(i), size) : NOWHERE;
+    // Atomics on one word take turns, so a line that the neighbour has too is left to that.
+    if (position != NOWHERE && (k == 0 || narrowed(EXPR0(i - 1), size) >> shift != position >> shift)) {
         const uint line = position >> shift, bit = 1u << line % 32;
         if ((atomic_or(seen + 1 + sample * words + line / 32, bit) & bit) == 0) atomic_inc(&fresh);
     }

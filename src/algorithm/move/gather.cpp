@@ -18,10 +18,10 @@ void check_positions(const char* name, const graph& positions, const graph& cond
     const position_expr given = expr_of<std::int64_t>(positions);
     expr<bool> is_wrong = cast<std::uint64_t>(given) >= std::uint64_t{size};
     if (conditions) is_wrong = is_wrong && expr_of<bool>(conditions);
+    if (!yoke::any(is_wrong)) return; // One round trip, where `find` may take several.
     const std::size_t at = yoke::find(is_wrong);
-    if (at != is_wrong.size())
-        fail<argument_error>("{}: position {}, at index {}, is out of range for an array of {} elements",
-                             name, yoke::sum(yoke::slice(given, at, at + 1)), at, size);
+    fail<argument_error>("{}: position {}, at index {}, is out of range for an array of {} elements", name,
+                         yoke::sum(yoke::slice(given, at, at + 1)), at, size);
 }
 
 /// The most elements that any worker of the team can have in one buffer.
@@ -41,14 +41,16 @@ graph lookup_in(const expression_node& table, index_range range, graph positions
 
 /// Queues the writes of `piece` that fall in `part`.
 void scatter_piece(const fused_expression& fused, const expression_piece& piece, array_part& part) {
-    const auto program = fused.build(piece, piece.form(1), "scatter",
-                                     [] { return generated_text{std::string(embedded::scatter_cl)}; });
+    const std::size_t rows = indirect_rows(piece.worker->facts(), fused.program().type());
+    const auto program = fused.build(piece, piece.form(1), "scatter", [&] {
+        return generated_text{fmt::format("#define ROWS {}\n{}", rows, embedded::scatter_cl)};
+    });
     const generated_kernel& kernel = program->kernel("scatter");
     const std::size_t local =
         std::min({scatter_group_size, kernel.max_work_group, piece.worker->facts().max_work_items[0]});
     command_chain chain(*piece.worker, piece.inputs);
     chain.need(part.written);
-    chain.launch(kernel, {divide_up(piece.range.size(), local), local}, part.buffer(),
+    chain.launch(kernel, {divide_up(piece.range.size(), rows * local), local}, part.buffer(),
                  cl_ulong{part.offset_of(part.range.begin)}, cl_ulong{part.range.begin},
                  cl_ulong{part.range.size()}, static_cast<cl_uint>(piece.range.size()),
                  expression_arguments{fused, piece});

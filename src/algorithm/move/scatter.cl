@@ -1,8 +1,21 @@
 // Writes expression 0 at the positions of expression 1, where those are among the `size` from `first` on.
+// A work-item takes ROWS elements, a group apart, and loads them all before it stores one.
 
 kernel void scatter(global expr0_t* out, ulong offset, ulong first, ulong size, uint count, EXPR_PARAMETERS) {
-    const uint i = (uint)get_global_id(0);
-    if (i >= count) return;
-    const ulong at = (ulong)EXPR1(i) - first;
-    if (at < size) out[offset + at] = EXPR0(i);
+    const uint items = (uint)get_local_size(0);
+    const uint begin = (uint)get_group_id(0) * ROWS * items + (uint)get_local_id(0);
+    if (begin >= count) return;
+    ulong places[ROWS];
+    expr0_t values[ROWS];
+#pragma unroll
+    for (uint row = 0; row < ROWS; ++row) {
+        const uint i = begin + row * items;
+        places[row] = i < count ? (ulong)EXPR1(i) - first : size;
+    }
+#pragma unroll
+    for (uint row = 0; row < ROWS; ++row)
+        if (places[row] < size) values[row] = EXPR0(begin + row * items);
+#pragma unroll
+    for (uint row = 0; row < ROWS; ++row)
+        if (places[row] < size) out[offset + places[row]] = values[row];
 }
