@@ -10,3 +10,18 @@ foreach(source IN LISTS sources)
   set_tests_properties(example.${name} PROPERTIES ENVIRONMENT
     "POCL_DEVICES=pthread pthread pthread;POCL_CACHE_DIR=${cache}/pocl;YOKE_CACHE_DIR=${cache}/yoke")
 endforeach()
+
+# Those in mpi/ run on two ranks.
+if(yoke_has_mpi)
+  file(GLOB sources CONFIGURE_DEPENDS mpi/*.cpp)
+  foreach(source IN LISTS sources)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name}_example ${source})
+    yoke_compiler_options(${name}_example)
+    target_link_libraries(${name}_example PRIVATE yoke::mpi)
+    yoke_mpi_test(example.${name} 2 $<TARGET_FILE:${name}_example>)
+    set_property(TEST example.${name} PROPERTY WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_property(TEST example.${name} APPEND PROPERTY ENVIRONMENT
+      POCL_CACHE_DIR=${cache}/pocl YOKE_CACHE_DIR=${cache}/yoke)
+  endforeach()
+endif()

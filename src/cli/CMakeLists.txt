@@ -43,14 +43,30 @@ add_executable(yoke_cli
 )
 target_link_libraries(yoke_cli PRIVATE yoke_cli_shared)
 
-foreach(target yoke_cli_files yoke_cli_shared yoke_cli)
+set(programs yoke_cli)
+set_target_properties(yoke_cli PROPERTIES OUTPUT_NAME yoke)
+
+# `yoke run --mpi` hands over to this, so that yoke itself needs no MPI.
+if(yoke_has_mpi)
+  add_executable(yoke_cli_mpi
+    mpi/json_records.cpp mpi/main.cpp mpi/shared_job.cpp mpi/shared_outputs.cpp mpi/slicing.cpp mpi/world.cpp
+  )
+  target_link_libraries(yoke_cli_mpi PRIVATE yoke_cli_shared yoke::mpi)
+  list(APPEND programs yoke_cli_mpi)
+  set_target_properties(yoke_cli_mpi PROPERTIES OUTPUT_NAME yoke-mpi)
+endif()
+
+foreach(target yoke_cli_files yoke_cli_shared ${programs})
   yoke_compiler_options(${target})
   target_compile_options(${target} PRIVATE -Wshadow -Wconversion -Wno-sign-conversion)
 endforeach()
 
 # The library is found relative to the program, so that an installed prefix can be moved.
 file(RELATIVE_PATH path_to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(yoke_cli PROPERTIES
-  OUTPUT_NAME yoke RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin INSTALL_RPATH "$ORIGIN/${path_to_library}")
+set_target_properties(${programs} PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin INSTALL_RPATH "$ORIGIN/${path_to_library}")
 install(TARGETS yoke_cli)
+if(yoke_has_mpi)
+  install(TARGETS yoke_cli_mpi COMPONENT mpi)
+endif()
 install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME yoke)

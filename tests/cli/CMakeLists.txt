@@ -3,7 +3,7 @@ yoke_compiler_options(broken_driver)
 
 yoke_test(cli command_fixture.cpp test_files.cpp
   bad_input_test.cpp build_test.cpp devices_test.cpp doctor_test.cpp files_test.cpp picture_test.cpp  run_test.cpp
-  trace_test.cpp
+  slices_test.cpp trace_test.cpp
 )
 find_package(nlohmann_json REQUIRED)
 target_link_libraries(cli_test PRIVATE yoke_cli_files nlohmann_json::nlohmann_json ZLIB::ZLIB)
@@ -13,3 +13,11 @@ target_compile_definitions(cli_test PRIVATE
   YOKE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
   YOKE_VERSION="${PROJECT_VERSION}")
 add_dependencies(cli_test broken_driver yoke_cli)
+
+if(yoke_has_mpi)
+  list(JOIN yoke_mpi_test_environment " " settings)
+  target_sources(cli_test PRIVATE mpi_run_test.cpp)
+  target_compile_definitions(cli_test PRIVATE
+    "YOKE_MPI_LAUNCHER=\"${settings} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG}\"")
+  add_dependencies(cli_test yoke_cli_mpi)
+endif()

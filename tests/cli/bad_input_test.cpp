@@ -96,6 +96,11 @@ TEST_F(command, refuses_an_output_that_cannot_be_written_before_it_builds_anythi
     EXPECT_TRUE(fails(call + "./a.npy", 2, {"same file"}));
 }
 
+TEST_F(command, refuses_mpi_where_its_program_is_not_installed) {
+    EXPECT_EQ(shell("mkdir alone && cp \"$(command -v yoke)\" alone").status, 0);
+    EXPECT_TRUE(fails("alone/yoke run --mpi k.cl --global 1", 2, {"alone/yoke-mpi", "MPI component"}));
+}
+
 TEST_F(command, a_build_error_fails_the_job_with_file_and_line) {
     folder.write("typo.cl", "kernel void typo(global int* y) {\n\n  y[0] = undeclared;\n}\n");
     EXPECT_TRUE(fails("yoke run typo.cl --global 1 --out y=y.npy", 1, {"typo.cl:3", "undeclared"}));

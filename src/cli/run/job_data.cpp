@@ -94,7 +94,7 @@ argument with_declarations(argument data, const parameter_flags& flags) {
 
 } // namespace
 
-job_data::job_data(const run_call& run, holding amount) : amount_(amount), flags_(flags_by_parameter(run)) {
+job_data::job_data(const run_call& run, holding amount) : flags_(flags_by_parameter(run)) {
     check_outputs(run);
     for (const auto& [name, flags] : flags_) {
         const std::optional<std::string>& path = flags.in;
@@ -127,18 +127,20 @@ void job_data::check_outputs(const run_call& run) {
 }
 
 std::vector<argument> job_data::arguments_for(const kernel& code, const std::vector<parameter>& parameters,
-                                              const std::vector<std::size_t>& grid_shape) {
+                                              const std::vector<std::size_t>& grid_shape,
+                                              const slicer& choose) {
     for (const auto& [name, flags] : flags_) check_name(name, flags.given.front(), code.name(), parameters);
     std::vector<argument> arguments;
     for (const parameter& target : parameters) {
         const std::string subject =
             fmt::format("{}, argument '{}' ({})", code.name(), target.name, target.type);
-        arguments.push_back(concerning(subject, [&] { return argument_for(target, grid_shape); }));
+        arguments.push_back(concerning(subject, [&] { return argument_for(target, grid_shape, choose); }));
     }
     return arguments;
 }
 
-argument job_data::argument_for(const parameter& target, const std::vector<std::size_t>& grid_shape) {
+argument job_data::argument_for(const parameter& target, const std::vector<std::size_t>& grid_shape,
+                                const slicer& choose) {
     const parameter_flags& flags = flags_[target.name];
     check_flags(target, flags);
     if (flags.value) return {parse_value(*flags.value, target).data(), target.element};
@@ -146,7 +148,6 @@ argument job_data::argument_for(const parameter& target, const std::vector<std::
     input_array& input = arrays_[target.name];
     npy_array& array = input.array;
     if (!flags.in) array = new_output(target, flags, grid_shape);
-    if (!flags.in && amount_ == holding::whole_arrays) array.bytes.grow_to(array.whole_bytes());
     if (input.is_picture) array = elements_for(std::move(array), target);
     if (flags.out && names_a_picture(*flags.out)) {
         check_picture(array);
@@ -154,10 +155,14 @@ argument job_data::argument_for(const parameter& target, const std::vector<std::
     }
     if (flags.split && !flags.split->empty())
         warnings_ += warning_of_unlikely_rows(target.name, array, flags.split->front(), grid_shape.front());
-    return with_declarations(with_access(span_of(array, target, flags), flags), flags);
+    const untyped_span whole = span_of(array, target, flags);
+    const byte_range range = choose ? choose(target.name, whole) : byte_range{0, array.whole_bytes()};
+    hold(target.name, range);
+    return with_declarations(
+        with_access({array.bytes.data(), range.size() / whole.type.size, whole.type}, flags), flags);
 }
 
-void job_data::hold_slice(const std::string& name, byte_range range) {
+void job_data::hold(const std::string& name, byte_range range) {
     input_array& input = arrays_.at(name);
     if (input.slices) {
         const std::string subject = fmt::format("--in {}={}", name, flags_.at(name).in.value_or(""));

@@ -7,6 +7,7 @@
 #include "yoke/compile/parameter.hpp"
 #include "yoke/launch/argument.hpp"
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -23,17 +24,19 @@ public:
     /// device.
     job_data(const run_call& run, holding amount);
 
-    /// One argument for each parameter, which refers to this object's arrays. An output that has no shape of
-    /// its own gets `grid_shape`. For slices they have the whole arrays' sizes, and no memory.
+    /// Says which bytes of the array of that name to hold. `whole` has its type and size.
+    using slicer = std::function<byte_range(const std::string& name, const untyped_span& whole)>;
+
+    /// One argument for each parameter, which refers to this object's arrays, or to the slices that `choose`
+    /// picks of them. An output that has no shape of its own gets `grid_shape`.
     std::vector<argument> arguments_for(const kernel& code, const std::vector<parameter>& parameters,
-                                        const std::vector<std::size_t>& grid_shape);
+                                        const std::vector<std::size_t>& grid_shape,
+                                        const slicer& choose = {});
 
     /// Lines for standard error, on what `arguments_for` found doubtful.
     const std::string& warnings() const { return warnings_; }
 
-    /// For slices: reads or makes that much of an array, and no more.
-    void hold_slice(const std::string& name, byte_range range);
-
+    const std::map<std::string, parameter_flags>& flags() const { return flags_; }
     npy_array& array_of(const std::string& name) { return arrays_.at(name).array; }
     const std::map<std::string, output_target>& targets() const { return targets_; }
     bool writes_a_picture(const std::string& name) const { return picture_outputs_.contains(name); }
@@ -43,9 +46,10 @@ public:
 
 private:
     void check_outputs(const run_call& run);
-    argument argument_for(const parameter& target, const std::vector<std::size_t>& grid_shape);
+    argument argument_for(const parameter& target, const std::vector<std::size_t>& grid_shape,
+                          const slicer& choose);
+    void hold(const std::string& name, byte_range range);
 
-    holding amount_;
     std::map<std::string, parameter_flags> flags_;
     std::map<std::string, output_target> targets_;
     std::map<std::string, input_array> arrays_;

@@ -1,0 +1,136 @@
+#include "cli/mpi/shared_job.hpp"
+
+#include "cli/mpi/json_records.hpp"
+#include "cli/mpi/shared_outputs.hpp"
+#include "cli/mpi/world.hpp"
+#include "cli/refuse.hpp"
+#include "cli/run/launch_flags.hpp"
+#include "cli/run/numbers.hpp"
+#include "cli/system/quiet_compilers.hpp"
+#include "yoke/launch/run.hpp"
+#include "yoke/mpi/trace.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <sstream>
+
+namespace yoke::cli {
+namespace {
+
+mpi::cluster cluster_of(const run_call& run) {
+    mpi::cluster ranks =
+        run.devices ? mpi::cluster(MPI_COMM_WORLD, *run.devices) : mpi::cluster(MPI_COMM_WORLD);
+    if (!run.weights) return ranks;
+    return concerning("--weights " + *run.weights,
+                      [&] { return ranks.with_weights(parse_reals(*run.weights)); });
+}
+
+/// The kernel's name and parameters, which a rank with no device cannot find out for itself.
+kernel_facts facts_for_all(const mpi::cluster& ranks, const run_call& run, const source& text,
+                           const grid& items) {
+    kernel_facts facts;
+    ranks.together([&] {
+        const std::optional<team>& workers = ranks.team();
+        if (!workers) return;
+        facts.name = kernel_name_for(run, text, *workers);
+        facts.parameters =
+            with_quiet_compilers([&] { return parameters_of(*workers, kernel(text, facts.name), items); });
+    });
+    return facts_in(text_from(first_rank_where(ranks.team().has_value()), json_text(facts)));
+}
+
+/// A path may name another file on another machine, whose slices would not fit those of the rest.
+void require_like_inputs(const mpi::cluster& ranks, job_data& data) {
+    for (const auto& [name, flags] : data.flags()) {
+        if (!flags.in) continue;
+        const npy_array& array = data.array_of(name);
+        const std::string own = fmt::format("'{}' in the shape {}", array.type.code, shape_text(array.shape));
+        const std::string first = text_from(0, own);
+        const std::string subject = fmt::format("--in {}={}", name, *flags.in);
+        ranks.together([&] {
+            if (own != first)
+                refuse("{}: it holds {} here, but {} on rank 0; give all ranks the same file", subject, own,
+                       first);
+        });
+    }
+}
+
+bool is_split(const parameter_flags& flags) {
+    return flags.split || flags.split_by_group;
+}
+
+/// Decides which ranks hold what of each array, and remembers it.
+class array_placer {
+public:
+    array_placer(const mpi::cluster& ranks, const grid& items, const job_data& data)
+        : ranks_(ranks), items_(items), data_(data),
+          stays_whole_(std::ranges::any_of(data.flags(), [](const auto& named) {
+              return named.second.out && !named.second.accumulates && !is_split(named.second);
+          })) {}
+
+    byte_range own_bytes_of(const std::string& name, const untyped_span& whole) {
+        const parameter_flags& flags = data_.flags().at(name);
+        const byte_range all{0, whole.size * whole.type.size};
+        slices_by_rank& slices = slices_[name];
+        if (!is_with_first_rank(flags) && is_split(flags)) {
+            slices = slices_along(items_, ranks_, flags, whole);
+        } else {
+            slices.assign(ranks_.size(), is_with_first_rank(flags) ? byte_range{} : all);
+            slices.front() = all;
+        }
+        return slices[ranks_.rank()];
+    }
+
+    mpi::argument placed(const std::string& name, const argument& own) const {
+        const parameter_flags& flags = data_.flags().at(name);
+        if (!slices_.contains(name) || is_with_first_rank(flags)) return own;
+        return is_split(flags) ? mpi::spread(own) : mpi::replicated(own);
+    }
+
+    const std::map<std::string, slices_by_rank>& slices() const { return slices_; }
+
+private:
+    bool is_with_first_rank(const parameter_flags& flags) const { return stays_whole_ || flags.accumulates; }
+
+    const mpi::cluster& ranks_;
+    const grid& items_;
+    const job_data& data_;
+    bool stays_whole_; ///< An output has no declaration.
+    std::map<std::string, slices_by_rank> slices_;
+};
+
+} // namespace
+
+shared_job::shared_job(run_call run)
+    : run_(std::move(run)), items_(grid_of(run_)), text_(source_of(run_.file, run_.source)),
+      data_(run_, holding::slices) {}
+
+std::string shared_job::perform() {
+    const mpi::cluster ranks = cluster_of(run_);
+    require_like_inputs(ranks, data_);
+    std::optional<mpi::trace> traced;
+    if (run_.trace) concerning("--trace " + *run_.trace, [&] { traced.emplace(ranks, *run_.trace); });
+
+    const kernel_facts facts = facts_for_all(ranks, run_, text_, items_);
+    std::optional<kernel> code;
+    std::vector<mpi::argument> arguments;
+    array_placer placer(ranks, items_, data_);
+    ranks.together([&] {
+        code.emplace(text_, facts.name);
+        const std::vector<argument> own =
+            data_.arguments_for(*code, facts.parameters, shape_of(items_),
+                                [&](const std::string& name, const untyped_span& whole) {
+                                    return placer.own_bytes_of(name, whole);
+                                });
+        for (std::size_t i = 0; i < own.size(); ++i)
+            arguments.push_back(placer.placed(facts.parameters[i].name, own[i]));
+    });
+    if (ranks.rank() == 0) std::fputs(data_.warnings().c_str(), stderr);
+
+    const mpi::run_report report = mpi::run(ranks, *code, items_, arguments);
+    if (traced) traced->finish();
+    write_shared_outputs(ranks, data_, placer.slices());
+    return run_.json ? json_text(report) : (std::ostringstream() << report).str();
+}
+
+} // namespace yoke::cli

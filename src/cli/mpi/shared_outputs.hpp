@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cli/mpi/slicing.hpp"
+#include "cli/run/job_data.hpp"
+
+namespace yoke::cli {
+
+/// Collective. Makes all outputs appear whole, or none. Each rank writes its own slice of a .npy file. Rank 0
+/// gathers a picture, or what goes to a pipe, and writes it.
+void write_shared_outputs(const mpi::cluster& ranks, job_data& data,
+                          const std::map<std::string, slices_by_rank>& slices);
+
+} // namespace yoke::cli

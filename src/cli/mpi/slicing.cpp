@@ -1,0 +1,41 @@
+#include "cli/mpi/slicing.hpp"
+
+#include <algorithm>
+
+namespace yoke::cli {
+namespace {
+
+/// `a * b`, but at most `limit`.
+std::size_t product_up_to(std::size_t limit, std::size_t a, std::size_t b) {
+    return b != 0 && a > limit / b ? limit : a * b;
+}
+
+} // namespace
+
+slices_by_rank slices_along(const grid& items, const mpi::cluster& ranks, const parameter_flags& flags,
+                            const untyped_span& whole) {
+    const auto& request = items.request();
+    const std::size_t extent = request.extents[request.rank - 1];
+    // Cuts between work-groups spare the ranks from passing rows to each other.
+    const std::size_t group = std::max<std::size_t>(request.local[request.rank - 1], 1);
+    const std::size_t groups = extent / group + (extent % group != 0 ? 1 : 0);
+
+    const auto elements_before = [&](std::size_t index) {
+        if (const auto& rows = flags.split_by_group)
+            return product_up_to(whole.size, product_up_to(whole.size, index, rows->front()),
+                                 rows->size() == 2 ? rows->back() : 1);
+        const std::size_t row = flags.split && !flags.split->empty()
+                                    ? flags.split->front()
+                                    : whole.size / std::max<std::size_t>(extent, 1);
+        return product_up_to(whole.size, product_up_to(extent, index, group), row);
+    };
+    slices_by_rank slices;
+    for (int rank = 0; rank < ranks.size(); ++rank) {
+        const mpi::slice share = ranks.share(groups, rank);
+        const std::size_t end = rank + 1 == ranks.size() ? whole.size : elements_before(share.end);
+        slices.push_back({elements_before(share.begin) * whole.type.size, end * whole.type.size});
+    }
+    return slices;
+}
+
+} // namespace yoke::cli
