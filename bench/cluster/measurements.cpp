@@ -1,6 +1,7 @@
 #include "measurements.hpp"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <ctime>
@@ -11,6 +12,7 @@
 namespace yoke::bench {
 namespace {
 
+constexpr std::size_t group_size = 256;
 constexpr int rounds = 1000;
 
 constexpr const char* cluster_kernels = R"(

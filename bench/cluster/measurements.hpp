@@ -7,8 +7,6 @@
 
 namespace yoke::bench {
 
-inline constexpr std::size_t group_size = 256;
-
 /// Work-items per second of a compute-bound kernel: on rank 0 alone, on each rank by itself at once, over the
 /// cluster with the data on rank 0, and with it spread. Then rank 0's compute units, the cores that it kept
 /// busy when alone, and the seconds of its smallest launch and of the cluster's.

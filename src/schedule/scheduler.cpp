@@ -15,6 +15,9 @@ constexpr double safety_factor = 3;
 /// A worker with less than this part of the others' rate needs a wider margin still.
 constexpr double small_share = 0.1;
 
+/// For that, the others count as at most this many of the fastest.
+constexpr double most_rivals_counted = 4;
+
 /// Workers that together add less than this part to the fastest one's rate cost more than they bring.
 constexpr double negligible_share = 0.02;
 
@@ -42,6 +45,12 @@ void scheduler::fix_shares(const std::vector<std::vector<index_range>>& shares) 
         workers_[worker].fixed_share.assign(shares[worker].rbegin(), shares[worker].rend());
         std::erase_if(workers_[worker].fixed_share, [](index_range range) { return range.empty(); });
     }
+}
+
+void scheduler::reopen(std::size_t groups) {
+    const std::size_t first = open_.empty() ? groups_ : open_.back().begin;
+    groups_ = first + groups;
+    open_.assign(groups > 0 ? 1 : 0, {first, groups_});
 }
 
 void scheduler::join(std::size_t worker, const worker_profile& profile) {
@@ -139,8 +148,9 @@ double scheduler::groups_for(const member& taker, double open, seconds now) cons
 /// The most that `taker` can add to its chunks and still, with bad luck, end before the others have done the
 /// rest.
 double scheduler::safe_size(const member& taker, double open, seconds now) const {
-    // The less a worker can add, the less risk it is worth.
-    double boldness = std::min(1.0, taker.meter.rate() / rate_of_rivals(taker) / small_share);
+    // The less a worker can add, the less risk it is worth. But in a crowd of equals, each adds little.
+    const double rivals = std::min(rate_of_rivals(taker), most_rivals_counted * fastest().meter.rate());
+    double boldness = std::min(1.0, taker.meter.rate() / rivals / small_share);
     if (taker.meter.is_still_probing()) boldness = std::max(boldness, least_working_part);
     const double rate = taker.meter.cautious_rate() * boldness / safety_factor;
     return rate * (time_for_all(open, &taker, now) - taker.delay()) - taker.meter.groups_in_flight();

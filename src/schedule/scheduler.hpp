@@ -32,6 +32,10 @@ public:
     /// no chunk spans two entries. Together the lists cover the launch. Call this first.
     void fix_shares(const std::vector<std::vector<index_range>>& shares);
 
+    /// For schedulers that share a launch: makes it longer or shorter, so that just `groups` are still to be
+    /// handed out. Not with fixed shares, or after `give_back`.
+    void reopen(std::size_t groups);
+
     /// The worker is ready for chunks.
     void join(std::size_t worker, const worker_profile& profile);
 
