@@ -10,7 +10,7 @@ namespace yoke {
 namespace detail {
 
 /// An inclusive scan if `exclusive_start`, which points to an element, is null.
-YOKE_API graph spread_prefix_sums(graph values, const void* exclusive_start);
+YOKE_API graph spread_prefix_sums(const graph& values, const void* exclusive_start);
 
 /// `values` may be null.
 YOKE_API void sort_spread(graph& keys, graph* values, sort_order direction);

@@ -23,7 +23,7 @@ YOKE_API graph store_from_rank(const mpi::cluster& ranks, int root, data_type ty
                                std::size_t size);
 
 /// Computes `values` with the cluster's own shares.
-YOKE_API graph store_on(const mpi::cluster& ranks, graph values);
+YOKE_API graph store_on(const mpi::cluster& ranks, const graph& values);
 
 /// `stored = values`.
 YOKE_API void assign_spread(graph& stored, graph values);

@@ -12,7 +12,7 @@ namespace yoke::detail {
 /// What the leaf of a spread expression reads: elements of which each rank stores a piece, or else a `recipe`
 /// from which any rank can compute any of them.
 struct rank_source final : spread_source {
-    explicit rank_source(mpi::cluster home) : ranks(std::move(home)) {}
+    explicit rank_source(const mpi::cluster& home) : ranks(home) {}
 
     std::vector<std::byte> ask_each_piece(const char* call, const graph& values, std::size_t answer_size,
                                           const piece_task& task) const override;

@@ -100,7 +100,7 @@ graph store_from_rank(const mpi::cluster& ranks, int root, data_type type, const
     return store_from_hosts(ranks, type, {held, even_layout(ranks, held.back().end)}, all);
 }
 
-graph store_on(const mpi::cluster& ranks, graph values) {
+graph store_on(const mpi::cluster& ranks, const graph& values) {
     const rank_layout layout = even_layout(ranks, element_count(values));
     return store_part(ranks, values->type, layout, own_part_of(ranks, "making an array", values, layout));
 }

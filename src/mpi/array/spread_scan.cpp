@@ -29,7 +29,7 @@ void write_start(const mpi::cluster& ranks, const rank_layout& layout, const gra
 
 } // namespace
 
-graph spread_prefix_sums(graph values, const void* exclusive_start) {
+graph spread_prefix_sums(const graph& values, const void* exclusive_start) {
     const data_type type = values->type;
     if (values->spread == nullptr && values->extent.size == 0) return array_node(nullptr, type);
     const mpi::cluster& ranks = cluster_of(values, "a scan over ranks");
