@@ -29,6 +29,8 @@ include(cmake/embed.cmake)
 include(cmake/mpi.cmake)
 
 add_subdirectory(src)
+set(yoke_sycl_scope GLOBAL)
+include(cmake/yoke-sycl.cmake)
 
 if(PROJECT_IS_TOP_LEVEL OR YOKE_INSTALL)
   include(cmake/install.cmake)

@@ -8,6 +8,7 @@ install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 install(EXPORT yoke_targets NAMESPACE yoke:: FILE yoke-targets.cmake DESTINATION ${package_folder})
+install(FILES cmake/yoke-sycl.cmake DESTINATION ${package_folder})
 configure_file(cmake/yoke-config.cmake.in yoke-config.cmake @ONLY)
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/yoke-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/yoke-config.cmake ${PROJECT_BINARY_DIR}/yoke-config-version.cmake
