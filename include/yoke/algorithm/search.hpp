@@ -61,8 +61,9 @@ private:
     std::size_t size_;
 };
 
-/// What `has_partner` gives, or null if an input is too long for one allocation.
-YOKE_API storage_ptr partners_in_one_pass(graph a, graph b, graph comparison);
+/// What `has_partner` gives, or null if an input is too long for one allocation or the
+/// comparison cannot be an operator of its own.
+YOKE_API storage_ptr partners_in_one_pass(const graph& a, const graph& b, graph comparison);
 
 } // namespace detail
 

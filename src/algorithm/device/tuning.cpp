@@ -18,6 +18,7 @@ constexpr tuning hopper{
     .reduce = {.warps = 8, .rows = 4},
     .scan = {.warps = 16, .rows = 8, .registers = 64},
     .copy_if = {.warps = 16, .rows = 8, .registers = 64},
+    .binning = {.warps = 8, .rows = 4},
     .sort = {.warps = 8, .rows = 32, .registers = 80},
     .pairs = {.warps = 8, .rows = 44, .registers = 128},
     .wide_sort = {.warps = 8, .rows = 30, .registers = 128},

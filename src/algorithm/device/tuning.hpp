@@ -33,7 +33,7 @@ struct tuning {
     tile_tuning runs; ///< Scans with an operator, and all that is by key.
     tile_tuning histogram;
     tile_tuning merge{.rows = 15};
-    tile_tuning binning;               ///< Grouping the positions of a gather or scatter.
+    tile_tuning binning{.rows = 2};    ///< Grouping the positions of a gather or scatter.
     tile_tuning indirect;              ///< Following them.
     tile_tuning sort{.rows = 12};      ///< Keys of up to 4 bytes.
     tile_tuning pairs{.rows = 12};     ///< Keys and values of up to 4 bytes each.

@@ -39,7 +39,7 @@ void queue_partners(const device_operator& less, storage_range a, storage_range 
 
 } // namespace
 
-storage_ptr partners_in_one_pass(graph a, graph b, graph comparison) {
+storage_ptr partners_in_one_pass(const graph& a, const graph& b, graph comparison) {
     require_same_workers(*a->extent.home, *b->extent.home);
     if (!device_operator::can_be(comparison)) return nullptr;
     const device_operator less(std::move(comparison), a->type);
