@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 namespace yoke::cli {
-namespace {
 
 namespace fs = std::filesystem;
 
@@ -34,6 +33,8 @@ public:
 private:
     std::string path_;
 };
+
+namespace {
 
 [[noreturn]] void fail_to_write(const output_file& file, int problem) {
     throw error(fmt::format("cannot write {}: {}", file.target.path, std::strerror(problem)));
