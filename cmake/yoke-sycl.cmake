@@ -5,7 +5,7 @@ if(NOT TARGET yoke::sycl)
     INTERFACE_COMPILE_OPTIONS $<$<COMPILE_LANGUAGE:CXX>:-fsycl> INTERFACE_LINK_OPTIONS -fsycl)
 endif()
 
-if(sycl IN_LIST yoke_FIND_COMPONENTS)
+if(DEFINED yoke_FIND_REQUIRED_sycl) # It was asked for, as required or as optional.
   include(CheckCXXSourceCompiles)
   include(CMakePushCheckState)
   cmake_push_check_state(RESET)
