@@ -21,13 +21,14 @@ places shuffled_places(std::size_t size, std::mt19937_64& random) {
     return order;
 }
 
-/// Only a gather that groups its positions has a result before it is assigned.
+/// Only a gather that groups its positions takes more memory than its result, which the pool then keeps.
 template <class T>
 bool is_grouped(const array<T>& table, const array<int>& positions) {
     const yoke::worker holder = table.team()[0];
-    const std::size_t before = holder.memory().in_use;
-    const yoke::expr<T> result = yoke::gather(table, positions);
-    return holder.memory().in_use > before;
+    holder.wait();
+    holder.trim();
+    const array<T> result = yoke::gather(table, positions);
+    return holder.memory().idle >= positions.size() * 2 * sizeof(int);
 }
 
 /// `count` is no more than `size`.
@@ -100,11 +101,20 @@ TEST_P(binned_moves, refuse_a_position_out_of_range_and_change_nothing) {
     EXPECT_TRUE(holds(x, order));
 }
 
-TEST_P(binned_moves, leave_alone_positions_that_the_cache_serves) {
-    const array<int> in_order = yoke::indices(weighted_workers({1}), 7000);
+TEST_P(binned_moves, leave_alone_positions_that_the_cache_serves_and_still_check_them) {
+    array<int> in_order = yoke::indices(weighted_workers({1}), 7000);
     EXPECT_FALSE(is_grouped(in_order, in_order));
     EXPECT_FALSE(is_grouped(in_order, in_order * 331 % 100));
     EXPECT_TRUE(is_grouped(in_order, in_order * 331 % 7000));
+    places expected(6001);
+    std::iota(expected.begin(), expected.end(), 5);
+    EXPECT_TRUE(holds(array(yoke::gather(in_order.slice(5, 7000), in_order.slice(0, 6001))), expected));
+    in_order.set(6999, 7000);
+    using yoke::argument_error;
+    EXPECT_TRUE(
+        yoke::test::throws<argument_error>([&] { (void)yoke::gather(in_order, in_order); }, {"6999"}));
+    EXPECT_TRUE(
+        yoke::test::throws<argument_error>([&] { yoke::scatter(in_order, in_order, in_order); }, {"6999"}));
 }
 
 TEST(large_moves, match_a_loop_with_the_built_in_tiles) {

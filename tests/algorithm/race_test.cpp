@@ -114,7 +114,7 @@ TEST(oclgrind, finds_no_fault_in_gathers_and_scatters_that_group_their_positions
     const array<std::uint32_t> positions(host);
     array<std::uint32_t> back(size);
     yoke::scatter(yoke::gather(positions, positions), positions, back);
-    EXPECT_TRUE(holds(back, host));
+    EXPECT_TRUE(holds(array(yoke::gather(back, yoke::indices(size))), host));
 }
 
 TEST(oclgrind, finds_no_fault_in_runs_and_histograms) {

@@ -60,7 +60,7 @@ void replace(array<T>& values, const std::type_identity_t<T>& old_value,
 
 /// Element i is `values[positions[i]]`. The positions are checked at once, which waits for them: one out of
 /// range throws `argument_error`. Each worker that has some of the result needs room for all of `values`.
-/// Where many positions jump about a large array, a GPU with memory to spare computes the result at once.
+/// A GPU with memory to spare may compute a large result at once.
 template <array_like A, detail::integer_array P>
 [[nodiscard]] expr<value_t<A>> gather(const A& values, const P& positions) {
     return detail::expr_of<value_t<A>>(

@@ -26,15 +26,20 @@ unsigned shift_for(std::size_t bytes, data_type type) {
     return static_cast<unsigned>(std::countr_zero(std::bit_floor(bytes / size_of(type))));
 }
 
+/// Elements are copied as the integers of their size.
+std::string element_definition(data_type type) {
+    constexpr std::array bits{"uchar", "ushort", "uint", "ulong"};
+    return fmt::format("#define element_t {}\n", bits.at(std::countr_zero(size_of(type))));
+}
+
 } // namespace
 
 binned_move::binned_move(std::vector<graph> roots, const expression_extent& extent, data_type type,
                          std::size_t size)
     : has_values_(roots.size() == 2), fused_(std::move(roots), extent), type_(type), size_(size) {}
 
-std::unique_ptr<binned_move> binned_move::if_it_pays(std::vector<graph> roots,
-                                                     const expression_extent& extent, const storage& array,
-                                                     index_range range) {
+std::unique_ptr<binned_move> binned_move::if_large(std::vector<graph> roots, const expression_extent& extent,
+                                                   const storage& array, index_range range) {
     const std::size_t bytes = range.size() * array.element_size();
     // Unless each line is wanted several times, there is nothing to save.
     if (array.type().compound != nullptr || range.empty() || *extent.size * memory_line < 4 * bytes ||
@@ -48,8 +53,8 @@ std::unique_ptr<binned_move> binned_move::if_it_pays(std::vector<graph> roots,
         return nullptr;
 
     auto move = std::make_unique<binned_move>(std::move(roots), extent, array.type(), range.size());
-    if (!move->prepare(worker, bin_bytes) || !move->sample_misses_cache(bin_bytes)) return nullptr;
-    move->count_bins();
+    if (!move->prepare(worker, bin_bytes)) return nullptr;
+    if (move->sample_misses_cache(bin_bytes)) move->count_bins();
     return move;
 }
 
@@ -67,7 +72,8 @@ bool binned_move::prepare(const worker_pin& worker, std::size_t bin_bytes) {
         if (has_values_ && size_of(type_) == 8) shaped.tile.rows = divide_up(shaped.tile.rows, 2);
         return program_recipe{
             fmt::format("#define WITH_VALUES {:d}\n#define MOST_BINS {}\n#define SAMPLES {}\n", has_values_,
-                        most_bins, line_samples),
+                        most_bins, line_samples) +
+                element_definition(type_),
             {embedded::binning_cl}};
     });
     bin_shift_ = shift_for(bin_bytes, type_);
@@ -118,11 +124,8 @@ void binned_move::count_bins() {
 void binned_move::copy(std::string_view kernel, const ocl::buffer& to, const ocl::buffer& from,
                        const pool_block& positions, std::size_t offset, std::size_t size) {
     const shaped_program copier = build_shaped(chain_->worker(), [&](shaped_program& shaped) {
-        constexpr std::array bits{"uchar", "ushort", "uint", "ulong"};
         shaped.tile = shaped.form.numbers.indirect;
-        return program_recipe{
-            fmt::format("#define element_t {}\n", bits.at(std::countr_zero(size_of(type_)))),
-            {embedded::indirect_copy_cl}};
+        return program_recipe{element_definition(type_), {embedded::indirect_copy_cl}};
     });
     const std::size_t tile_size = copier.is_tiled() ? copier.group_size() * copier.tile.rows : 1;
     chain_->launch(copier.kernel(kernel), {divide_up(in_range_, tile_size), copier.group_size()}, to, from,
@@ -130,7 +133,25 @@ void binned_move::copy(std::string_view kernel, const ocl::buffer& to, const ocl
                    static_cast<cl_uint>(in_range_));
 }
 
+storage_ptr binned_move::new_result() const {
+    return std::make_shared<storage>(fused_.home(), type_, array_layout{pieces_.front()});
+}
+
+storage_ptr binned_move::gather_as_they_are(const array_part& table, std::size_t first) {
+    storage_ptr result = new_result();
+    array_part& part = result->parts_to_write().front();
+    const pool_block strays = room_for(1, sizeof(cl_uint));
+    chain_->fill_with_zeros(strays.buffer(), sizeof(cl_uint));
+    chain_->need(table.written);
+    launch("gather_and_check", divide_up(fused_.size(), 4 * shaped_.group_size()), 0, part.buffer(),
+           strays.buffer(), table.buffer(), cl_ulong{table.offset_of(first)});
+    part.written = chain_->last();
+    return chain_->read<cl_uint>(strays.buffer(), 0) == 0 ? result : nullptr;
+}
+
 storage_ptr binned_move::gather(const array_part& table, std::size_t first) {
+    if (!is_grouped()) return gather_as_they_are(table, first);
+    if (!is_complete()) return nullptr;
     const pool_block places = room_for(in_range_, sizeof(cl_uint));
     const pool_block values = room_for(in_range_, size_of(type_));
     {
@@ -139,7 +160,7 @@ storage_ptr binned_move::gather(const array_part& table, std::size_t first) {
         chain_->need(table.written);
         copy("copy_from_positions", values.buffer(), table.buffer(), binned, table.offset_of(first), size_);
     }
-    auto result = std::make_shared<storage>(fused_.home(), type_, array_layout{pieces_.front()});
+    storage_ptr result = new_result();
     array_part& part = result->parts_to_write().front();
     copy("copy_from_positions", part.buffer(), values.buffer(), places, 0, in_range_);
     part.written = chain_->last();

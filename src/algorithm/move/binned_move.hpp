@@ -13,27 +13,31 @@ namespace yoke::detail {
 class binned_move {
 public:
     /// `roots` are the positions and, for a scatter, the values. They point into `range` of `array`.
-    /// Null unless grouping pays: all is on one worker with room to spare, and a sample of the positions
-    /// misses the cache. It then waits while the positions are counted.
-    static std::unique_ptr<binned_move> if_it_pays(std::vector<graph> roots, const expression_extent& extent,
-                                                   const storage& array, index_range range);
+    /// Null unless the array is too large for the cache, and all is on one worker with room to spare. It then
+    /// waits for a sample of the positions, and if that misses the cache, while they are counted.
+    static std::unique_ptr<binned_move> if_large(std::vector<graph> roots, const expression_extent& extent,
+                                                 const storage& array, index_range range);
 
-    /// Whether every position is in range.
+    /// Whether grouping pays, and whether it has found every position in range.
+    bool is_grouped() const { return in_range_ != 0; }
     bool is_complete() const { return in_range_ == fused_.size(); }
 
-    /// Queues a gather from the elements of `table` from `first` on. It must be complete.
+    /// Gathers from the elements of `table` from `first` on. Null if a position is out of range. Positions
+    /// that are not grouped are checked as they are followed, and it waits for that.
     storage_ptr gather(const array_part& table, std::size_t first);
 
-    /// Queues a scatter to the positions that are in range.
+    /// Queues a scatter to the positions that are in range. They must be grouped.
     void scatter(array_part& target);
 
-    /// For `if_it_pays`.
+    /// For `if_large`.
     binned_move(std::vector<graph> roots, const expression_extent& extent, data_type type, std::size_t size);
 
 private:
     bool prepare(const worker_pin& worker, std::size_t bin_bytes);
     bool sample_misses_cache(std::size_t bin_bytes);
     void count_bins();
+    storage_ptr gather_as_they_are(const array_part& table, std::size_t first);
+    storage_ptr new_result() const;
     void copy(std::string_view kernel, const ocl::buffer& to, const ocl::buffer& from,
               const pool_block& positions, std::size_t offset, std::size_t size);
     pool_block room_for(std::size_t count, std::size_t element_size) const;

@@ -84,6 +84,24 @@ GROUP_KERNEL void count_bins(__global uint* totals, BIN_PARAMETERS) {
         if (counts[bin] != 0) atomic_add(totals + bin, counts[bin]);
 }
 
+/// Follows the positions as they are, four for each work-item. Sets `strays` if one is out of range.
+GROUP_KERNEL void gather_and_check(__global element_t* out, __global uint* strays,
+                                   __global const element_t* table, ulong offset, BIN_PARAMETERS) {
+    const uint first = (uint)get_group_id(0) * 4 * GROUP_SIZE + item_id();
+    element_t own[4];
+    bool has_stray = false;
+#pragma unroll
+    for (uint k = 0; k < 4; ++k) {
+        const uint position = narrowed(EXPR0(min(first + k * GROUP_SIZE, count - 1)), size);
+        has_stray |= position == NOWHERE;
+        own[k] = table[offset + min(position, size - 1)];
+    }
+#pragma unroll
+    for (uint k = 0; k < 4; ++k)
+        if (first + k * GROUP_SIZE < count) out[first + k * GROUP_SIZE] = own[k];
+    if (has_stray) atomic_or(strays, 1);
+}
+
 #if WITH_VALUES
 typedef expr1_t companion_t;
 

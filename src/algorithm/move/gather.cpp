@@ -91,9 +91,9 @@ graph gathered(graph table, const graph& positions) {
         const index_range range{table->view.first, table->view.first + size};
         expression_extent extent{element_count(positions), values.home()};
         extent.merge(positions->extent);
-        const auto binned = binned_move::if_it_pays({positions}, extent, values, range);
-        if (binned && binned->is_complete())
-            return array_node(binned->gather(values.parts_in(range).front(), range.begin), table->type);
+        if (const auto large = binned_move::if_large({positions}, extent, values, range))
+            if (storage_ptr result = large->gather(values.parts_in(range).front(), range.begin))
+                return array_node(std::move(result), table->type);
     }
     check_positions("gather", positions, nullptr, size);
     return looked_up(std::move(table), positions);
@@ -113,10 +113,10 @@ void scatter_elements(const graph& values, graph positions, const graph& conditi
         positions = graph_of(yoke::where(expr_of<bool>(conditions), expr_of<std::int64_t>(positions), -1));
 
     // Grouping counts the positions that are in range, which saves the pass that checks them.
-    const auto binned = binned_move::if_it_pays({positions, values}, extent, *target, {0, size});
+    const auto binned = binned_move::if_large({positions, values}, extent, *target, {0, size});
     if (!conditions && !(binned && binned->is_complete()))
         check_positions("scatter", positions, nullptr, size);
-    if (binned) {
+    if (binned && binned->is_grouped()) {
         make_exclusive(target);
         return binned->scatter(target->parts_to_write().front());
     }
