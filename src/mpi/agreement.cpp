@@ -125,10 +125,8 @@ void agree(const communicator& ranks, std::string_view call, const std::exceptio
     // versions of Open MPI compare unsigned ones as signed.
     const auto hash = static_cast<std::int64_t>(stable_hash(call) >> 1U);
     std::array<std::int64_t, 3> least{failure ? ranks.rank() : ranks.size(), hash, -hash};
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Iallreduce(MPI_IN_PLACE, least.data(), static_cast<int>(least.size()), MPI_INT64_T, MPI_MIN,
-                   ranks.get(), &request);
-    wait_patiently(request);
+    call_patiently(MPI_Iallreduce, MPI_IN_PLACE, least.data(), static_cast<int>(least.size()), MPI_INT64_T,
+                   MPI_MIN, ranks.get());
     if (least[0] < ranks.size()) throw_on_all(ranks, static_cast<int>(least[0]), failure);
     if (least[1] != -least[2]) refuse_different_calls(ranks, call);
 }

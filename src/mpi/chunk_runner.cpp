@@ -30,9 +30,9 @@ std::optional<chunk_runner::outcome> chunk_runner::take_ended() {
     return oldest;
 }
 
-void chunk_runner::pause(const backoff& idle) {
+void chunk_runner::pause(backoff& idle) {
     const std::chrono::microseconds length = idle.next_pause();
-    if (length.count() == 0) return idle.pause();
+    if (length.count() == 0) return;
     std::unique_lock lock(mutex_);
     changed_.wait_for(lock, length, [&] { return !ended_.empty(); });
 }

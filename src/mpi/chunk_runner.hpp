@@ -30,7 +30,7 @@ public:
     std::optional<outcome> take_ended();
 
     /// Pauses as `idle` says, or until a chunk ends.
-    void pause(const backoff& idle);
+    void pause(backoff& idle);
 
 private:
     struct order {

@@ -1,13 +1,16 @@
 #include "mpi/messages.hpp"
 
 #include "base/sizes.hpp"
+#include "mpi/waiting.hpp"
 
 #include <algorithm>
 #include <numeric>
-#include <thread>
 
 namespace yoke::detail {
 namespace {
+
+/// MPI sends one of this size without waiting for the other side to poll.
+constexpr std::size_t small_message = 4 * kib;
 
 template <class Byte, class Visit>
 void for_each_message(std::span<Byte> bytes, const Visit& visit) {
@@ -44,7 +47,7 @@ bool transfers::are_done() {
 }
 
 void transfers::wait() {
-    while (!are_done()) std::this_thread::yield();
+    for (backoff moving; !are_done(); moving.pause()) moving.reset();
 }
 
 std::optional<int> receive_if_come(const communicator& ranks, message_tag tag, std::span<std::byte> bytes) {
@@ -59,8 +62,12 @@ std::optional<int> receive_if_come(const communicator& ranks, message_tag tag, s
 }
 
 void broadcast(const communicator& ranks, int from, std::span<std::byte> bytes) {
-    for_each_message(
-        bytes, [&](std::byte* piece, int size) { MPI_Bcast(piece, size, MPI_BYTE, from, ranks.get()); });
+    for_each_message(bytes, [&](std::byte* piece, int size) {
+        if (bytes.size() > small_message)
+            MPI_Bcast(piece, size, MPI_BYTE, from, ranks.get());
+        else
+            call_patiently(MPI_Ibcast, piece, size, MPI_BYTE, from, ranks.get());
+    });
 }
 
 std::string broadcast_text(const communicator& ranks, int from, std::string text) {
@@ -89,14 +96,14 @@ void all_to_all(const communicator& ranks, std::span<const std::span<const std::
 std::vector<std::size_t> all_to_all(const communicator& ranks, std::span<const std::size_t> counts) {
     std::vector<std::size_t> told(counts.size());
     constexpr int size = sizeof(std::size_t);
-    MPI_Alltoall(counts.data(), size, MPI_BYTE, told.data(), size, MPI_BYTE, ranks.get());
+    call_patiently(MPI_Ialltoall, counts.data(), size, MPI_BYTE, told.data(), size, MPI_BYTE, ranks.get());
     return told;
 }
 
 void gather_bytes_on_all(const communicator& ranks, std::span<const std::byte> own,
                          std::span<std::byte> all) {
     const auto size = static_cast<int>(own.size());
-    MPI_Allgather(own.data(), size, MPI_BYTE, all.data(), size, MPI_BYTE, ranks.get());
+    call_patiently(MPI_Iallgather, own.data(), size, MPI_BYTE, all.data(), size, MPI_BYTE, ranks.get());
 }
 
 std::vector<std::string> gather_texts_on_all(const communicator& ranks, std::string_view own) {
@@ -114,8 +121,8 @@ std::vector<std::string> gather_texts_on_all(const communicator& ranks, std::str
     std::vector<int> starts(counts.size());
     std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
     std::string joined(total, '\0');
-    MPI_Allgatherv(own.data(), counts[ranks.rank()], MPI_BYTE, joined.data(), counts.data(), starts.data(),
-                   MPI_BYTE, ranks.get());
+    call_patiently(MPI_Iallgatherv, own.data(), counts[ranks.rank()], MPI_BYTE, joined.data(), counts.data(),
+                   starts.data(), MPI_BYTE, ranks.get());
     for (std::size_t from = 0; from < sizes.size(); ++from)
         texts.push_back(joined.substr(starts[from], sizes[from]));
     return texts;

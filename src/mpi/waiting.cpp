@@ -13,22 +13,21 @@ constexpr int waited_per_pause = 16;
 
 } // namespace
 
-std::chrono::microseconds backoff::next_pause() const {
-    const auto waited =
-        std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - since_);
-    if (waited < time_to_spin) return {};
-    return std::min(waited / waited_per_pause, longest_pause);
+std::chrono::microseconds backoff::next_pause() {
+    const clock::time_point now = clock::now();
+    if (!awake_since_) awake_since_ = now;
+    if (now - std::min(waiting_since_, *awake_since_) < time_to_spin) return {};
+    awake_since_.reset();
+    const auto waited = std::chrono::duration_cast<std::chrono::microseconds>(now - waiting_since_);
+    return std::clamp(waited / waited_per_pause, std::chrono::microseconds(1), longest_pause);
 }
 
-void backoff::pause() const {
-    if (const std::chrono::microseconds length = next_pause(); length.count() > 0)
-        std::this_thread::sleep_for(length);
-    else
-        std::this_thread::yield();
+void backoff::pause() {
+    std::this_thread::sleep_for(next_pause());
 }
 
 void wait_patiently(MPI_Request& request) {
-    for (const backoff idle;; idle.pause()) {
+    for (backoff idle;; idle.pause()) {
         // One test takes a collective only one round further, and a pause for each round would add up.
         for (int round = 0; round < 8; ++round) {
             int is_done = 0;

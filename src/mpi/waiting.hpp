@@ -3,25 +3,38 @@
 
 #include <chrono>
 #include <mpi.h>
+#include <optional>
 
 namespace yoke::detail {
 
-/// How long to pause between two polls: not at all at first, and then for a small part of the time waited.
+/// How long to sleep between two polls: not at all at first, and then for a small part of the time waited.
 class backoff {
 public:
-    std::chrono::microseconds next_pause() const;
+    /// The caller must then sleep that long, unless it has something to do.
+    std::chrono::microseconds next_pause();
+    void pause();
 
-    /// Yields or sleeps.
-    void pause() const;
-
-    /// Something has happened, so more may soon.
-    void reset() { since_ = std::chrono::steady_clock::now(); }
+    /// Something has happened, or data is moving, which it does only while MPI is polled. Even then there is
+    /// a moment's sleep now and then: on a core that a kernel also wants, a thread that sleeps gets its turn
+    /// at once, and one that spins or yields only after milliseconds.
+    void reset() { waiting_since_ = clock::now(); }
 
 private:
-    std::chrono::steady_clock::time_point since_ = std::chrono::steady_clock::now();
+    using clock = std::chrono::steady_clock;
+
+    clock::time_point waiting_since_ = clock::now();
+    std::optional<clock::time_point> awake_since_;
 };
 
 /// Waits for a small operation whose other side may still be computing.
 void wait_patiently(MPI_Request& request);
+
+/// Begins one with a call of MPI that takes a request last, and waits for it.
+template <class Begin, class... Arguments>
+void call_patiently(Begin begin, Arguments... arguments) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    begin(arguments..., &request);
+    wait_patiently(request);
+}
 
 } // namespace yoke::detail

@@ -51,10 +51,11 @@ rank_scheduler::rank_scheduler(std::size_t layers, std::span<const std::optional
     for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
         if (!ranks[rank]) continue;
         const rank_profile& given = *ranks[rank];
-        worker_profile profile{.latency = latency + static_cast<double>(given.whole_bytes) / whole_upload_rate,
-                               .depth = chunks_per_rank,
-                               .least_chunk = divide_up(given.fill, grain_),
-                               .most_chunk = std::min(given.most_chunk, std::max(ample, given.fill)) / grain_};
+        worker_profile profile{
+            .latency = latency + static_cast<double>(given.whole_bytes) / whole_upload_rate,
+            .depth = chunks_per_rank,
+            .least_chunk = divide_up(given.fill, grain_),
+            .most_chunk = std::min(given.most_chunk, std::max(ample, given.fill)) / grain_};
         if (given.remembered) profile.remembered = given.remembered->scaled(1 / static_cast<double>(grain_));
         sections_[*ranks_[rank].section].plan.join(ranks_[rank].place, profile);
         ranks_[rank].is_cold = !given.remembered;
@@ -65,9 +66,11 @@ void rank_scheduler::form_sections(std::span<const std::optional<rank_profile>> 
     std::vector<std::size_t> strongest_first;
     for (std::size_t rank = 0; rank < ranks.size(); ++rank)
         if (ranks[rank]) strongest_first.push_back(rank);
-    std::ranges::stable_sort(strongest_first, std::greater(), [&](std::size_t rank) { return ranks[rank]->fill; });
+    std::ranges::stable_sort(strongest_first, std::greater(),
+                             [&](std::size_t rank) { return ranks[rank]->fill; });
     const std::size_t count = divide_up(strongest_first.size(), most_ranks_in_a_section);
-    sections_.assign(count, {scheduler(has_fixed_shares_ ? layers_ : 0, divide_up(strongest_first.size(), count))});
+    sections_.assign(count,
+                     {scheduler(has_fixed_shares_ ? layers_ : 0, divide_up(strongest_first.size(), count))});
     for (std::size_t i = 0; i < strongest_first.size(); ++i) {
         ranks_[strongest_first[i]] = {i % count, i / count};
         sections_[i % count].idle.push_back(strongest_first[i]);
@@ -117,7 +120,8 @@ void rank_scheduler::offer(std::size_t rank, seconds now, std::vector<rank_chunk
     rank_state& taker = ranks_[rank];
     section& own = sections_[*taker.section];
     for (;;) {
-        if (!has_fixed_shares_) own.plan.reopen(divide_up(layers_ - layers_dealt_, grain_ * sections_.size()));
+        if (!has_fixed_shares_)
+            own.plan.reopen(divide_up(layers_ - layers_dealt_, grain_ * sections_.size()));
         const std::optional<index_range> groups = own.plan.next_chunk(taker.place, now);
         if (!groups) break;
         const index_range next{layers_dealt_, std::min(layers_dealt_ + groups->size() * grain_, layers_)};

@@ -25,9 +25,9 @@ struct rank_chunk {
 
 /// The `scheduler` with the ranks of a cluster for workers.
 ///
-/// All chunks pass through rank 0, so a decision must not take longer the more ranks there are. They are dealt
-/// into sections of like strength, each with a scheduler that plans for an equal part of the layers that are
-/// left. Whichever asks gets the next layers, so a faster section comes to do more.
+/// All chunks pass through rank 0, so a decision must not take longer the more ranks there are. They are
+/// dealt into sections of like strength, each with a scheduler that plans for an equal part of the layers
+/// that are left. Whichever asks gets the next layers, so a faster section comes to do more.
 class rank_scheduler {
 public:
     /// `ranks` has nothing for each that has no device. With `weights`, the shares are fixed.

@@ -16,3 +16,4 @@ endforeach()
 # The first builds the kernels.
 set_property(TEST mpi.2 mpi.3 PROPERTY DEPENDS mpi.1)
 set_property(TEST mpi.2 APPEND PROPERTY ENVIRONMENT YOKE_ZERO_COPY=off)
+set_property(TEST mpi.3 APPEND PROPERTY ENVIRONMENT OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo)

@@ -4,7 +4,6 @@
 
 #include <gtest/gtest.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
@@ -61,16 +60,14 @@ TEST(messages, one_of_more_than_2_to_the_31_bytes_arrives) {
     if (std::getenv("YOKE_TEST_LARGE") == nullptr) GTEST_SKIP() << "needs 4 GiB; set YOKE_TEST_LARGE=1";
     const communicator ranks = communicator::duplicate_of(MPI_COMM_WORLD);
     if (ranks.size() != 2) GTEST_SKIP() << "runs on two ranks";
-    std::vector<std::byte> bytes(2 * gib + 5, std::byte(ranks.rank() == 0 ? 1 : 0));
-    if (ranks.rank() == 0) bytes.back() = std::byte{7};
-    transfers moving(ranks);
+    std::string text(2 * gib + 5, ranks.rank() == 0 ? 'a' : '?');
+    if (ranks.rank() == 0) text.back() = 'z';
     if (ranks.rank() == 0)
-        moving.send(1, bytes);
+        transfers(ranks).send(1, std::as_bytes(std::span(text)));
     else
-        moving.receive(0, bytes);
-    moving.wait();
-    EXPECT_EQ(std::ranges::count(bytes, std::byte{1}), 2 * gib + 4);
-    EXPECT_EQ(bytes.back(), std::byte{7});
+        transfers(ranks).receive(0, std::as_writable_bytes(std::span(text)));
+    EXPECT_EQ(text.find('?'), std::string::npos);
+    EXPECT_EQ(text.find('z'), 2 * gib + 4);
 }
 
 } // namespace

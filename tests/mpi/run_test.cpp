@@ -1,4 +1,5 @@
 #include "launches.hpp"
+#include "mpi/cluster_state.hpp"
 #include "mpi/messages.hpp"
 
 #include <random>
@@ -68,6 +69,21 @@ TEST(cluster_run, every_rank_with_a_device_is_tried_and_the_report_adds_up) {
     const std::string text = (std::ostringstream() << report).str();
     EXPECT_TRUE(
         mentions(text, {"400000 work-items", "rank 0 on", ranks.size() > 1 ? "no device" : "100.0%"}));
+}
+
+TEST(cluster_run, devices_that_are_shared_out_again_and_again_work_and_each_gpu_has_one_rank) {
+    const auto gpus_in = [](const team& workers) {
+        return std::ranges::count_if(
+            workers, [](const worker& each) { return each.properties().kind != device_kind::cpu; });
+    };
+    for (int round = 0; round < 3; ++round) {
+        const mpi::cluster ranks(MPI_COMM_WORLD);
+        checked_from_first_rank(ranks, 100003, 2);
+        checked_in_place(ranks, groups_of_4(1001), 2, ranks.share(1001), ranks.share(1001));
+        const auto driven =
+            detail::gather_on_all(ranks.state().ranks, ranks.team() ? gpus_in(*ranks.team()) : 0);
+        EXPECT_EQ(std::reduce(driven.begin(), driven.end()), gpus_in(team::all()));
+    }
 }
 
 TEST(cluster_run, weights_fix_the_shares) {

@@ -52,7 +52,8 @@ public:
     int rank() const noexcept;
     int size() const noexcept;
 
-    /// This rank's workers; nothing if it has no device.
+    /// This rank's workers; nothing if it has no device. A part of a CPU is an adopted worker, which the last
+    /// copy of the cluster removes unless an array still uses it.
     const std::optional<yoke::team>& team() const noexcept;
 
     /// The same ranks with fixed shares of every launch and array. Takes one finite weight per rank, the same
