@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/yoke)
 install(TARGETS yoke EXPORT yoke_targets)
-install(DIRECTORY include/yoke TYPE INCLUDE)
+install(DIRECTORY include/yoke TYPE INCLUDE PATTERN mpi EXCLUDE PATTERN mpi.hpp EXCLUDE)
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
@@ -20,3 +20,14 @@ if(NOT BUILD_SHARED_LIBS)
 endif()
 configure_file(cmake/yoke.pc.in yoke.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/yoke.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+# All that needs MPI is a component, and a Debian package, of its own.
+if(yoke_has_mpi)
+  install(TARGETS yoke_mpi EXPORT yoke_mpi_targets COMPONENT mpi)
+  install(DIRECTORY include/yoke/mpi DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/yoke COMPONENT mpi)
+  install(FILES include/yoke/mpi.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/yoke COMPONENT mpi)
+  install(EXPORT yoke_mpi_targets NAMESPACE yoke:: FILE yoke-mpi-targets.cmake DESTINATION ${package_folder}
+          COMPONENT mpi)
+  configure_file(cmake/yoke-mpi.pc.in yoke-mpi.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/yoke-mpi.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT mpi)
+endif()

@@ -1,4 +1,4 @@
-# What `./dev package` makes: a Debian package and a tarball.
+# What `./dev package` makes: Debian packages and a tarball.
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_PACKAGE_VENDOR "The yoke project")
@@ -7,6 +7,14 @@ set(CPACK_PACKAGE_DESCRIPTION "A C++20 library and a command that share one Open
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-opencl-dev | opencl-dev")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+
+# Two Debian packages, so that only those who want MPI get it. The tarball holds both.
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_NAME yoke)
+set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_DEPENDS "ocl-icd-opencl-dev | opencl-dev")
+set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_SUGGESTS yoke-mpi)
+set(CPACK_DEBIAN_MPI_DESCRIPTION "The library yoke::mpi and 'yoke run --mpi', for several machines.")
+set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "yoke (= ${PROJECT_VERSION}), libopenmpi-dev, openmpi-bin")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/src)
 include(CPack)

@@ -45,14 +45,16 @@ std::vector<double> measured_on(int ranks, std::string_view what, std::string_vi
 void simulate(double latency, double bytes_per_second, double items_per_second, double chunk_start) {
     using namespace detail;
     constexpr std::size_t layers_per_rank = 4096;
-    fmt::print("\nsimulated first launches with the data on rank 0: {:.1f} us and {:.2f} GB/s, {:.3g} items/s a "
-               "rank, {:.0f} us a chunk\n{:<16}{:>16}{:>12}{:>12}{:>12}\n",
-               latency * 1e6, bytes_per_second / 1e9, items_per_second, chunk_start * 1e6, "work",
-               "bytes an item", "8 ranks", "64 ranks", "1024 ranks");
+    fmt::print(
+        "\nsimulated first launches with the data on rank 0: {:.1f} us and {:.2f} GB/s, {:.3g} items/s a "
+        "rank, {:.0f} us a chunk\n{:<16}{:>16}{:>12}{:>12}{:>12}\n",
+        latency * 1e6, bytes_per_second / 1e9, items_per_second, chunk_start * 1e6, "work", "bytes an item",
+        "8 ranks", "64 ranks", "1024 ranks");
     for (const double bytes_per_item : {8.0, 0.0}) {
         for (const auto& [length, shape] : {std::pair(10.0, workload::even), std::pair(10.0, workload::hump),
                                             std::pair(1.0, workload::even), std::pair(1.0, workload::hump)}) {
-            fmt::print("{:<16}{:16}", fmt::format("{} s, {}", length, shape == workload::even ? "even" : "uneven"),
+            fmt::print("{:<16}{:16}",
+                       fmt::format("{} s, {}", length, shape == workload::even ? "even" : "uneven"),
                        bytes_per_item);
             const double speed = layers_per_rank / length;
             for (const std::size_t ranks : {8U, 64U, 1024U}) {
@@ -60,9 +62,11 @@ void simulate(double latency, double bytes_per_second, double items_per_second, 
                                                 .message_latency = latency,
                                                 .notice_delay = 500e-6, // the longest that a rank sleeps
                                                 .bytes_per_second = bytes_per_second,
-                                                .bytes_per_layer = items_per_second / speed * bytes_per_item / 2,
+                                                .bytes_per_layer =
+                                                    items_per_second / speed * bytes_per_item / 2,
                                                 .chunk_start = chunk_start};
-                fmt::print("{:12.3f}", simulate_cluster(costs_of(shape, layers_per_rank * ranks), cluster).efficiency);
+                fmt::print("{:12.3f}",
+                           simulate_cluster(costs_of(shape, layers_per_rank * ranks), cluster).efficiency);
             }
             fmt::print("\n");
         }

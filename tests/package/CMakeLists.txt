@@ -1,4 +1,5 @@
 # A user's project. It gets yoke from find_package, or with -DYOKE_URL=... from FetchContent.
+# With -DYOKE_MPI=ON it uses the MPI component too.
 cmake_minimum_required(VERSION 3.22)
 project(user LANGUAGES CXX)
 
@@ -7,9 +8,16 @@ if(YOKE_URL)
   include(CTest) # yoke must not take BUILD_TESTING to mean its own tests
   FetchContent_Declare(yoke GIT_REPOSITORY ${YOKE_URL} GIT_TAG main)
   FetchContent_MakeAvailable(yoke)
+elseif(YOKE_MPI)
+  find_package(yoke 0.1 REQUIRED COMPONENTS mpi)
 else()
   find_package(yoke 0.1 REQUIRED)
 endif()
 
 add_executable(quick_start quick_start.cpp)
 target_link_libraries(quick_start PRIVATE yoke::yoke)
+
+if(YOKE_MPI)
+  add_executable(cluster_run cluster_run.cpp)
+  target_link_libraries(cluster_run PRIVATE yoke::mpi)
+endif()
