@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <mutex>
 #include <new>
 #include <set>
@@ -26,11 +27,11 @@ struct failure_record {
 /// A `std::bad_alloc` that can name the rank.
 class host_memory_error : public std::bad_alloc {
 public:
-    explicit host_memory_error(const std::string& message) : message_(message) {}
-    const char* what() const noexcept override { return message_.what(); }
+    explicit host_memory_error(const std::string& message) : message_(std::make_shared<std::string>(message)) {}
+    const char* what() const noexcept override { return message_->c_str(); }
 
 private:
-    std::runtime_error message_; // which is copied without throwing
+    std::shared_ptr<const std::string> message_; // which is copied without throwing
 };
 
 /// `ocl::error` keeps only a pointer to the name of its call.

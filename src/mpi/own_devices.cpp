@@ -9,6 +9,9 @@
 #include "yoke/base/error.hpp"
 
 #include <algorithm>
+#include <array>
+#include <map>
+#include <mutex>
 
 namespace yoke::detail {
 namespace {
@@ -38,11 +41,17 @@ void carry_offer(auto& wire, rank_offer& offer) {
     });
 }
 
+/// Parts are made once and never released: PoCL's threads may still use one after its last command has ended.
 ocl::device granted_part(const found_device& whole, const device_grant& grant) {
     if (grant.units == whole.facts.compute_units) return whole.device;
+    static std::mutex mutex;
+    static auto* const parts = new std::map<std::array<std::size_t, 3>, ocl::device>;
+    const std::lock_guard lock(mutex);
+    ocl::device& part = (*parts)[{whole.index, grant.first_unit, grant.units}];
     std::vector<unsigned> counts{static_cast<unsigned>(grant.units)};
     if (grant.first_unit > 0) counts.insert(counts.begin(), static_cast<unsigned>(grant.first_unit));
-    return whole.device.partition_by_counts(counts).back();
+    if (!part) part = whole.device.partition_by_counts(counts).back();
+    return part;
 }
 
 } // namespace
