@@ -17,7 +17,7 @@ struct host_piece {
 
 /// One process's side of a launch that several share: it runs some layers at a time on its team, with only
 /// their slices of the data at hand. The mpi library reaches this room through it. Each call that takes
-/// `data` wants one piece per argument. For one thread at a time.
+/// `data` wants one piece per argument. Several threads may `run` at once.
 class YOKE_API partial_launch {
 public:
     /// Equal for equal kernels, in any process.

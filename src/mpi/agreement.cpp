@@ -27,7 +27,8 @@ struct failure_record {
 /// A `std::bad_alloc` that can name the rank.
 class host_memory_error : public std::bad_alloc {
 public:
-    explicit host_memory_error(const std::string& message) : message_(std::make_shared<std::string>(message)) {}
+    explicit host_memory_error(const std::string& message)
+        : message_(std::make_shared<std::string>(message)) {}
     const char* what() const noexcept override { return message_->c_str(); }
 
 private:

@@ -6,27 +6,40 @@
 namespace yoke::detail {
 
 chunk_runner::chunk_runner(cluster_launch& launch) : launch_(launch) {
-    run_in_background([this] { work(); });
+    const std::optional<team>& workers = launch.cluster().team();
+    const std::size_t wanted = !workers ? 0 : workers->size() == 1 ? 2 : 1;
+    try {
+        for (const std::lock_guard lock(mutex_); helpers_ < wanted; ++helpers_)
+            run_in_background([this] { work(); });
+    } catch (...) {
+        close();
+        throw;
+    }
 }
 
 chunk_runner::~chunk_runner() {
+    close();
+}
+
+void chunk_runner::close() noexcept {
     std::unique_lock lock(mutex_);
     is_closing_ = true;
-    changed_.notify_all();
-    changed_.wait(lock, [&] { return !is_working_; });
+    added_.notify_all();
+    ended_.wait(lock, [&] { return helpers_ == 0; });
 }
 
 void chunk_runner::add(index_range layers, std::vector<host_piece> data) {
     const std::lock_guard lock(mutex_);
-    waiting_.push_back({layers, std::move(data)});
-    changed_.notify_all();
+    orders_.push_back({layers, std::move(data)});
+    added_.notify_one();
 }
 
 std::optional<chunk_runner::outcome> chunk_runner::take_ended() {
     const std::lock_guard lock(mutex_);
-    if (ended_.empty()) return std::nullopt;
-    outcome oldest = std::move(ended_.front());
-    ended_.pop_front();
+    if (!has_outcome()) return std::nullopt;
+    outcome oldest{orders_.front().layers, orders_.front().failure};
+    orders_.pop_front();
+    --begun_;
     return oldest;
 }
 
@@ -34,25 +47,26 @@ void chunk_runner::pause(backoff& idle) {
     const std::chrono::microseconds length = idle.next_pause();
     if (length.count() == 0) return;
     std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, length, [&] { return !ended_.empty(); });
+    ended_.wait_for(lock, length, [&] { return has_outcome(); });
 }
 
 void chunk_runner::work() noexcept {
-    std::exception_ptr failure;
     std::unique_lock lock(mutex_);
     for (;;) {
-        changed_.wait(lock, [&] { return is_closing_ || !waiting_.empty(); });
-        if (waiting_.empty()) break;
-        const order next = std::move(waiting_.front());
-        waiting_.pop_front();
+        added_.wait(lock, [&] { return is_closing_ || begun_ < orders_.size(); });
+        if (begun_ == orders_.size()) break;
+        order& next = orders_[begun_++]; // a deque's elements stay where they are
+        std::exception_ptr failure = failure_;
         lock.unlock();
         if (!failure) failure = failure_of([&] { launch_.run(next.layers, next.data); });
         lock.lock();
-        ended_.push_back({next.layers, failure});
-        changed_.notify_all();
+        if (!failure_) failure_ = failure;
+        next.failure = failure;
+        next.has_ended = true;
+        ended_.notify_all();
     }
-    is_working_ = false;
-    changed_.notify_all();
+    --helpers_;
+    ended_.notify_all();
 }
 
 } // namespace yoke::detail

@@ -9,7 +9,10 @@
 
 namespace yoke::detail {
 
-/// Runs a rank's chunks one after another on a helper thread, so that the caller's can move data meanwhile.
+/// Runs a rank's chunks on helper threads, so that the caller's can move data meanwhile.
+///
+/// A team of one worker gets the next chunk while it still runs the last, so that it never drains. A larger
+/// team gets one at a time: it shares each by its workers' speeds, which would not show in two at once.
 class chunk_runner {
 public:
     /// Throws `std::system_error` if no thread can be had.
@@ -22,7 +25,7 @@ public:
 
     void add(index_range layers, std::vector<host_piece> data);
 
-    /// The oldest chunk that has ended and has not been taken. After one has failed, the rest end at once.
+    /// The oldest chunk, if it has ended. After one has failed, those that have not begun fail at once.
     struct outcome {
         index_range layers;
         std::exception_ptr failure;
@@ -36,17 +39,23 @@ private:
     struct order {
         index_range layers;
         std::vector<host_piece> data;
+        bool has_ended = false;
+        std::exception_ptr failure;
     };
 
     void work() noexcept;
+    void close() noexcept;
+    bool has_outcome() const { return !orders_.empty() && orders_.front().has_ended; }
 
     cluster_launch& launch_;
     std::mutex mutex_;
-    std::condition_variable changed_;
-    std::deque<order> waiting_;
-    std::deque<outcome> ended_;
+    std::condition_variable added_;
+    std::condition_variable ended_;
+    std::deque<order> orders_;
+    std::size_t begun_ = 0; ///< of `orders_`
+    std::size_t helpers_ = 0;
     bool is_closing_ = false;
-    bool is_working_ = true;
+    std::exception_ptr failure_;
 };
 
 } // namespace yoke::detail

@@ -70,7 +70,7 @@ private:
 
     void answer(const chunk_runner::outcome& ended) {
         slot& oldest = slot_of(answered_++);
-        failure_ = ended.failure;
+        if (!failure_) failure_ = ended.failure;
         oldest.result = failure_ ? chunk_result::failed : chunk_result::done;
         oldest.moving.send(0, std::as_bytes(std::span(&oldest.result, 1)), message_tag::result);
         for (std::size_t i = 0; !failure_ && i < launch_.size(); ++i)

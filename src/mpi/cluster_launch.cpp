@@ -1,6 +1,7 @@
 #include "mpi/cluster_launch.hpp"
 
 #include "base/sizes.hpp"
+#include "launch/accumulation.hpp"
 #include "launch/declarations.hpp"
 #include "mpi/agreement.hpp"
 #include "mpi/call_description.hpp"
@@ -150,7 +151,20 @@ std::size_t cluster_launch::layers_that_fill(int rank) const {
 void cluster_launch::run(index_range layers, std::span<const host_piece> pieces,
                          const progress_listener& on_progress) {
     const auto start = std::chrono::steady_clock::now();
-    count(layers, own_part_->run(shape_, layers, pieces, on_progress), start);
+    std::vector<host_piece> apart(pieces.begin(), pieces.end());
+    std::vector<std::vector<std::byte>> sums(size());
+    for (std::size_t i = 0; i < size(); ++i) {
+        if ((*this)[i].role != argument_role::accumulate) continue;
+        sums[i].resize(pieces[i].bytes.size());
+        apart[i].data = sums[i].data();
+    }
+    const std::vector<run_report::share> shares = own_part_->run(shape_, layers, apart, on_progress);
+
+    const std::lock_guard lock(counting_);
+    for (std::size_t i = 0; i < size(); ++i)
+        if (const untyped_span& whole = (*this)[i].data.elements; !sums[i].empty())
+            add_numbers({pieces[i].data, whole.size, whole.type}, sums[i].data());
+    count(layers, shares, start);
 }
 
 void cluster_launch::run_whole(std::span<const host_piece> pieces) {
@@ -162,14 +176,15 @@ void cluster_launch::count(index_range layers, const std::vector<run_report::sha
                            std::chrono::steady_clock::time_point start) {
     done_.items += layers.size() * shape_.items_per_layer();
     ++done_.chunks;
-    done_.seconds += seconds_since(start);
+    done_.seconds += seconds_since(std::max(start, busy_until_));
+    busy_until_ = std::chrono::steady_clock::now();
     for (std::size_t i = 0; i < shares.size(); ++i) {
         run_report::share& total = done_.workers[i];
         // Why a worker sat one chunk out says nothing of a launch in which it did work.
         if (shares[i].chunks > 0 || total.chunks == 0) total.note = shares[i].note;
         total.items += shares[i].items;
         total.chunks += shares[i].chunks;
-        total.seconds += shares[i].seconds;
+        total.seconds = std::min(total.seconds + shares[i].seconds, done_.seconds);
     }
 }
 

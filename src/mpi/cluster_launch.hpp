@@ -5,6 +5,7 @@
 #include "yoke/mpi/run.hpp"
 
 #include <chrono>
+#include <mutex>
 
 namespace yoke::detail {
 
@@ -46,7 +47,7 @@ public:
     /// How many layers keep all workers of a rank busy.
     std::size_t layers_that_fill(int rank) const;
 
-    /// These run on this rank's team, and count what they did. Any one thread at a time may call them.
+    /// These run on this rank's team, and count what they did. Two threads may be in `run` at once.
     void run(index_range layers, std::span<const host_piece> pieces,
              const progress_listener& on_progress = {});
     void run_whole(std::span<const host_piece> pieces);
@@ -83,7 +84,10 @@ private:
     std::vector<team_summary> teams_;
     launch_shape shape_;
     std::optional<std::string> why_whole_;
+
+    std::mutex counting_; ///< for these, but for the bytes received, and for what is accumulated
     mpi::run_report::share done_;
+    std::chrono::steady_clock::time_point busy_until_;
 };
 
 } // namespace yoke::detail
