@@ -121,8 +121,8 @@ std::vector<std::string> gather_texts_on_all(const communicator& ranks, std::str
     std::vector<int> starts(counts.size());
     std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
     std::string joined(total, '\0');
-    call_patiently(MPI_Iallgatherv, own.data(), counts[ranks.rank()], MPI_BYTE, joined.data(), counts.data(),
-                   starts.data(), MPI_BYTE, ranks.get());
+    call_patiently(MPI_Iallgatherv, std::span(own).data(), counts[ranks.rank()], MPI_BYTE, joined.data(),
+                   counts.data(), starts.data(), MPI_BYTE, ranks.get());
     for (std::size_t from = 0; from < sizes.size(); ++from)
         texts.push_back(joined.substr(starts[from], sizes[from]));
     return texts;

@@ -4,8 +4,6 @@
 
 #include "mpi/messages.hpp"
 
-#include <cstring>
-
 namespace yoke::detail {
 
 class wire_writer {
@@ -49,7 +47,7 @@ private:
     template <class Plain>
         requires std::is_trivially_copyable_v<Plain>
     void take(Plain& field) {
-        std::memcpy(&field, rest_.data(), sizeof field);
+        rest_.copy(reinterpret_cast<char*>(&field), sizeof field);
         rest_.remove_prefix(sizeof field);
     }
 

@@ -29,10 +29,12 @@ std::string letter_between(int from, int to) {
 }
 
 TEST_F(short_messages, every_rank_gets_what_each_sent_it) {
-    std::vector<std::string> sent;
-    std::vector<std::size_t> sizes;
-    for (int to = 0; to < ranks.size(); ++to)
-        sizes.push_back(sent.emplace_back(letter_between(ranks.rank(), to)).size());
+    std::vector<std::string> sent(ranks.size());
+    std::vector<std::size_t> sizes(ranks.size());
+    for (int to = 0; to < ranks.size(); ++to) {
+        sent[to] = letter_between(ranks.rank(), to);
+        sizes[to] = sent[to].size();
+    }
     std::vector<std::string> received;
     for (const std::size_t size : all_to_all(ranks, sizes)) received.emplace_back(size, '?');
     std::vector<std::span<const std::byte>> outgoing;
