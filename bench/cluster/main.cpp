@@ -85,8 +85,9 @@ void measure_and_simulate(bool simulates) {
     for (std::size_t way = 0; way < ways.size(); ++way)
         fmt::print("{:<28}{:12.3g}{:12.3f}\n", ways[way], speed[way],
                    speed[way] / speed[0] / (way == 0 ? 1 : ranks));
-    fmt::print("smallest launch: {:.0f} us on a rank, {:.0f} us over the cluster\n\n", speed[6] * 1e6,
-               speed[7] * 1e6);
+    fmt::print(
+        "smallest launch: {:.0f} us on a rank, {:.0f} us over the cluster; a chunk costs {:.0f} us\n\n",
+        speed[6] * 1e6, speed[7] * 1e6, speed[8] * 1e6);
 
     measured_on(1, "memory"); // compiling takes memory too, so this one only fills the caches
     for (int count = 1; count <= ranks; count *= 2)
@@ -99,7 +100,7 @@ void measure_and_simulate(bool simulates) {
     fmt::print(
         "\nmessages: shared memory {:.1f} us and {:.2f} GB/s; TCP on loopback {:.1f} us and {:.2f} GB/s\n",
         memory[0] * 1e6, memory[1] / 1e9, tcp[0] * 1e6, tcp[1] / 1e9);
-    if (simulates) simulate(tcp[0], tcp[1], speed[0], speed[6]);
+    if (simulates) simulate(tcp[0], tcp[1], speed[0], speed[8]);
 }
 
 } // namespace
@@ -115,7 +116,7 @@ int main(int argc, char** argv) try {
         measure_and_simulate(words.empty());
     else
         throw std::runtime_error(
-            "usage: cluster_bench [measure | simulate LATENCY_US GB_PER_S ITEMS_PER_S START_US]");
+            "usage: cluster_bench [measure | simulate LATENCY_US GB_PER_S ITEMS_PER_S CHUNK_US]");
 } catch (const std::exception& failure) {
     std::fprintf(stderr, "%s\n", failure.what());
     return 1;

@@ -85,6 +85,7 @@ std::vector<double> measure_speed(const mpi::cluster& ranks) {
     };
 
     double cores = 0;
+    std::vector<double> chunks;
     const auto alone = [&] {
         if (!is_first) return;
         const std::clock_t before = std::clock();
@@ -101,7 +102,11 @@ std::vector<double> measure_speed(const mpi::cluster& ranks) {
     for (int trial = 0; trial < 5; ++trial) {
         time(0, own.x.size(), is_first ? &own : nullptr, [&] { ranks.together(alone); });
         time(1, count, &own, [&] { ranks.together(run_own); });
-        time(2, count, &all, [&] { mpi::run(ranks, code, items(count), all.input(), all.output(), rounds); });
+        time(2, count, &all, [&] {
+            const mpi::run_report report =
+                mpi::run(ranks, code, items(count), all.input(), all.output(), rounds);
+            chunks.push_back(static_cast<double>(report.ranks[0].chunks));
+        });
         time(3, count, &own, [&] {
             mpi::run(ranks, code, items(count), mpi::spread(own.input()), mpi::spread(own.output()), rounds);
         });
@@ -117,6 +122,7 @@ std::vector<double> measure_speed(const mpi::cluster& ranks) {
         mpi::run(ranks, code, items(group_size * ranks.size()), mpi::spread(tiny.input()),
                  mpi::spread(tiny.output()), 0);
     });
+    const double lost = static_cast<double>(count) * (1 / median_of(rates[2]) - 1 / median_of(rates[3]));
     return {median_of(rates[0]),
             median_of(rates[1]),
             median_of(rates[2]),
@@ -124,7 +130,8 @@ std::vector<double> measure_speed(const mpi::cluster& ranks) {
             static_cast<double>(units),
             cores,
             smallest,
-            smallest_shared};
+            smallest_shared,
+            std::max(smallest, lost / median_of(chunks))};
 }
 
 std::vector<double> measure_memory(const mpi::cluster& ranks) {

@@ -9,7 +9,8 @@ namespace yoke::bench {
 
 /// Work-items per second of a compute-bound kernel: on rank 0 alone, on each rank by itself at once, over the
 /// cluster with the data on rank 0, and with it spread. Then rank 0's compute units, the cores that it kept
-/// busy when alone, and the seconds of its smallest launch and of the cluster's.
+/// busy when alone, and the seconds of its smallest launch, of the cluster's, and that each chunk costs a
+/// rank.
 std::vector<double> measure_speed(const mpi::cluster& ranks);
 
 /// The peak memory of the largest rank in bytes, after a stencil over 1 GiB of spread data.

@@ -34,9 +34,6 @@ std::uint64_t cluster_rate_key(const cluster_launch& launch) {
 
 std::vector<std::optional<rank_profile>> rank_profiles(const cluster_launch& launch) {
     const cluster_state& state = launch.cluster().state();
-    std::size_t whole_bytes = 0;
-    for (std::size_t i = 0; i < launch.size(); ++i)
-        if (is_data(launch[i]) && launch[i].split == split_rule::none) whole_bytes += bytes_of(launch[i]);
     const std::uint64_t key = cluster_rate_key(launch);
     const std::size_t most_sent = most_layers_sent(launch);
     std::vector<std::optional<rank_profile>> profiles(state.has_device.size());
@@ -44,7 +41,7 @@ std::vector<std::optional<rank_profile>> rank_profiles(const cluster_launch& lau
         if (!state.has_device[rank]) continue;
         profiles[rank] = {.fill = launch.layers_that_fill(rank),
                           .most_chunk = rank == 0 ? launch.shape().layers() : most_sent,
-                          .whole_bytes = whole_bytes};
+                          .whole_bytes = launch.whole_bytes()};
         if (const std::optional<pace> items = state.rates[rank].recall(key))
             profiles[rank]->remembered =
                 items->scaled(1 / static_cast<double>(launch.shape().items_per_layer()));

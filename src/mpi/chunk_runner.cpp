@@ -4,10 +4,20 @@
 #include "mpi/agreement.hpp"
 
 namespace yoke::detail {
+namespace {
+
+std::size_t chunks_at_once(const cluster_launch& launch) {
+    const std::optional<team>& workers = launch.cluster().team();
+    if (!workers) return 0;
+    // Each chunk has its own copies of the arguments that have no split.
+    const bool has_room = launch.whole_bytes() <= (*workers)[0].memory().limit / 8;
+    return workers->size() == 1 && has_room ? 2 : 1;
+}
+
+} // namespace
 
 chunk_runner::chunk_runner(cluster_launch& launch) : launch_(launch) {
-    const std::optional<team>& workers = launch.cluster().team();
-    const std::size_t wanted = !workers ? 0 : workers->size() == 1 ? 2 : 1;
+    const std::size_t wanted = chunks_at_once(launch);
     try {
         for (const std::lock_guard lock(mutex_); helpers_ < wanted; ++helpers_)
             run_in_background([this] { work(); });

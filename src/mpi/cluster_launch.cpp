@@ -141,6 +141,14 @@ index_range cluster_launch::bytes_for(std::size_t index, index_range layers) con
     return is_data((*this)[index]) ? declared_bytes((*this)[index], shape_, layers) : index_range{};
 }
 
+std::size_t cluster_launch::whole_bytes() const {
+    std::size_t bytes = 0;
+    for (const argument& each : arguments_)
+        if (is_data(each.request()) && each.request().split == split_rule::none)
+            bytes += bytes_of(each.request());
+    return bytes;
+}
+
 std::size_t cluster_launch::layers_that_fill(int rank) const {
     const std::size_t group = shape_.items_per_group();
     const std::size_t items =

@@ -44,6 +44,9 @@ public:
     /// The bytes of an argument that `layers` may touch.
     index_range bytes_for(std::size_t index, index_range layers) const;
 
+    /// The bytes of the arguments that have no split.
+    std::size_t whole_bytes() const;
+
     /// How many layers keep all workers of a rank busy.
     std::size_t layers_that_fill(int rank) const;
 

@@ -8,8 +8,9 @@
 namespace yoke::detail {
 namespace {
 
-/// An order, its answer, and the start of a launch on the rank's team.
-constexpr seconds rank_chunk_latency = 500e-6;
+/// An order, its answer, and the start and end of a launch on the rank's team, on a machine whose cores are
+/// all busy. There a chunk was measured to cost 1.6 ms, against 0.1 ms on an idle one.
+constexpr seconds rank_chunk_latency = 2e-3;
 
 /// What rank 0 spends on one chunk. All ranks wait their turn, so the latency grows by this for each.
 constexpr seconds dealing_time = 20e-6;
@@ -22,8 +23,8 @@ constexpr double whole_upload_rate = 10e9;
 /// Besides the one that has finished a chunk.
 constexpr std::size_t idle_ranks_asked_per_event = 4;
 
-/// With many ranks, the chunks under way reach far beyond the stretch that their sizes were measured on. So
-/// none is more than one of this many parts of an equal share.
+/// The chunks under way reach far beyond the stretch that their sizes were measured on. So none is more than
+/// one of this many parts of an equal share, or of half as many between two ranks.
 constexpr std::size_t most_parts_of_a_share = 16;
 
 /// A rank's cores all wait for the last group of a chunk, so chunks come in whole fills if there are enough.
@@ -46,7 +47,7 @@ rank_scheduler::rank_scheduler(std::size_t layers, std::span<const std::optional
     std::size_t count = 0;
     for (const section& each : sections_) count += each.idle.size();
     const seconds latency = rank_chunk_latency + static_cast<double>(count) * dealing_time;
-    const std::size_t parts = std::min(count / 2, most_parts_of_a_share) * count;
+    const std::size_t parts = std::min(8 * (count - 1), most_parts_of_a_share) * count;
     const std::size_t ample = has_fixed_shares_ || parts == 0 ? layers : divide_up(layers, parts);
     for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
         if (!ranks[rank]) continue;

@@ -7,8 +7,8 @@
 
 namespace yoke::detail {
 
-/// A rank runs one chunk while the data of the next is on its way.
-inline constexpr std::size_t chunks_per_rank = 2;
+/// A rank runs one chunk and has the next ready, while the data of a third is on its way.
+inline constexpr std::size_t chunks_per_rank = 3;
 
 /// What the scheduler is told of a rank that has a device. Sizes are in layers of work-groups.
 struct rank_profile {

@@ -68,6 +68,13 @@ TEST(rank_scheduler, sixty_four_ranks_reach_nine_tenths_of_their_speed) {
             << "workload " << static_cast<int>(shape);
 }
 
+TEST(rank_scheduler, chunks_sized_on_an_easy_start_do_not_swallow_the_hard_part) {
+    for (const std::size_t ranks : {2U, 4U, 8U}) {
+        const simulated_cluster cluster = cluster_of_speeds(uneven_speeds(ranks, 4096));
+        EXPECT_GE(simulate_cluster(costs_of(workload::hump, ranks * 4096), cluster).efficiency, 0.9) << ranks;
+    }
+}
+
 TEST(rank_scheduler, a_few_fast_ranks_in_one_section_are_not_held_to_its_share) {
     std::vector<double> speeds(64, 400);
     for (std::size_t rank = 0; rank < 16; rank += 2) speeds[rank] = 4000;
