@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
 #include <map>
 #include <mutex>
 
@@ -109,6 +108,16 @@ std::optional<ocl::arg_info> arg_by_stand_in(const ocl::kernel& function, unsign
     return found == last.args.end() ? std::nullopt : std::optional(found->second);
 }
 
+bool is_misassembled(std::string_view log) {
+    return log.find("Parsing error near '}'") != std::string_view::npos;
+}
+
+std::string without_descriptions(std::string options) {
+    for (std::size_t at = 0; (at = options.find(describing_option, at)) != std::string::npos;)
+        options.erase(at, describing_option.size());
+    return options;
+}
+
 } // namespace
 
 void with_options_that_assemble(const std::string& options,
@@ -116,41 +125,22 @@ void with_options_that_assemble(const std::string& options,
     try {
         attempt(options);
     } catch (const build_error& failure) {
-        if (options.find(describing_option) == std::string::npos ||
-            std::strstr(failure.what(), "Parsing error near '}'") == nullptr)
-            throw;
-        std::string plain = options;
-        for (std::size_t at = 0; (at = plain.find(describing_option, at)) != std::string::npos;)
-            plain.erase(at, describing_option.size());
-        attempt(plain);
+        if (options.find(describing_option) == std::string::npos || !is_misassembled(failure.what())) throw;
+        attempt(without_descriptions(options));
     }
 }
 
-std::string without_stray_commas(std::string assembly) {
-    for (std::size_t at = assembly.find(".metadata_section"); at < assembly.size(); ++at) {
-        if (assembly[at] != ',') continue;
-        const std::size_t next = assembly.find_first_not_of(" \t\r\n", at + 1);
-        if (next != std::string::npos && assembly[next] == '}') assembly[at] = ' ';
-    }
-    return assembly;
-}
-
-std::optional<std::vector<ocl::program>> mended_parts(std::vector<ocl::program> parts) {
-    const ocl::context owner = parts.front().context();
-    if (!owner.platform().name().starts_with("NVIDIA")) return std::nullopt;
-    bool any_is_mended = false;
-    for (ocl::program& part : parts) {
-        const std::vector<ocl::device> targets = part.devices();
-        std::vector<std::string> binaries;
-        bool is_mended = false;
-        for (const ocl::device& target : targets) {
-            const std::string binary = part.binary(target);
-            is_mended |= binaries.emplace_back(without_stray_commas(binary)) != binary;
-        }
-        if (is_mended) part = ocl::program::from_binaries(owner, targets, {binaries.begin(), binaries.end()});
-        any_is_mended |= is_mended;
-    }
-    return any_is_mended ? std::optional(std::move(parts)) : std::nullopt;
+std::string options_that_link(const ocl::program& text, const std::string& options) {
+    const ocl::context owner = text.context();
+    if (options.find(describing_option) == std::string::npos ||
+        !owner.platform().name().starts_with("NVIDIA"))
+        return options;
+    const auto copy = ocl::program::from_source(owner, text.info<CL_PROGRAM_SOURCE>());
+    // The assembler reads the whole text before it misses the functions of other parts.
+    const bool is_built =
+        clBuildProgram(copy.get(), 0, nullptr, options.c_str(), nullptr, nullptr) == CL_SUCCESS;
+    return !is_built && is_misassembled(copy.build_log(owner.device_at(0))) ? without_descriptions(options)
+                                                                            : options;
 }
 
 std::optional<ocl::arg_info> describe_arg(const ocl::kernel& function, unsigned index) {

@@ -126,11 +126,10 @@ void program::compile(const std::string& options, const std::vector<header>& hea
         names.push_back(each.name.c_str());
     }
     const detail::raw_handles<cl_program> raws(texts);
-    detail::with_options_that_assemble(options, [&](const std::string& words) {
-        check_build(clCompileProgram(get(), 0, nullptr, words.c_str(), raws.size(), raws.data(),
-                                     names.empty() ? nullptr : names.data(), nullptr, nullptr),
-                    call, *this, words);
-    });
+    const std::string words = detail::options_that_link(*this, options);
+    check_build(clCompileProgram(get(), 0, nullptr, words.c_str(), raws.size(), raws.data(),
+                                 names.empty() ? nullptr : names.data(), nullptr, nullptr),
+                call, *this, words);
 }
 
 program program::link(const std::vector<program>& parts, const std::string& options) {
@@ -139,15 +138,10 @@ program program::link(const std::vector<program>& parts, const std::string& opti
     if (parts.empty()) detail::fail<argument_error>("link needs at least one compiled program");
     const ocl::context owner = parts.front().context();
     require_linker(call, owner.devices());
+    const detail::raw_handles<cl_program> raws(parts);
     cl_int code = CL_SUCCESS;
-    const auto attempt = [&](const std::vector<program>& these) {
-        const detail::raw_handles<cl_program> raws(these);
-        return take(clLinkProgram(owner.get(), 0, nullptr, options.c_str(), raws.size(), raws.data(), nullptr,
-                                  nullptr, &code));
-    };
-    program linked = attempt(parts);
-    if (code == CL_LINK_PROGRAM_FAILURE)
-        if (const auto mended = detail::mended_parts(parts)) linked = attempt(*mended);
+    program linked = take(clLinkProgram(owner.get(), 0, nullptr, options.c_str(), raws.size(), raws.data(),
+                                        nullptr, nullptr, &code));
     check_build(code, call, linked, options);
     return linked;
 }

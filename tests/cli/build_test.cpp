@@ -95,15 +95,13 @@ TEST_F(build, sources_are_linked_once_for_like_devices_and_a_missing_function_fa
 }
 
 TEST_F(build, a_part_may_have_a_kernel_without_parameters) {
-    folder.write("call.cl", caller);
-    folder.write("twice.cl",
-                 callee + "kernel void idle(void) {}\nkernel void set(global char* z) { *z = 1; }\n");
-    ASSERT_EQ(built("twice.cl --compile-only --save parts").status, 0);
-    for (const std::string part : {"twice.cl", "parts/twice.clo"}) {
-        const child_result linked = built("call.cl " + part);
+    folder.write("call.cl", caller + "kernel void idle(void) {}\n");
+    folder.write("twice.cl", callee);
+    ASSERT_EQ(built("call.cl --compile-only --save parts").status, 0);
+    for (const std::string part : {"call.cl", "parts/call.clo"}) {
+        const child_result linked = built("twice.cl " + part);
         EXPECT_EQ(linked.status, 0) << linked.err;
-        EXPECT_TRUE(
-            mentions(linked.out, {"  call(global int* y)\n", "  idle()\n", "  set(global char* z)\n"}));
+        EXPECT_TRUE(mentions(linked.out, {"  call(", "  idle()\n"}));
     }
 }
 

@@ -1,7 +1,6 @@
 #include "compile/device_rig.hpp"
 #include "compile/includes.hpp"
 #include "compile/kernel_state.hpp"
-#include "ocl/arg_descriptions.hpp"
 #include "ocl/log_lines.hpp"
 #include "support/expect.hpp"
 #include "support/scratch_folder.hpp"
@@ -126,13 +125,6 @@ TEST(source, places_get_their_files_from_a_compiler_that_ignores_line_directives
     EXPECT_EQ(detail::with_named_places(
                   "<kernel>:1:2: p\n<kernel>:4:1: t\n<kernel>:6:3: f <kernel>:8:9 <kernel>:", text),
               "<kernel>:1:2: p\na \"b\".cl:2:1: t\na \"b\".cl:40:3: f c.h:7:9 <kernel>:");
-}
-
-TEST(source, only_a_comma_that_ends_a_description_leaves_the_assembly) {
-    const std::string code = "// a comment, }\nmov.b64 {a, b}, c;\n";
-    EXPECT_EQ(detail::without_stray_commas(code), code);
-    EXPECT_EQ(detail::without_stray_commas(code + ".metadata_section {{ \"x\",\n\t\"idle\",\n\t} { 1, 2 }},"),
-              code + ".metadata_section {{ \"x\",\n\t\"idle\" \n\t} { 1, 2 }},");
 }
 
 TEST_F(includes, are_found_where_a_preprocessor_looks) {

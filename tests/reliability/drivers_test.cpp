@@ -127,6 +127,23 @@ TEST(drivers, one_more_build_describes_all_parameters_that_the_assembler_could_n
     EXPECT_EQ(faults::live_handles(), 0U);
 }
 
+TEST(drivers, only_a_part_that_would_break_the_assembler_is_compiled_without_descriptions) {
+    if (ran_with_faults()) return;
+    faults::add_platform("NVIDIA CUDA", {faults::device(0)});
+    faults::misassemble_kernels_without_parameters();
+    const ocl::context context(ocl::device::retain(faults::device(0)));
+    const auto options_used_for = [&](const char* text) {
+        const auto part = ocl::program::from_source(context, text);
+        part.compile("-cl-kernel-arg-info -DKEPT");
+        std::string options(100, '\0');
+        clGetProgramBuildInfo(part.get(), faults::device(0), CL_PROGRAM_BUILD_OPTIONS, options.size(),
+                              options.data(), nullptr);
+        return options;
+    };
+    EXPECT_EQ(options_used_for("kernel void idle() {}").find("-cl-kernel-arg-info"), std::string::npos);
+    EXPECT_TRUE(mentions(options_used_for("kernel void busy(int n) {}"), {"-cl-kernel-arg-info", "-DKEPT"}));
+}
+
 TEST(drivers, the_first_call_does_not_wait_for_a_binary_which_takes_a_second_build) {
     if (ran_with_faults_and_empty_cache()) return;
     faults::delay_call("clGetProgramInfo", nullptr, 500ms);
