@@ -63,6 +63,10 @@ TEST(transfer, a_cpu_device_leaves_cores_free_to_feed_a_gpu) {
     };
     EXPECT_EQ(units(0), rig.facts.compute_units);
     EXPECT_EQ(units(1), rig.facts.compute_units - 1);
+    // Releasing a sub-device can crash PoCL, so a later worker gets the same one.
+    const std::size_t partitions = faults::calls("clCreateSubDevices");
+    EXPECT_EQ(memory_rig().link.lease_lane(1)->queue().device(), rig.link.lease_lane(1)->queue().device());
+    EXPECT_EQ(faults::calls("clCreateSubDevices"), partitions);
 }
 
 } // namespace
