@@ -109,7 +109,8 @@ TEST(sharing, the_chosen_local_size_suits_every_device_and_kernel) {
 
 /// One of the two processes of the next test. It prints how many chunks the slow worker got.
 void launch_with_a_slow_worker() {
-    faults::set_info(faults::device(0), CL_DEVICE_NAME, "slow"); // like devices share their memories
+    // Like devices share their memories. Another name would hide that they also share PoCL's loaded kernels.
+    faults::set_info(faults::device(0), CL_DRIVER_VERSION, "1 slow");
     const team workers = layer_workers();
     const grid items = grid(8000).local(8);
     checked_saxpy(workers.with_weights({1, 1, 1}), items);
@@ -123,9 +124,9 @@ TEST(sharing, a_second_process_remembers_that_a_worker_is_too_slow) {
     if (std::getenv("YOKE_TEST_IS_GRANDCHILD") != nullptr) return launch_with_a_slow_worker();
     const scratch_folder cache;
     const auto output = [&] {
-        return run_child({"/proc/self/exe", "--gtest_filter=sharing.a_second_process_*"},
-                         {"YOKE_CACHE_DIR=" + cache.path(), "YOKE_TEST_IS_GRANDCHILD=1"})
-            .out;
+        const child_result child = run_child({"/proc/self/exe", "--gtest_filter=sharing.a_second_process_*"},
+                                             {"YOKE_CACHE_DIR=" + cache.path(), "YOKE_TEST_IS_GRANDCHILD=1"});
+        return child.out + child.err;
     };
     EXPECT_TRUE(mentions(output(), {"slow chunks: 1", "PASSED"}));
     EXPECT_TRUE(mentions(output(), {"slow chunks: 0", "PASSED"}));

@@ -29,7 +29,13 @@ struct device_rig {
 
     std::vector<int> contents(const ocl::buffer& memory) const {
         std::vector<int> values(memory.size() / sizeof(int));
-        queue.read(memory, 0, memory.size(), values.data()).wait();
+        const ocl::event read = queue.read(memory, 0, memory.size(), values.data());
+        try {
+            read.wait();
+        } catch (const error&) {
+            queue.finish(); // the read must not outlive `values`
+            throw;
+        }
         return values;
     }
 
