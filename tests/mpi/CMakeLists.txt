@@ -1,7 +1,7 @@
 # One program holds all tests of the library, and every rank runs each of them.
 add_executable(mpi_test main.cpp
 
-  array_algorithm_test.cpp array_test.cpp
+  array_algorithm_test.cpp array_test.cpp random_array_test.cpp random_run_test.cpp
 
   cluster_test.cpp device_sharing_test.cpp messages_test.cpp
   run_errors_test.cpp run_test.cpp trace_test.cpp

@@ -1,0 +1,132 @@
+// Random grids, declarations and homes of the data, against one whole launch.
+#include "dice.hpp"
+#include "launches.hpp"
+#include "spread_arrays.hpp"
+
+namespace yoke::test {
+namespace {
+
+/// Reads both ends of what it declares of `x`, and writes one element of `y`. A `cut` is the size, the rows
+/// per group (0 for a split by row) and the row.
+kernel edge_reader() {
+    return kernel_from("edge_reader", R"(
+        kernel void edge_reader(global const uint* x, global uint* y, global const uint* table,
+                                global uint* sums, int4 x_cut, int4 y_cut, int2 halo, int4 extents, int keeps) {
+            const int last = get_work_dim() - 1, layer = get_global_id(last), group = get_group_id(last);
+            if (get_global_id(0) >= extents.x || get_global_id(1) >= extents.y || get_global_id(2) >= extents.z)
+                return;
+            const int across = last == 0 ? 0 : get_global_id(0) + (last == 2) * get_global_id(1) * extents.x;
+            const int row = x_cut.y ? group * x_cut.y : layer;
+            const int begin = max(row - halo.x, 0) * x_cut.z;
+            const int end = min((row + max(x_cut.y, 1) + halo.y) * x_cut.z, x_cut.x);
+            uint value = table[(layer + across) % 5] + 7 * layer + across;
+            if (begin < end) value += 3 * x[begin] + x[end - 1];
+            atomic_add(sums + layer % 3, value);
+            if (across != 0 || (y_cut.y && get_local_id(last) != 0)) return;
+            const int length = max(y_cut.y, 1) * y_cut.z, first = (y_cut.y ? group : layer) * length;
+            for (int i = first; i < min(first + length, y_cut.x); ++i)
+                if (!keeps) y[i] = value + i;
+                else if (i % 3) y[i] += value;
+        })");
+}
+
+using four_ints = std::array<int, 4>;
+
+struct random_grid {
+    explicit random_grid(dice& roll) : last(roll.below(3)), is_grouped(!roll.one_in(4)) {
+        std::array<std::size_t, 3> size{1, 1, 1};
+        const bool is_rounded = roll.one_in(2);
+        for (std::size_t d = 0; d < last; ++d) size[d] = 1 + roll.below(3);
+        size[last] = roll.below(roll.among({4, 12, 40, 300}));
+        if (is_grouped && !is_rounded) size[last] *= group;
+        // Each local size costs a build, so only the large run lets yoke choose.
+        const std::size_t depth = is_grouped ? group : 1;
+        items = last == 0   ? grid(size[0])
+                : last == 1 ? grid(size[0], size[1])
+                            : grid(size[0], size[1], size[2]);
+        if (is_grouped || seeds_to_try(1) == 1)
+            items = last == 0   ? items.local(depth)
+                    : last == 1 ? items.local(1, depth)
+                                : items.local(1, 1, depth);
+        if (is_rounded) items = items.round_up();
+        std::ranges::copy(size, extents.begin());
+    }
+
+    static constexpr std::size_t group = 4;
+    std::size_t last;
+    bool is_grouped;
+    four_ints extents{};
+    grid items{1};
+};
+
+/// An array that may be shorter or longer than the grid reaches, and what this rank has of it.
+struct random_data {
+    random_data(dice& roll, const random_grid& on)
+        : rows_per_group(on.is_grouped && roll.one_in(3) ? 1 + roll.below(5) : 0),
+          row(roll.among({1, 2, 7, 64})), is_spread(roll.one_in(2)) {
+        const std::size_t layers = on.extents[on.last];
+        const std::size_t reach =
+            row * (rows_per_group != 0 ? (layers + on.group - 1) / on.group * rows_per_group : layers);
+        all.resize(roll.one_in(3) ? roll.below(2 * reach + 3) : reach);
+        for (unsigned& value : all) value = static_cast<unsigned>(roll.below(1U << 30U));
+        const mpi::slice piece = roll.cut(all.size());
+        held = is_spread ? piece : mpi::slice{0, world_rank() == 0 ? all.size() : 0};
+        own = part_of(all, held);
+    }
+
+    argument split(const argument& use) const {
+        return rows_per_group != 0 ? use.split_by_group(rows_per_group, row) : use.split(row);
+    }
+    mpi::argument placed(const argument& use) const {
+        return is_spread ? mpi::spread(use) : mpi::argument(use);
+    }
+    four_ints cut() const {
+        return {static_cast<int>(all.size()), static_cast<int>(rows_per_group), static_cast<int>(row), 0};
+    }
+
+    std::size_t rows_per_group;
+    std::size_t row;
+    bool is_spread;
+    mpi::slice held;
+    std::vector<unsigned> all, own;
+};
+
+void compare_one_launch(dice& roll, const mpi::cluster& ranks, const kernel& code) {
+    const random_grid on(roll);
+    const random_data x(roll, on);
+    random_data y(roll, on);
+    const std::array halo{static_cast<int>(roll.among({0, 1, 3, 100})),
+                          static_cast<int>(roll.among({0, 1, 3, 100}))};
+    const int keeps = roll.one_in(3) ? 0 : 1;
+    const std::vector<unsigned> table{1, 20, 300, 4000, 50000};
+    const std::vector<unsigned> own_table = on_first_rank(table);
+    std::vector<unsigned> sums{1, 2, 3};
+    std::vector<unsigned> own_sums = on_first_rank(sums);
+
+    run(best_workers(1), code, on.items, in(x.all), inout(y.all), in(table), inout(sums), x.cut(), y.cut(),
+        halo, on.extents, keeps);
+
+    const mpi::argument input = !x.is_spread && roll.one_in(4)
+                                    ? mpi::replicated(x.split(in(x.all)).halo(halo[0], halo[1]))
+                                    : x.placed(x.split(in(x.own)).halo(halo[0], halo[1]));
+    const mpi::argument output =
+        y.placed(keeps != 0 ? y.split(inout(y.own)) : y.split(out(y.own)).overwrite());
+    const mpi::argument lookup = roll.one_in(2) ? mpi::replicated(in(table)) : mpi::argument(in(own_table));
+    mpi::run(ranks, code, roll.one_in(8) ? on.items.verify() : on.items, input, output, lookup,
+             accumulate(own_sums), x.cut(), y.cut(), halo, on.extents, keeps);
+    EXPECT_EQ(y.own, part_of(y.all, y.held));
+    EXPECT_EQ(own_sums, on_first_rank(sums));
+}
+
+TEST(cluster_run, random_launches_give_the_results_of_one_whole_launch) {
+    const std::vector<mpi::cluster> clusters = three_clusters();
+    const kernel code = edge_reader();
+    for (unsigned seed = 0; seed < seeds_to_try(100); ++seed) {
+        SCOPED_TRACE(seed);
+        dice roll(seed);
+        EXPECT_NO_THROW(compare_one_launch(roll, roll.weighted(clusters[seed % clusters.size()]), code));
+    }
+}
+
+} // namespace
+} // namespace yoke::test
