@@ -123,6 +123,11 @@ std::string_view line_around(std::string_view text, std::size_t at) {
 
 void agree(const communicator& ranks, std::string_view call, const std::exception_ptr& failure) {
     require_usable_mpi();
+    // A rank whose step threw before this call would be one agreement behind the others from then on.
+    if (ranks.is_in_step)
+        fail<argument_error>(
+            "a step of cluster::together makes a collective call [{}]; make it outside the step",
+            call.substr(0, call.find('\n')));
     // The least of a hash and of its negative tell whether all are equal. Signed numbers, since some
     // versions of Open MPI compare unsigned ones as signed.
     const auto hash = static_cast<std::int64_t>(stable_hash(call) >> 1U);

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cmath>
+#include <utility>
 
 namespace yoke {
 namespace detail {
@@ -110,7 +111,11 @@ slice cluster::share(std::size_t count, int of) const {
 }
 
 void cluster::together(const std::function<void()>& step) const {
-    detail::together(state_->ranks, "a step of the application's own", step);
+    const detail::communicator& ranks = state_->ranks;
+    const bool was_in_step = std::exchange(ranks.is_in_step, true);
+    const std::exception_ptr failure = detail::failure_of(step);
+    ranks.is_in_step = was_in_step;
+    detail::agree(ranks, "a step of the application's own", failure);
 }
 
 } // namespace mpi

@@ -22,6 +22,9 @@ public:
     int rank() const noexcept { return rank_; }
     int size() const noexcept { return size_; }
 
+    /// Set while `cluster::together` runs a step, during which `agree` refuses.
+    mutable bool is_in_step = false;
+
 private:
     explicit communicator(MPI_Comm owned);
 

@@ -54,6 +54,18 @@ TEST(cluster, the_lowest_failing_rank_is_named_and_a_drivers_code_is_kept) {
     }
 }
 
+TEST(cluster, a_collective_call_within_a_step_is_refused_and_the_ranks_stay_in_step) {
+    const mpi::cluster ranks = full_cluster();
+    const auto nested = [&] {
+        ranks.together([&] {
+            if (ranks.rank() == 1) throw error("no such file");
+            ranks.together([] {});
+        });
+    };
+    EXPECT_TRUE(throws<argument_error>(nested, {"rank 0: ", "collective call", "outside the step"}));
+    EXPECT_TRUE(arrives_as<error>(ranks, error("next"), "next"));
+}
+
 TEST(cluster, different_calls_are_refused_with_the_line_that_differs) {
     const mpi::cluster ranks = full_cluster();
     const auto call = [&] {

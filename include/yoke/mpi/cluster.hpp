@@ -70,7 +70,7 @@ public:
 
     /// Collective. Calls `step` on this rank. If it throws on any, every rank throws the failure of the
     /// lowest, with "rank N: " before its message. It keeps its class if that is one of yoke's or
-    /// `std::bad_alloc`, and else becomes `yoke::error`. `step` itself must make no collective call.
+    /// `std::bad_alloc`, and else becomes `yoke::error`. A collective call within `step` is refused.
     void together(const std::function<void()>& step) const;
 
     const detail::cluster_state& state() const noexcept { return *state_; }
