@@ -155,6 +155,14 @@ TEST(spread_array, with_no_cluster_is_empty) {
     EXPECT_TRUE(throws<argument_error>([&] { none = constant(3, 1); }, {"no cluster", "mpi::spread"}));
 }
 
+TEST(spread_array, a_wait_on_some_ranks_only_is_named) {
+    const mpi::cluster ranks = full_cluster();
+    if (ranks.size() == 1) GTEST_SKIP() << "needs two ranks";
+    const spread_ints x(ranks, 5);
+    const auto differ = [&] { ranks.rank() == 0 ? x.wait() : ranks.together([] {}); };
+    EXPECT_TRUE(throws<argument_error>(differ, {"rank 0 has [waiting for an array]"}));
+}
+
 TEST(spread_array, messages_longer_than_the_limit_arrive_whole) {
     const mpi::cluster ranks = full_cluster();
     const std::size_t usual = std::exchange(detail::longest_message(), 10);

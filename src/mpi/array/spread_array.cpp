@@ -191,7 +191,8 @@ std::vector<std::size_t> shares_by_rank(const graph& stored) {
 
 void wait_for_spread(const graph& stored) {
     if (const rank_source* const source = stored_source(stored))
-        source->ranks.together([&] { wait_for_array(source->piece.get()); });
+        together(source->ranks.state().ranks, "waiting for an array",
+                 [&] { wait_for_array(source->piece.get()); });
 }
 
 } // namespace yoke::detail
