@@ -155,6 +155,16 @@ TEST(spread_array, with_no_cluster_is_empty) {
     EXPECT_TRUE(throws<argument_error>([&] { none = constant(3, 1); }, {"no cluster", "mpi::spread"}));
 }
 
+TEST(spread_array, that_was_moved_from_has_no_elements) {
+    spread_ints x(full_cluster(), 5);
+    const spread_ints y = std::move(x);
+    // NOLINTBEGIN(bugprone-use-after-move,clang-analyzer-cplusplus.Move): that is what is tested
+    EXPECT_EQ(sum(x), 0);
+    EXPECT_TRUE(mpi::inclusive_scan(x).empty());
+    EXPECT_TRUE(throws<argument_error>([&] { return sum(y + x); }, {"differ in size"}));
+    // NOLINTEND(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+}
+
 TEST(spread_array, a_wait_on_some_ranks_only_is_named) {
     const mpi::cluster ranks = full_cluster();
     if (ranks.size() == 1) GTEST_SKIP() << "needs two ranks";

@@ -81,7 +81,10 @@ graph graph_as(A&& value) {
         return array_node(array_access::values(std::forward<A>(value)), type_of<T>());
     } else {
         graph values = array_access::values(std::forward<A>(value));
-        return values ? std::move(values) : graph_as<T>(T{});
+        if (values) return values;
+        // An expression that holds nothing is a zero, but an array that was moved from has no elements.
+        return std::is_same_v<std::remove_cvref_t<A>, expr<from>> ? graph_as<T>(T{})
+                                                                  : array_node(nullptr, type_of<T>());
     }
 }
 
