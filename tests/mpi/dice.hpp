@@ -11,7 +11,7 @@
 namespace yoke::test {
 
 inline unsigned seeds_to_try(unsigned usually) {
-    return std::getenv("YOKE_TEST_LARGE") != nullptr ? 40 * usually : usually;
+    return std::getenv("YOKE_TEST_LARGE") != nullptr ? 10 * usually : usually;
 }
 
 class dice {

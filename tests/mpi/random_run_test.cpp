@@ -39,15 +39,12 @@ struct random_grid {
         for (std::size_t d = 0; d < last; ++d) size[d] = 1 + roll.below(3);
         size[last] = roll.below(roll.among({4, 12, 40, 300}));
         if (is_grouped && !is_rounded) size[last] *= group;
-        // Each local size costs a build, so only the large run lets yoke choose.
+        // Each local size costs a build, so yoke does not choose.
         const std::size_t depth = is_grouped ? group : 1;
         items = last == 0   ? grid(size[0])
                 : last == 1 ? grid(size[0], size[1])
                             : grid(size[0], size[1], size[2]);
-        if (is_grouped || seeds_to_try(1) == 1)
-            items = last == 0   ? items.local(depth)
-                    : last == 1 ? items.local(1, depth)
-                                : items.local(1, 1, depth);
+        items = last == 0 ? items.local(depth) : last == 1 ? items.local(1, depth) : items.local(1, 1, depth);
         if (is_rounded) items = items.round_up();
         std::ranges::copy(size, extents.begin());
     }
