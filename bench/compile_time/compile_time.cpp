@@ -24,7 +24,7 @@ int main() try {
         const std::vector<double> times =
             yoke::bench::median_seconds({compiling("examples/quick_start.cpp", level),
                                          compiling("bench/compile_time/boost_quick_start.cpp", level)},
-                                        3, 0);
+                                        9, 0);
         fmt::print("{}: yoke {:.2f} s, Boost.Compute {:.2f} s: {:.2f} of the time\n", level, times[0],
                    times[1], times[0] / times[1]);
     }
