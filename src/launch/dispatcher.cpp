@@ -3,8 +3,17 @@
 #include "base/fail.hpp"
 #include "base/helper_threads.hpp"
 #include "base/log.hpp"
+#include "schedule/shares.hpp"
 
 namespace yoke::detail {
+
+fixed_shares shares_for(const team& workers, const launch_shape& shape) {
+    fixed_shares shares;
+    if (workers.weights().empty()) return shares;
+    for (const index_range share : shares_by_weight(shape.layers(), workers.weights()))
+        shares.push_back({share});
+    return shares;
+}
 
 dispatcher::dispatcher(const launch_job& job, const launch_shape& shape, launch_mode mode,
                        const fixed_shares& shares, muster& workers)

@@ -12,6 +12,9 @@ namespace yoke::detail {
 /// For each worker of the team, the layers that it is to run.
 using fixed_shares = std::vector<std::vector<index_range>>;
 
+/// Those of the team's weights; none if it has no weights.
+fixed_shares shares_for(const team& workers, const launch_shape& shape);
+
 /// Runs one launch: admits workers as they become ready, and hands each chunk that the scheduler gives out to
 /// a thread. The calling thread takes the first, so a launch of one chunk wakes no other.
 class dispatcher {

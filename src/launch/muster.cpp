@@ -32,6 +32,14 @@ void muster::call_up_all() {
         call_up(i, size() == 1 ? build_thread::this_one : build_thread::background);
 }
 
+void muster::call_up_for_a_split(bool has_fixed_shares) {
+    call_up_all();
+    if (has_fixed_shares)
+        wait_for_all();
+    else
+        wait_for_a_success();
+}
+
 bool muster::is_waiting(std::size_t index) const {
     const recruit& each = recruits_[index];
     return !each.is_taken && each.build.slot && each.build.slot->has_ended();

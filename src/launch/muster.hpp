@@ -22,6 +22,9 @@ public:
     void call_up(std::size_t index, build_thread where);
     void call_up_all();
 
+    /// Begins all builds, and returns once one has succeeded. With fixed shares it waits for all.
+    void call_up_for_a_split(bool has_fixed_shares);
+
     /// Whether the worker's build has ended and `take` has not been called for it.
     bool is_waiting(std::size_t index) const;
 

@@ -3,7 +3,6 @@
 #include "launch/declarations.hpp"
 #include "launch/dispatcher.hpp"
 #include "launch/verification.hpp"
-#include "schedule/shares.hpp"
 #include "trace/spans.hpp"
 
 namespace yoke::detail {
@@ -29,10 +28,8 @@ public:
     std::vector<run_report::share> dispatch(const launch_shape& shape, launch_mode mode) const {
         const launch_job part = job();
         muster present(part.workers, part.code, shape.rank);
-        fixed_shares shares;
-        if (mode == launch_mode::split && !part.workers.weights().empty())
-            for (const index_range share : shares_by_weight(shape.layers(), part.workers.weights()))
-                shares.push_back({share});
+        const fixed_shares shares =
+            mode == launch_mode::split ? shares_for(part.workers, shape) : fixed_shares();
         return dispatcher(part, shape, mode, shares, present).run();
     }
 
@@ -57,11 +54,7 @@ std::uint64_t partial_launch::fingerprint(const kernel& code) {
 partial_launch::partial_launch(const team& workers, const kernel& code, const grid_request& items,
                                std::span<const argument> arguments)
     : job_{workers, code, items, arguments}, builds_(std::make_unique<muster>(workers, code, items.rank)) {
-    builds_->call_up_all();
-    if (workers.weights().empty())
-        builds_->wait_for_a_success();
-    else
-        builds_->wait_for_all();
+    builds_->call_up_for_a_split(!workers.weights().empty());
     ready_ = builds_->ready_or_fail();
 }
 

@@ -22,16 +22,6 @@ argument_request with_halo(argument_request use, std::size_t before, std::size_t
     return use;
 }
 
-/// The first number of `range` for which `holds` is false, or its end. It is true for all before that one.
-template <class Holds>
-std::size_t first_that_fails(index_range range, const Holds& holds) {
-    while (!range.empty()) {
-        const std::size_t middle = range.begin + range.size() / 2;
-        range = holds(middle) ? index_range{middle + 1, range.end} : index_range{range.begin, middle};
-    }
-    return range.begin;
-}
-
 /// Gives each layer to the worker that has its middle element.
 fixed_shares shares_beside(const storage& values, const argument_request& declared, const launch_shape& shape,
                            const std::vector<bool>& is_ready) {

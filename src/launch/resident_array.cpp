@@ -9,13 +9,6 @@
 #include <numeric>
 
 namespace yoke::detail {
-namespace {
-
-bool covers(index_range outer, index_range inner) {
-    return outer.begin <= inner.begin && inner.end <= outer.end;
-}
-
-} // namespace
 
 index_range aligned_span(const device_facts& device, index_range range, std::size_t element_size) {
     return {round_down(range.begin, device.alignment / std::gcd(device.alignment, element_size)), range.end};

@@ -5,7 +5,6 @@
 #include "launch/lent_launch.hpp"
 #include "launch/resident_arguments.hpp"
 #include "launch/verification.hpp"
-#include "schedule/shares.hpp"
 #include "trace/spans.hpp"
 
 namespace yoke {
@@ -25,11 +24,7 @@ std::vector<kernel_on_device> first_builds(const launch_job& job, launch_mode mo
         if (std::vector<kernel_on_device> ready = workers.ready(); !ready.empty()) return ready;
     }
     if (mode == launch_mode::split) {
-        workers.call_up_all();
-        if (job.workers.weights().empty())
-            workers.wait_for_a_success();
-        else
-            workers.wait_for_all();
+        workers.call_up_for_a_split(!job.workers.weights().empty());
     } else {
         for (const std::size_t worker : order_of_preference(job.workers)) {
             workers.call_up(worker, build_thread::this_one);
@@ -38,14 +33,6 @@ std::vector<kernel_on_device> first_builds(const launch_job& job, launch_mode mo
         }
     }
     return workers.ready_or_fail();
-}
-
-fixed_shares shares_for(const team& workers, const launch_shape& shape) {
-    fixed_shares shares;
-    if (workers.weights().empty()) return shares;
-    for (const index_range share : shares_by_weight(shape.layers(), workers.weights()))
-        shares.push_back({share});
-    return shares;
 }
 
 } // namespace

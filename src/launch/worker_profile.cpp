@@ -4,13 +4,8 @@
 #include "launch/declarations.hpp"
 #include "memory/transfer_tuning.hpp"
 
-#include <bit>
-
 namespace yoke::detail {
 namespace {
-
-/// A modest rate for uploading whole inputs, in bytes per second.
-constexpr double assumed_upload_rate = 10e9;
 
 /// What slices in flight may take of a device's memory, and of the host's.
 constexpr std::size_t most_in_flight = 4 * gib;
@@ -89,11 +84,10 @@ std::size_t layers_that_fill(const device_facts& device, const launch_shape& sha
 
 std::uint64_t rate_key_for(const launch_job& job, const launch_shape& shape, const chunk_sizes& sizes,
                            bool is_staged, company setting) {
-    const auto size_class = [](std::size_t size) { return static_cast<char>(std::bit_width(size) / 2); };
-    const std::array traits{size_class(shape.items()),
-                            size_class(shape.items_per_group()),
-                            size_class(sizes.moved_one_way(shape.layers())),
-                            size_class(sizes.held_throughout()),
+    const std::array traits{rate_class(shape.items()),
+                            rate_class(shape.items_per_group()),
+                            rate_class(sizes.moved_one_way(shape.layers())),
+                            rate_class(sizes.held_throughout()),
                             static_cast<char>(is_staged),
                             static_cast<char>(setting)};
     return stable_hash({traits.data(), traits.size()}, state_of(job.code).hash);

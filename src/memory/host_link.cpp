@@ -7,27 +7,12 @@
 #include "memory/device_failure.hpp"
 #include "memory/transfer_tuning.hpp"
 #include "ocl/command_trace.hpp"
+#include "ocl/lasting_part.hpp"
 
 #include <algorithm>
 #include <atomic>
 
 namespace yoke::detail {
-namespace {
-
-/// Made once and never released: PoCL's threads may still use a sub-device after its last command has ended.
-ocl::device lasting_part(const ocl::device& whole, unsigned units) {
-    struct made_parts {
-        std::mutex mutex;
-        std::map<std::pair<cl_device_id, unsigned>, ocl::device> parts;
-    };
-    static auto& made = *new made_parts;
-    const std::lock_guard lock(made.mutex);
-    ocl::device& part = made.parts[{whole.get(), units}];
-    if (!part) part = whole.partition_by_counts({units}).at(0);
-    return part;
-}
-
-} // namespace
 
 host_link::host_link(const ocl::context& context, const ocl::device& device, const device_facts& facts)
     : context_(context), device_(device), facts_(facts),
@@ -97,7 +82,7 @@ ocl::device host_link::device_sparing(std::size_t cores) const {
     if (kept == facts_.compute_units) return device_;
     try {
         if (device_.parent()) return device_; // the application has chosen its cores
-        ocl::device part = lasting_part(device_, static_cast<unsigned>(kept));
+        ocl::device part = lasting_part(device_, 0, kept);
         const ocl::queue accepted(context_, part);
         return part;
     } catch (const ocl::error& refusal) {

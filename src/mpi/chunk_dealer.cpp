@@ -7,7 +7,6 @@
 #include "mpi/messages.hpp"
 #include "schedule/rank_scheduler.hpp"
 
-#include <bit>
 #include <list>
 
 namespace yoke::detail {
@@ -26,9 +25,8 @@ std::size_t slice_bytes_for(const cluster_launch& launch, std::size_t layers) {
 
 /// Launches with equal keys are expected to go equally fast.
 std::uint64_t cluster_rate_key(const cluster_launch& launch) {
-    const auto size_class = [](std::size_t size) { return static_cast<char>(std::bit_width(size) / 2); };
-    const std::array traits{size_class(launch.shape().items()), size_class(launch.shape().items_per_group()),
-                            size_class(slice_bytes_for(launch, launch.shape().layers()))};
+    const std::array traits{rate_class(launch.shape().items()), rate_class(launch.shape().items_per_group()),
+                            rate_class(slice_bytes_for(launch, launch.shape().layers()))};
     return stable_hash({traits.data(), traits.size()}, partial_launch::fingerprint(launch.code()));
 }
 

@@ -15,7 +15,7 @@ struct shared_data {
     std::vector<index_range> held; ///< in bytes, by rank
     host_piece own;
 
-    bool is_at_hand(int rank, index_range bytes) const { return holds(held[rank], bytes); }
+    bool is_at_hand(int rank, index_range bytes) const { return bytes.empty() || covers(held[rank], bytes); }
 };
 
 /// One launch over a cluster, once the ranks have agreed on it: all but the own data and the own team is the

@@ -6,12 +6,10 @@
 #include "mpi/device_sharing.hpp"
 #include "mpi/messages.hpp"
 #include "mpi/wire.hpp"
+#include "ocl/lasting_part.hpp"
 #include "yoke/base/error.hpp"
 
 #include <algorithm>
-#include <array>
-#include <map>
-#include <mutex>
 
 namespace yoke::detail {
 namespace {
@@ -41,17 +39,10 @@ void carry_offer(auto& wire, rank_offer& offer) {
     });
 }
 
-/// Parts are made once and never released: PoCL's threads may still use one after its last command has ended.
 ocl::device granted_part(const found_device& whole, const device_grant& grant) {
-    if (grant.units == whole.facts.compute_units) return whole.device;
-    static std::mutex mutex;
-    static auto* const parts = new std::map<std::array<std::size_t, 3>, ocl::device>;
-    const std::lock_guard lock(mutex);
-    ocl::device& part = (*parts)[{whole.index, grant.first_unit, grant.units}];
-    std::vector<unsigned> counts{static_cast<unsigned>(grant.units)};
-    if (grant.first_unit > 0) counts.insert(counts.begin(), static_cast<unsigned>(grant.first_unit));
-    if (!part) part = whole.device.partition_by_counts(counts).back();
-    return part;
+    return grant.units == whole.facts.compute_units
+               ? whole.device
+               : lasting_part(whole.device, grant.first_unit, grant.units);
 }
 
 } // namespace

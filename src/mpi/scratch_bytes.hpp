@@ -32,8 +32,4 @@ inline std::span<std::byte> memory_of(const host_piece& piece, index_range bytes
     return {piece.data + (bytes.begin - piece.bytes.begin), bytes.size()};
 }
 
-inline bool holds(index_range held, index_range bytes) {
-    return bytes.empty() || (held.begin <= bytes.begin && bytes.end <= held.end);
-}
-
 } // namespace yoke::detail

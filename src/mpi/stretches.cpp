@@ -8,14 +8,8 @@ namespace {
 /// The first of `layers` for which `is_past` holds, as it does for all later ones; else their end.
 template <class Test>
 std::size_t first_layer_that(index_range layers, const Test& is_past) {
-    while (!layers.empty()) {
-        const std::size_t middle = layers.begin + layers.size() / 2;
-        if (is_past(index_range{middle, middle + 1}))
-            layers.end = middle;
-        else
-            layers.begin = middle + 1;
-    }
-    return layers.begin;
+    return first_that_fails(layers,
+                            [&](std::size_t layer) { return !is_past(index_range{layer, layer + 1}); });
 }
 
 std::optional<std::size_t> leading_argument(const cluster_launch& launch) {

@@ -6,7 +6,7 @@
 #include "mpi/cluster_state.hpp"
 #include "mpi/messages.hpp"
 #include "mpi/trace_joining.hpp"
-#include "trace/trace_record.hpp"
+#include "trace/trace_file.hpp"
 #include "yoke/trace/trace.hpp"
 
 #include <cerrno>
@@ -106,11 +106,11 @@ private:
         joined_.open(path_, std::ios::binary);
         if (!joined_)
             detail::fail<argument_error>("cannot write the trace '{}': {}", path_, std::strerror(errno));
-        joined_ << detail::joined_trace_opening();
+        joined_ << detail::trace_opening;
     }
 
     void close_joined_file() {
-        joined_ << detail::joined_trace_closing();
+        joined_ << detail::trace_closing;
         joined_.close();
         if (!joined_) detail::fail<error>("the trace '{}' is incomplete: {}", path_, std::strerror(errno));
     }

@@ -15,16 +15,6 @@ constexpr std::uint64_t ids_per_rank = 100000;
 
 } // namespace
 
-std::string_view joined_trace_opening() {
-    return R"({"otherData":{"producer":"yoke","format":1},"displayTimeUnit":"ns","traceEvents":[)"
-           "\n"
-           R"({"ph":"M","name":"process_name","pid":1,"args":{"name":"host"}})";
-}
-
-std::string_view joined_trace_closing() {
-    return "\n]}\n";
-}
-
 std::string joined_trace_line(std::string_view line, int rank, double shift) {
     if (!line.starts_with(R"({"ph")")) return {};
     if (line.ends_with(',')) line.remove_suffix(1);

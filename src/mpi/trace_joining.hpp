@@ -5,10 +5,6 @@
 
 namespace yoke::detail {
 
-/// What a trace file has before its first event, and after its last.
-std::string_view joined_trace_opening();
-std::string_view joined_trace_closing();
-
 /// A line of one rank's trace as it appears in the joined one, after a comma and a line break; nothing for a
 /// line that is not needed there. Times move by `shift` microseconds, rows get the rank's name, and ids of
 /// rows and workers become unique. All host threads stay in one process, as `yoke trace` expects.

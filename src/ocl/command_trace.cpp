@@ -64,9 +64,9 @@ public:
         start();
         ocl::event spent; // released after the lock
         const std::lock_guard lock(notes_mutex_);
-        const std::span recent = std::span(commands_).last(std::min(commands_.size(), most_recent_notes));
-        for (command_note& each : recent) {
-            if (!tells_all || each.event.get() != note.command) continue;
+        const std::size_t recent = tells_all ? std::min(commands_.size(), most_recent_notes) : 0;
+        for (command_note& each : std::span(commands_).last(recent)) {
+            if (each.event.get() != note.command) continue;
             spent = std::exchange(each.event, {});
             each.record.end = note.record.end;
         }

@@ -17,9 +17,6 @@ constexpr seconds dealing_time = 20e-6;
 
 constexpr std::size_t most_ranks_in_a_section = 32;
 
-/// A modest rate for uploading whole inputs, in bytes per second.
-constexpr double whole_upload_rate = 10e9;
-
 /// Besides the one that has finished a chunk.
 constexpr std::size_t idle_ranks_asked_per_event = 4;
 
@@ -53,7 +50,7 @@ rank_scheduler::rank_scheduler(std::size_t layers, std::span<const std::optional
         if (!ranks[rank]) continue;
         const rank_profile& given = *ranks[rank];
         worker_profile profile{
-            .latency = latency + static_cast<double>(given.whole_bytes) / whole_upload_rate,
+            .latency = latency + static_cast<double>(given.whole_bytes) / assumed_upload_rate,
             .depth = chunks_per_rank,
             .least_chunk = divide_up(given.fill, grain_),
             .most_chunk = std::min(given.most_chunk, std::max(ample, given.fill)) / grain_};

@@ -2,6 +2,7 @@
 
 #include "schedule/pace.hpp"
 
+#include <bit>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -9,6 +10,11 @@
 #include <string_view>
 
 namespace yoke::detail {
+
+/// For keys: sizes of one class are within a factor of four.
+inline char rate_class(std::size_t size) {
+    return static_cast<char>(std::bit_width(size) / 2);
+}
 
 /// The paces that one device has shown, in work-items per second, under keys that stand for kinds of launch.
 /// It keeps the most recently used, and can be written as text and read back.

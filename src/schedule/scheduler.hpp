@@ -10,6 +10,9 @@
 
 namespace yoke::detail {
 
+/// A modest rate for uploading whole inputs, in bytes per second.
+inline constexpr double assumed_upload_rate = 10e9;
+
 /// What the scheduler is told of a worker. Sizes are in work-groups.
 struct worker_profile {
     std::optional<pace> remembered;

@@ -52,9 +52,7 @@ trace_file::trace_file(std::string path)
       file_(std::fopen(path_.c_str(), "wbe"), [](std::FILE* file) { return std::fclose(file); }) {
     if (!file_) fail<argument_error>("cannot write the trace '{}': {}", path_, std::strerror(errno));
     std::setvbuf(file_.get(), nullptr, _IONBF, 0); // a forked child would write a buffer a second time
-    put(R"({"otherData":{"producer":"yoke","format":1},"displayTimeUnit":"ns","traceEvents":[)"
-        "\n"
-        R"({"ph":"M","name":"process_name","pid":1,"args":{"name":"host"}})");
+    put(trace_opening);
     named_processes_.insert(trace_row::host);
 }
 
@@ -93,7 +91,7 @@ void trace_file::put(const std::string& text) {
 }
 
 void trace_file::close() {
-    put("\n]}\n");
+    put(trace_closing);
     if (std::fclose(file_.release()) != 0 && first_errno_ == 0) first_errno_ = errno;
     if (first_errno_ != 0)
         fail<error>("the trace '{}' is incomplete: {}", path_, std::strerror(first_errno_));

@@ -8,6 +8,13 @@
 
 namespace yoke::detail {
 
+/// What a trace file has before its first event, and after its last.
+inline constexpr const char* trace_opening =
+    R"({"otherData":{"producer":"yoke","format":1},"displayTimeUnit":"ns","traceEvents":[)"
+    "\n"
+    R"({"ph":"M","name":"process_name","pid":1,"args":{"name":"host"}})";
+inline constexpr const char* trace_closing = "\n]}\n";
+
 /// A Chrome trace that grows as records come, so that a long one needs no memory. For one thread at a time.
 class trace_file {
 public:

@@ -91,13 +91,7 @@ private:
     key_rank rank_of(std::size_t index) const { return {rising_number(keys_, index), own_.begin + index}; }
 
     std::size_t keys_before(const key_rank& sample) const {
-        index_range open{0, own_.size()};
-        while (!open.empty()) {
-            const std::size_t middle = open.begin + open.size() / 2;
-            open = rank_of(middle) < sample ? index_range{middle + 1, open.end}
-                                            : index_range{open.begin, middle};
-        }
-        return open.begin;
+        return first_that_fails({0, own_.size()}, [&](std::size_t index) { return rank_of(index) < sample; });
     }
 
     /// Random ones of each boundary's open keys, on all ranks. Only a sample's holder adds anything to it.
