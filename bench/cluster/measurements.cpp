@@ -1,8 +1,9 @@
 #include "measurements.hpp"
 
+#include "timing.hpp"
+
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstdint>
 #include <ctime>
 #include <fstream>
@@ -31,23 +32,13 @@ std::uint32_t scrambled(std::uint32_t value) {
     return value;
 }
 
-template <class Action>
-double seconds_for(const Action& action) {
-    const auto start = std::chrono::steady_clock::now();
-    action();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 double median_of(std::vector<double> values) {
     std::ranges::sort(values);
     return values[values.size() / 2];
 }
 
-template <class Action>
-double typical_seconds(int trials, const Action& action) {
-    std::vector<double> times(trials);
-    for (double& time : times) time = seconds_for(action);
-    return median_of(times);
+double typical_seconds(int trials, const std::function<void()>& action) {
+    return median_seconds({action}, trials, 0)[0];
 }
 
 /// The elements `own` of the input and the output of `scramble`.

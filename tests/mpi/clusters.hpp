@@ -4,6 +4,7 @@
 #include "yoke/mpi/cluster.hpp"
 
 #include <optional>
+#include <span>
 
 namespace yoke::test {
 
@@ -28,6 +29,12 @@ inline mpi::cluster full_cluster() {
 inline mpi::cluster cluster_without(int idle) {
     if (world_rank() == idle && world_size() > 1) return {MPI_COMM_WORLD, std::nullopt};
     return full_cluster();
+}
+
+template <class T>
+std::vector<T> part_of(const std::vector<T>& all, mpi::slice part) {
+    const auto own = std::span(all).subspan(part.begin, part.size());
+    return {own.begin(), own.end()};
 }
 
 } // namespace yoke::test

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <random>
-#include <span>
 
 namespace yoke::test {
 
@@ -47,11 +46,5 @@ public:
 private:
     std::mt19937 random_;
 };
-
-template <class T>
-std::vector<T> part_of(const std::vector<T>& all, mpi::slice part) {
-    const auto own = std::span(all).subspan(part.begin, part.size());
-    return {own.begin(), own.end()};
-}
 
 } // namespace yoke::test

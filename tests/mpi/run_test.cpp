@@ -27,23 +27,18 @@ mpi::run_report checked_from_first_rank(const mpi::cluster& ranks, int size, int
     return report;
 }
 
-template <class T>
-std::vector<T> piece_of(const std::vector<T>& all, mpi::slice own) {
-    return {all.begin() + static_cast<long>(own.begin), all.begin() + static_cast<long>(own.end)};
-}
-
 /// The same where each rank holds `x_own` of x and `y_own` of y.
 mpi::run_report checked_in_place(const mpi::cluster& ranks, const grid& items, int reach, mpi::slice x_own,
                                  mpi::slice y_own) {
     const auto size = static_cast<int>(items.request().extents[0]);
-    const std::vector<int> x = piece_of(counting<int>(size), x_own);
-    std::vector<int> y = piece_of(counting<int>(size), y_own);
+    const std::vector<int> x = part_of(counting<int>(size), x_own);
+    std::vector<int> y = part_of(counting<int>(size), y_own);
     std::vector<int> odd{0};
     mpi::run_report report = mpi::run(ranks, window_sum(), items, mpi::spread(in(x).split().halo(reach)),
                                       mpi::spread(inout(y).split()), mpi::replicated(in(window_table)),
                                       accumulate(odd), size, reach);
     const std::vector<int> expected = window_sums(size, reach);
-    EXPECT_EQ(y, piece_of(expected, y_own)) << size << " elements, reach " << reach << '\n' << report;
+    EXPECT_EQ(y, part_of(expected, y_own)) << size << " elements, reach " << reach << '\n' << report;
     EXPECT_EQ(odd[0], ranks.rank() == 0 ? odd_among(expected) : 0);
     return report;
 }
@@ -145,7 +140,7 @@ TEST(cluster_run, a_stencil_keeps_its_border_with_an_input_from_rank_0_and_a_spr
     std::vector<int> expected(16 * 14, -7);
     for (int i = 16; i < 16 * 13; ++i)
         if (i % 16 != 0 && i % 16 != 15) expected[i] = 4 * i;
-    EXPECT_EQ(to, piece_of(expected, {rows.begin * 16, rows.end * 16}));
+    EXPECT_EQ(to, part_of(expected, {rows.begin * 16, rows.end * 16}));
 }
 
 TEST(cluster_run, all_ranks_see_one_launch_with_one_local_size_and_rank_0s_struct) {
@@ -190,7 +185,7 @@ TEST(cluster_run, a_kernel_that_cannot_be_split_runs_on_one_rank_even_with_sprea
     const mpi::cluster ranks = full_cluster();
     std::vector<int> ids(ranks.share(6).size());
     const mpi::run_report report = mpi::run(ranks, code, grid(6).local(2), mpi::spread(out(ids).split()));
-    EXPECT_EQ(ids, piece_of(std::vector{0, 0, 1, 1, 2, 2}, ranks.share(6)));
+    EXPECT_EQ(ids, part_of(std::vector{0, 0, 1, 1, 2, 2}, ranks.share(6)));
     EXPECT_TRUE(mentions(report.not_split_because.value_or(""), {"get_group_id"}));
 }
 
