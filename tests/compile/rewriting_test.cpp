@@ -167,10 +167,11 @@ void k(global const REAL* a, __global unsigned int b[], constant float3* c, loca
                                       {"v", "uchar16", value, false, {u8, 16}},
                                       {"h", "global half*", global_pointer, false, {f16, 2}}}));
     EXPECT_EQ(built.required_work_group, (std::array<std::size_t, 3>{4, 2, 1}));
+    EXPECT_EQ(built.local_memory, ocl::kernel(built.program, "k").work_group(best_rig().device).local_memory);
     // PoCL 5 reports 0 for this kernel.
-    const std::size_t by_driver = ocl::kernel(built.program, "k").work_group(best_rig().device).local_memory;
-    EXPECT_EQ(built.local_memory, by_driver);
-    EXPECT_TRUE(by_driver == 0 || by_driver >= 400) << by_driver;
+    if (best_rig().device.platform().info<CL_PLATFORM_VERSION>().find("PoCL 5") == std::string::npos) {
+        EXPECT_GE(built.local_memory, 400U);
+    }
     EXPECT_GE(built.max_work_group, 8U);
     EXPECT_EQ(built.alignment, 16U);
 }
