@@ -39,6 +39,16 @@ void check_build(cl_int code, const char* call, const program& built, const std:
                               built ? distinct_logs(built, targets) : "");
 }
 
+/// The compiler's own words would blame the code.
+void refuse_lost_headers(const std::string& logs, const std::vector<program::header>& headers) {
+    for (const program::header& each : headers)
+        if (logs.find(fmt::format("'{}' file not found", each.name)) != std::string::npos)
+            detail::fail<build_error>("clCompileProgram lost the header '{}' that it was given. PoCL does so "
+                                      "if the path of its cache "
+                                      "has a space: set POCL_CACHE_DIR to a folder that has none{}",
+                                      each.name, logs);
+}
+
 void require_linker(const char* call, const std::vector<device>& targets) {
     for (const device& target : targets) {
         detail::require_version(call, target, {1, 2});
@@ -127,9 +137,10 @@ void program::compile(const std::string& options, const std::vector<header>& hea
     }
     const detail::raw_handles<cl_program> raws(texts);
     const std::string words = detail::options_that_link(*this, options);
-    check_build(clCompileProgram(get(), 0, nullptr, words.c_str(), raws.size(), raws.data(),
-                                 names.empty() ? nullptr : names.data(), nullptr, nullptr),
-                call, *this, words);
+    const cl_int code = clCompileProgram(get(), 0, nullptr, words.c_str(), raws.size(), raws.data(),
+                                         names.empty() ? nullptr : names.data(), nullptr, nullptr);
+    if (code == CL_COMPILE_PROGRAM_FAILURE) refuse_lost_headers(distinct_logs(*this, {}), headers);
+    check_build(code, call, *this, words);
 }
 
 program program::link(const std::vector<program>& parts, const std::string& options) {

@@ -1,4 +1,5 @@
 #include "rig.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace yoke::test {
 namespace {
@@ -51,6 +52,8 @@ TEST(program, has_a_binary_for_each_of_its_devices_and_no_other) {
 }
 
 TEST_P(on_driver, parts_are_compiled_with_headers_and_linked) {
+    const scratch_folder cache; // The usual one is in the checkout, whose path may have a space.
+    if (GetParam() == driver::pocl && ran_in_child({"POCL_CACHE_DIR=" + cache.path()})) return;
     if (!start()) return;
     const auto compiled = [&](std::string_view text) {
         ocl::program part = ocl::program::from_source(rig->context, text);
@@ -67,6 +70,18 @@ TEST_P(on_driver, parts_are_compiled_with_headers_and_linked) {
     EXPECT_TRUE(throws<build_error>([&] { ocl::program::link({caller, callee}, "-no-such-option"); },
                                     {"clLinkProgram", "-no-such-option"}));
     EXPECT_TRUE(throws<argument_error>([] { ocl::program::link({}); }, {"at least one"}));
+}
+
+TEST(program, a_header_that_pocl_loses_to_a_space_in_its_cache_is_explained) {
+    const scratch_folder folder;
+    if (ran_in_child({"POCL_CACHE_DIR=" + folder.path("my cache")})) return;
+    const ocl::program part = ocl::program::from_source(device_rig().context, "#include \"one.h\"\n");
+    try {
+        part.compile("", {{"one.h", "int one(void) { return 1; }\n"}});
+        GTEST_SKIP() << "this version of PoCL finds the header";
+    } catch (const build_error& refusal) {
+        EXPECT_TRUE(mentions(refusal.what(), {"lost the header 'one.h'", "a space", "POCL_CACHE_DIR"}));
+    }
 }
 
 TEST_P(on_driver, spirv_runs_in_either_byte_order) {
