@@ -1,8 +1,7 @@
 #include "mpi/call_description.hpp"
 
 #include "base/fail.hpp"
-#include "base/load_as.hpp"
-#include "base/with_number_type.hpp"
+#include "base/numbers_text.hpp"
 #include "launch/partial_launch.hpp"
 
 #include <fmt/format.h>
@@ -22,14 +21,7 @@ std::string describe_grid(const grid_request& items) {
 /// A struct's bytes are left out, as its padding may differ.
 std::string describe_value(const argument_request& use) {
     const element_type type = use.data.elements.type;
-    std::string text = to_string(type);
-    if (type.scalar == scalar_type::opaque) return text;
-    const auto* const bytes = reinterpret_cast<const std::byte*>(use.value.data());
-    with_number_type(type.scalar == scalar_type::f16 ? scalar_type::u16 : type.scalar, [&]<class T>(T) {
-        for (std::size_t at = 0; at < type.size; at += sizeof(T))
-            text += fmt::format(" {}", +load_as<T>(bytes + at));
-    });
-    return text;
+    return to_string(type) + numbers_text(type.scalar, use.value);
 }
 
 std::string describe_argument(const mpi::argument& given) {

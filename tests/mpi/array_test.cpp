@@ -2,6 +2,7 @@
 #include "mpi/spread_arrays.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -214,6 +215,53 @@ TEST(spread_array, a_wrong_call_is_refused_on_every_rank_and_the_next_works) {
         EXPECT_TRUE(throws<argument_error>([&] { spread_ints::from_rank(ranks, ranks.rank(), {}); }, words));
     }
     EXPECT_EQ(sum(x), 10);
+}
+
+TEST(spread_array, ranks_that_would_compute_unlike_pieces_are_refused) {
+    const mpi::cluster ranks = full_cluster();
+    if (ranks.size() == 1) GTEST_SKIP() << "needs two ranks";
+    const bool is_first = ranks.rank() == 0;
+    auto x = mpi::array<float>::filled(ranks, 10, 1);
+    const float known_to_first = is_first ? 2.5F : 0;
+    EXPECT_TRUE(throws<argument_error>(
+        [&] { x = known_to_first * x; },
+        {"rank 1 has [float v0 = the scalar 0] where rank 0 has [float v0 = the scalar 2.5]"}));
+
+    const function<float(float)> own(
+        source::from_string(is_first ? "float f(float x) { return x; }" : "float f(float x) { return -x; }"),
+        "f");
+    random_stream seeded(ranks.rank());
+    const std::initializer_list<std::string_view> words{"same call", "rank 1"};
+    EXPECT_TRUE(throws<argument_error>([&] { x = known_to_first; }, words));
+    EXPECT_TRUE(throws<argument_error>([&] { x = is_first ? 1 : std::nextafter(1.0F, 2.0F); }, words));
+    EXPECT_TRUE(throws<argument_error>([&] { x = is_first ? x + x : x * x; }, words));
+    EXPECT_TRUE(throws<argument_error>([&] { x = is_first ? sin(x) : cos(x); }, words));
+    EXPECT_TRUE(throws<argument_error>([&] { x = own(x); }, words));
+    EXPECT_TRUE(throws<argument_error>([&] { x = seeded.uniform(10); }, words));
+    EXPECT_TRUE(throws<argument_error>([&] { sum(mpi::spread(ranks, seeded.uniform(10))); }, words));
+    EXPECT_TRUE(throws<argument_error>([&] { (void)count(x > known_to_first); }, words));
+    EXPECT_TRUE(throws<argument_error>([&] { (void)mpi::exclusive_scan(x, known_to_first); }, words));
+    EXPECT_EQ(x.to_vector(), std::vector(10, 1.0F));
+}
+
+struct padded {
+    char grade;
+    int history[2];
+};
+YOKE_STRUCT(padded, grade, history);
+
+TEST(spread_array, ranks_must_agree_on_the_members_of_a_struct_but_not_on_its_padding) {
+    const mpi::cluster ranks = full_cluster();
+    if (ranks.size() == 1) GTEST_SKIP() << "needs two ranks";
+    padded value{};
+    std::memset(&value, ranks.rank(), sizeof value);
+    value.grade = 'a';
+    value.history[0] = value.history[1] = 7;
+    mpi::array<padded> x(ranks, 5);
+    x = value;
+    EXPECT_EQ(x[4].history[1], 7);
+    value.history[1] = ranks.rank();
+    EXPECT_TRUE(throws<argument_error>([&] { x = value; }, {"the scalar 97 7 1", "the scalar 97 7 0"}));
 }
 
 TEST(spread_array, a_failure_on_one_rank_is_thrown_on_all) {

@@ -14,16 +14,19 @@ std::uint64_t hash_of(const rank_layout& layout) {
     return stable_hash({reinterpret_cast<const char*>(layout.data()), layout.size() * sizeof(index_range)});
 }
 
-/// Ranks that differ in any of this would wait for ever, or exchange the wrong elements.
+/// Ranks that differ in any of this would wait for ever, exchange the wrong elements, or join pieces of
+/// unlike results.
 std::string description_of(std::string_view call, const graph& values, const rank_layout& layout,
                            const std::vector<const expression_node*>& leaves) {
     std::string text =
         fmt::format("{} of {} elements of {}\n", call, element_count(values), name_of(values->type));
-    for (const expression_node* leaf : leaves)
+    for (const expression_node* leaf : leaves) {
         text += fmt::format("an operand of {} from index {} on, in steps of {}\nits shares: {:x}\n",
                             name_of(leaf->type), leaf->view.first, leaf->view.stride,
                             hash_of(source_of(*leaf)->layout));
-    return text + fmt::format("the result's shares: {:x}", hash_of(layout));
+        if (const graph& recipe = source_of(*leaf)->recipe) text += steps_text(recipe);
+    }
+    return text + steps_text(values) + fmt::format("the result's shares: {:x}", hash_of(layout));
 }
 
 /// `range` of what `view` shows of `values`, which begin at the index `base`.

@@ -1,4 +1,5 @@
 #include "algorithm/scan/prefix_sums.hpp"
+#include "base/numbers_text.hpp"
 #include "mpi/array/rank_source.hpp"
 #include "mpi/messages.hpp"
 #include "yoke/mpi/algorithm.hpp"
@@ -35,8 +36,12 @@ graph spread_prefix_sums(const graph& values, const void* exclusive_start) {
     const mpi::cluster& ranks = cluster_of(values, "a scan over ranks");
     const rank_layout layout = natural_layout(ranks, values);
     const scan_kind kind = exclusive_start != nullptr ? scan_kind::exclusive : scan_kind::inclusive;
-    const graph mine = own_part_of(ranks, kind == scan_kind::exclusive ? "exclusive_scan" : "inclusive_scan",
-                                   values, layout);
+    const std::string call =
+        exclusive_start != nullptr
+            ? "exclusive_scan from" +
+                  numbers_text(type, {static_cast<const char*>(exclusive_start), size_of(type)})
+            : "inclusive_scan";
+    const graph mine = own_part_of(ranks, call, values, layout);
 
     std::vector<std::byte> start(size_of(type));
     if (exclusive_start != nullptr)

@@ -1,0 +1,40 @@
+#include "array/operation_text.hpp"
+#include "array/spread_source.hpp"
+#include "base/numbers_text.hpp"
+
+#include <algorithm>
+
+namespace yoke::detail {
+namespace {
+
+/// A struct goes member by member, as its padding may hold anything.
+std::string elements_text(data_type type, std::string_view bytes) {
+    if (type.compound == nullptr) return numbers_text(type, bytes);
+    std::string text;
+    for (std::size_t at = 0; at < bytes.size(); at += size_of(type))
+        for (const compound_type::member& each : type.compound->members)
+            text += elements_text(
+                each.type,
+                bytes.substr(at + each.offset, size_of(each.type) * std::max<std::size_t>(each.extent, 1)));
+    return text;
+}
+
+std::string step_text(const listed_node& step) {
+    const expression_node& node = step.node();
+    if (step.operand_count > 0) return operation_text(step, 1);
+    if (node.op == operation::scalar) return "the scalar" + elements_text(node.type, node.scalar);
+    return node.op == operation::index ? "the index" : "an array";
+}
+
+} // namespace
+
+std::string steps_text(const graph& values) {
+    const node_list list(std::span(&values, 1));
+    std::string text;
+    for (std::size_t place = 0; place < list.nodes.size(); ++place)
+        text += fmt::format("{} v{} = {}\n", name_of(list.nodes[place].node().type), place,
+                            step_text(list.nodes[place]));
+    return text;
+}
+
+} // namespace yoke::detail
