@@ -75,6 +75,7 @@ private:
     [[noreturn]] void refuse_type(std::size_t index, std::string_view advice = {}) const {
         const argument_request& use = job_[index];
         const std::string type = to_string(use.data.elements.type);
+        if (use.role == argument_role::null) refuse(index, fmt::format("got nullptr{}", advice));
         if (use.role == argument_role::value)
             refuse(index, fmt::format("got a value that is {}{}", type, advice));
         refuse(index, fmt::format("got {} {}elements of {}{}", use.data.elements.size,
@@ -113,6 +114,7 @@ private:
     void check_data(std::size_t index) const {
         const argument_request& use = job_[index];
         const parameter& wanted = parameters_[index];
+        if (use.role == argument_role::null) return;
         if (!is_data(use)) refuse_type(index, "; pass an array as in, out or inout");
         const bool is_bare_buffer =
             use.data.on_device && use.data.elements.type == element_type{scalar_type::opaque, 1};

@@ -24,7 +24,8 @@ struct launch_job {
 };
 
 inline bool is_data(const argument_request& use) {
-    return use.role != argument_role::value && use.role != argument_role::local;
+    return use.role != argument_role::value && use.role != argument_role::local &&
+           use.role != argument_role::null;
 }
 
 inline bool is_written(const argument_request& use) {

@@ -14,7 +14,7 @@ ocl::queue spare_queue(const ocl::context& context) {
 } // namespace
 
 operand buffer_operand(const ocl::buffer& memory, element_type type, std::optional<std::size_t> count) {
-    if (!memory) fail<argument_error>("a kernel's data cannot be a null buffer");
+    if (!memory) fail<argument_error>("a kernel's data cannot be a null buffer; pass nullptr itself");
     if (memory.info<CL_MEM_TYPE>() != CL_MEM_OBJECT_BUFFER)
         fail<argument_error>("run takes buffers, but this cl_mem is an image or a pipe; use ocl::kernel");
     const std::size_t held = memory.size() / type.size;

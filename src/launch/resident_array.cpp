@@ -23,6 +23,7 @@ void resident_array::prepare(std::span<const resident_need> needs, const built_k
     alignment_ = built.alignment;
     parameter_count_ = built.parameters.size();
     is_constant_ = built.parameters[index].kind == parameter_kind::constant_pointer;
+    needs_copies_ = !is_written_ && !built.parameters[index].is_const;
     if (!values_) return;
     values_->wait();
     if (!is_written_) {
@@ -34,7 +35,7 @@ void resident_array::prepare(std::span<const resident_need> needs, const built_k
         return part != nullptr && covers(part->range, need.range);
     };
     if (is_shared_ || !std::ranges::all_of(needs, is_met)) lay_out_anew(needs);
-    values_->forget_windows();
+    values_->parts_to_write();
 }
 
 bool resident_array::can_point_at(const array_part& part, base_rule rule) const {
@@ -73,7 +74,7 @@ const array_part& resident_array::holder_of(const part_place& place, base_rule r
         if (each.holder->worker == place.worker && covers(each.range, place.range) &&
             can_point_at(*each.holder, rule))
             return *each.holder;
-    const array_part* holder = own_part_for(place, place.range, rule);
+    const array_part* holder = needs_copies_ ? nullptr : own_part_for(place, place.range, rule);
     if (holder != nullptr && !is_written_) fill_margins(*holder, place.range);
     if (holder == nullptr || (is_written_ && !covers(holder->range, place.range)))
         holder = &window_for(place, rule);
@@ -93,7 +94,7 @@ void resident_array::fill_margins(const array_part& part, index_range range) con
 }
 
 const array_part& resident_array::window_for(const part_place& place, base_rule rule) const {
-    if (!is_written_)
+    if (!is_written_ && !needs_copies_)
         for (const std::shared_ptr<const array_part>& kept : values_->windows())
             if (kept->worker == place.worker && covers(kept->range, place.range) && can_point_at(*kept, rule))
                 return *windows_.emplace_back(kept);
@@ -109,7 +110,7 @@ const array_part& resident_array::window_for(const part_place& place, base_rule 
 }
 
 void resident_array::finish() {
-    if (!values_) return;
+    if (!values_ || needs_copies_) return;
     if (!is_written_) {
         // Copying within a worker again is cheap, so only what came from other workers is worth its memory.
         std::erase_if(windows_, [&](const std::shared_ptr<const array_part>& window) {

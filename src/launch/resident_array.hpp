@@ -60,6 +60,7 @@ private:
     std::shared_ptr<storage> values_;
     bool is_written_;
     bool is_overwritten_;
+    bool needs_copies_ = false; ///< it is an input that the kernel could write
     bool is_constant_ = false;
     std::size_t alignment_ = 1;
     std::size_t parameter_count_ = 0;

@@ -27,7 +27,7 @@ std::string describe_value(const argument_request& use) {
 std::string describe_argument(const mpi::argument& given) {
     const argument_request& use = given.declared().request();
     if (use.role == argument_role::value) return describe_value(use);
-    constexpr std::array roles{"value", "local", "in", "out", "inout", "accumulate"};
+    constexpr std::array roles{"value", "local", "null", "in", "out", "inout", "accumulate"};
     std::string text =
         fmt::format("{} of {}", roles[static_cast<std::size_t>(use.role)], to_string(use.data.elements.type));
     if (given.home() == data_home::spread) text += ", spread";

@@ -90,6 +90,55 @@ TEST(declaration, a_kernel_that_writes_to_its_input_does_not_change_the_hosts) {
     EXPECT_EQ(std::ranges::count(x, 1), 64);
 }
 
+TEST(declaration, a_kernel_that_writes_to_its_input_changes_no_array_or_expression) {
+    const kernel code = kernel_from("scribble", R"(kernel void scribble(global int* x, global int* y) {
+        y[get_global_id(0)] = ++x[get_global_id(0)];
+    })");
+    for (const team& workers : {weighted_workers({1}), weighted_workers({1, 1, 2})}) {
+        array<int> x(workers, std::vector(64, 1));
+        const array<int> copy = x;
+        const expr<int> view = x.slice(0, 64);
+        array<int> y(workers, 64);
+        for (int round = 0; round < 2; ++round)
+            run(workers, code, grid(64).local(8), in(x).split(), out(y).split());
+        EXPECT_EQ(y.to_vector(), std::vector(64, 2));
+        for (const array<int>& each : {x, copy, array<int>(view)})
+            EXPECT_EQ(each.to_vector(), std::vector(64, 1));
+    }
+}
+
+TEST(declaration, an_argument_owns_a_temporary) {
+    const team workers = weighted_workers({1, 1});
+    const auto filled = [&](float value) { return array<float>(workers, std::vector(64, value)); };
+    const std::vector<argument> inputs{in(filled(3)).split(), in(std::vector(64, 3.0F)).split(),
+                                       in(std::array{3.0F, 3.0F, 3.0F, 3.0F, 3.0F, 3.0F, 3.0F, 3.0F})};
+    const array<float> in_freed_device_memory = filled(100);
+    const std::vector in_freed_host_memory(64, 100.0F);
+    for (const argument& x : inputs) {
+        const std::size_t size = x.request().data.elements.size;
+        std::vector<float> y(size, 1);
+        run(workers, saxpy(), grid(size).local(8), 2, x, inout(y).split());
+        EXPECT_EQ(y, std::vector(size, 7.0F));
+    }
+}
+
+TEST(declaration, nullptr_is_a_null_buffer) {
+    const kernel code = kernel_from("optional", R"(
+        kernel void optional(global const int* bias, constant int* table, global int* mask, global int* y, int n) {
+            y[get_global_id(0)] = (bias ? bias[0] : 10) + (table == 0 ? 20 : table[0]) + (!mask ? n : 0);
+        })");
+    const team workers = weighted_workers({1, 1, 2});
+    std::vector<int> y(32);
+    run(workers, code, grid(32).local(8), nullptr, nullptr, nullptr, out(y).split(), 300);
+    EXPECT_EQ(y, std::vector(32, 330));
+    array<int> resident(workers, 32);
+    run(workers, code, grid(32).local(8), in(std::array{1}), nullptr, nullptr, out(resident).split(), 300);
+    EXPECT_EQ(resident.to_vector(), std::vector(32, 321));
+    EXPECT_TRUE(throws<argument_error>(
+        [&] { run(workers, code, grid(32).local(8), nullptr, nullptr, nullptr, out(y).split(), nullptr); },
+        {"'n'", "nullptr"}));
+}
+
 TEST(declaration, wide_vectors_work_on_host_memory_of_any_alignment) {
     const kernel code =
         kernel_from("wide", "kernel void wide(global float16* x) { x[get_global_id(0)] += 1; }");

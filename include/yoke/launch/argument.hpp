@@ -27,7 +27,8 @@ struct operand {
     untyped_span elements; ///< `data` is null for a device operand
     std::shared_ptr<device_operand> on_device;
     std::shared_ptr<std::shared_ptr<storage>> array =
-        nullptr; ///< of a `yoke::array`; `run` makes its `on_device`
+        nullptr;                                 ///< of a `yoke::array`; `run` makes its `on_device`
+    std::shared_ptr<const void> owned = nullptr; ///< the data, if it was a temporary
 };
 
 /// Makes an `operand` of a `Data`. This form takes contiguous host ranges; other kinds specialise it.
@@ -53,7 +54,7 @@ struct operand_maker<untyped_span> {
     static operand to_write(const untyped_span& span) { return {span, nullptr}; }
 };
 
-enum class argument_role { value, local, in, out, inout, accumulate };
+enum class argument_role { value, local, null, in, out, inout, accumulate };
 enum class split_rule { none, per_item, by_row, by_group };
 
 struct argument_request {
@@ -83,6 +84,9 @@ public:
     template <class Value>
         requires(std::is_trivially_copyable_v<Value> && !std::is_pointer_v<Value>)
     argument(const Value& value) : argument(&value, element_type_of<Value>) {}
+
+    /// A null buffer, for a `global` or `constant` pointer that the kernel tests.
+    argument(std::nullptr_t) : request_{.role = detail::argument_role::null} {}
 
     /// A value whose type is known only at run time. The bytes are copied.
     argument(const void* value, element_type type);
@@ -117,35 +121,56 @@ private:
 namespace detail {
 
 template <class Data>
-argument written_argument(argument_role role, Data& data) {
-    return argument(role, operand_maker<std::remove_cv_t<Data>>::to_write(data));
+inline constexpr bool is_initializer_list = false;
+template <class T>
+inline constexpr bool is_initializer_list<std::initializer_list<T>> = true;
+
+/// Refers to `data`, or takes it over if it is a temporary.
+template <argument_role Role, class Data>
+argument data_argument(Data&& data) {
+    using plain = std::remove_cvref_t<Data>;
+    if constexpr (!std::is_lvalue_reference_v<Data>) {
+        static_assert(std::is_constructible_v<plain, Data> && !is_initializer_list<plain>,
+                      "this temporary would be gone before the launch; give it a name");
+        const std::shared_ptr<std::remove_reference_t<Data>> owned(new plain(std::forward<Data>(data)));
+        argument_request use = data_argument<Role>(*owned).request();
+        use.data.owned = owned;
+        return argument(std::move(use));
+    } else if constexpr (Role == argument_role::in) {
+        return argument(Role, operand_maker<plain>::to_read(data));
+    } else {
+        return argument(Role, operand_maker<plain>::to_write(data));
+    }
 }
 
 } // namespace detail
 
-/// Data that the kernel only reads. An argument refers to its data, which must live until `run` returns.
+/// Data that the kernel reads. What a kernel writes to host data or an array that is passed so is lost.
+///
+/// An argument of any kind takes over data that is a temporary. To other data it refers, and that must live
+/// until `run` returns.
 template <class Data>
-argument in(const Data& data) {
-    return argument(detail::argument_role::in, detail::operand_maker<Data>::to_read(data));
+argument in(Data&& data) {
+    return detail::data_argument<detail::argument_role::in>(std::forward<Data>(data));
 }
 
 /// Data that the kernel writes. Elements that it leaves alone keep their values.
 template <class Data>
 argument out(Data&& data) {
-    return detail::written_argument(detail::argument_role::out, data);
+    return detail::data_argument<detail::argument_role::out>(std::forward<Data>(data));
 }
 
 /// Data that the kernel reads and writes.
 template <class Data>
 argument inout(Data&& data) {
-    return detail::written_argument(detail::argument_role::inout, data);
+    return detail::data_argument<detail::argument_role::inout>(std::forward<Data>(data));
 }
 
 /// Numbers that the kernel adds to, such as a histogram. Each worker gets a private copy of zeros, and at the
 /// end all copies are added to `data`.
 template <class Data>
 argument accumulate(Data&& data) {
-    return detail::written_argument(detail::argument_role::accumulate, data);
+    return detail::data_argument<detail::argument_role::accumulate>(std::forward<Data>(data));
 }
 
 /// `count` elements of local memory for each work-group. `std::byte` fits a parameter of any type.
