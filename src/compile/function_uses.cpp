@@ -14,6 +14,15 @@ bool follows_a_type(std::span<const token> code, std::span<const std::size_t> pa
     return at > 0 && code[at - 1].is_identifier() && !code[at - 1].is_one_of({"else", "do", "return"});
 }
 
+/// Whether a statement may start at `at`.
+bool starts_a_statement(std::span<const token> code, std::span<const std::size_t> partners, std::size_t at) {
+    if (at == 0) return true;
+    const std::size_t open = partners[at - 1];
+    if (code[at - 1].text == ")")
+        return open > 0 && code[open - 1].is_one_of({"if", "for", "while", "switch"});
+    return code[at - 1].is_one_of({";", "{", "}", ":", "else", "do"});
+}
+
 /// The code token that a compiler reads after the one at `at`, unless that depends on a condition.
 std::optional<std::size_t> next_token(const lexed_text& text, std::size_t at) {
     std::size_t next = at + 1;
@@ -48,6 +57,7 @@ std::vector<function_use> find_function_uses(const lexed_text& text, std::span<c
         if (text.code[open - 1].text != name || text.code[open].text != "(" || partners[open] == open)
             continue;
         function_use use{open, partners[open], !follows_a_type(text.code, partners, open - 1)};
+        if (use.is_call && !starts_a_statement(text.code, partners, open - 1)) continue;
         if (!use.is_call) use.body = find_body(text, partners, use.close);
         uses.push_back(use);
         open = use.close;

@@ -2,6 +2,7 @@
 
 #include "ocl/call.hpp"
 #include "ocl/support.hpp"
+#include "ocl/written_names.hpp"
 
 #include <fmt/core.h>
 
@@ -23,9 +24,11 @@ T arg_query(const ocl::kernel& function, unsigned index, cl_uint name) {
 }
 
 std::optional<ocl::arg_info> arg_by_driver(const ocl::kernel& function, unsigned index) {
+    const auto words = [&](cl_uint name) {
+        return with_written_names(arg_query<std::string>(function, index, name), function.get());
+    };
     try {
-        return ocl::arg_info{arg_query<std::string>(function, index, CL_KERNEL_ARG_NAME),
-                             arg_query<std::string>(function, index, CL_KERNEL_ARG_TYPE_NAME),
+        return ocl::arg_info{words(CL_KERNEL_ARG_NAME), words(CL_KERNEL_ARG_TYPE_NAME),
                              arg_query<cl_uint>(function, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER),
                              arg_query<cl_uint>(function, index, CL_KERNEL_ARG_ACCESS_QUALIFIER),
                              arg_query<cl_bitfield>(function, index, CL_KERNEL_ARG_TYPE_QUALIFIER)};

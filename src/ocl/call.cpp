@@ -1,20 +1,12 @@
 #include "ocl/call.hpp"
 
 #include "base/sizes.hpp"
+#include "ocl/written_names.hpp"
 
 #include <fmt/core.h>
 
 namespace yoke::detail {
 namespace {
-
-/// A query whose failure gives an empty value: while one error is being reported, a second would hide it.
-template <class T, class Function, class Raw>
-T peek(Function function, Raw raw, cl_uint name) {
-    return read_info<T>([&](std::size_t size, void* value) {
-        std::size_t whole = 0;
-        return function(raw, name, size, value, &whole) == CL_SUCCESS ? whole : 0;
-    });
-}
 
 std::string describe_devices(const std::vector<cl_device_id>& devices) {
     if (devices.empty()) return "unknown devices";
@@ -63,7 +55,9 @@ std::string describe_handle(cl_program raw) {
 
 std::string describe_handle(cl_kernel raw) {
     if (!raw) return "a null kernel";
-    return fmt::format("the kernel '{}'", peek<std::string>(clGetKernelInfo, raw, CL_KERNEL_FUNCTION_NAME));
+    return fmt::format(
+        "the kernel '{}'",
+        with_written_names(peek<std::string>(clGetKernelInfo, raw, CL_KERNEL_FUNCTION_NAME), raw));
 }
 
 std::string describe_handle(cl_event raw) {

@@ -49,6 +49,15 @@ auto make_cl(const char* call, Function function, Raw subject, Arguments... argu
     return made;
 }
 
+/// A query whose failure gives an empty value: while one error is being reported, a second would hide it.
+template <class T, class Function, class Raw>
+T peek(Function function, Raw raw, cl_uint name) {
+    return read_info<T>([&](std::size_t size, void* value) {
+        std::size_t whole = 0;
+        return function(raw, name, size, value, &whole) == CL_SUCCESS ? whole : 0;
+    });
+}
+
 /// Handles as the C API wants them: a count, and a pointer that is null if there are none.
 template <class Raw>
 class raw_handles {

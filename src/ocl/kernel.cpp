@@ -3,8 +3,9 @@
 #include "ocl/arg_descriptions.hpp"
 #include "ocl/call.hpp"
 #include "ocl/support.hpp"
+#include "ocl/written_names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace yoke::ocl {
 namespace {
@@ -28,11 +29,17 @@ kernel::kernel(const ocl::program& built, const std::string& name) {
     detail::refuse_during_exit(call);
     cl_int code = CL_SUCCESS;
     *this = take(clCreateKernel(built.get(), name.c_str(), &code));
+    if (code == CL_INVALID_KERNEL_NAME)
+        *this = take(clCreateKernel(built.get(), (detail::renaming_prefix + name).c_str(), &code));
     if (code == CL_SUCCESS) return;
     std::string subject = fmt::format("'{}' in {}", name, detail::describe_handle(built.get()));
     if (code == CL_INVALID_KERNEL_NAME)
-        subject += fmt::format("; its kernels are '{}'", built.info<CL_PROGRAM_KERNEL_NAMES>());
+        subject += fmt::format("; its kernels are '{}'", fmt::join(built.kernel_names(), ";"));
     detail::fail_cl(code, call, subject);
+}
+
+std::string kernel::name() const {
+    return detail::with_written_names(info<CL_KERNEL_FUNCTION_NAME>(), get());
 }
 
 std::optional<arg_info> kernel::arg(unsigned index) const {

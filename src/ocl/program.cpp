@@ -5,6 +5,7 @@
 #include "ocl/call.hpp"
 #include "ocl/log_lines.hpp"
 #include "ocl/support.hpp"
+#include "ocl/written_names.hpp"
 #include "trace/spans.hpp"
 
 #include <algorithm>
@@ -163,6 +164,7 @@ std::string program::build_log(const device& target) const {
         YOKE_CL_CALL(clGetProgramBuildInfo, get(), target.get(), CL_PROGRAM_BUILD_LOG, size, value, &whole);
         return whole;
     });
+    log = detail::with_written_names(std::move(log), get());
     if (log.find(detail::unnamed_place) == std::string::npos) return log;
     return detail::with_named_places(log, info<CL_PROGRAM_SOURCE>());
 }
@@ -185,7 +187,7 @@ std::string program::binary(const device& target) const {
 }
 
 std::vector<std::string> program::kernel_names() const {
-    return detail::split_driver_list(info<CL_PROGRAM_KERNEL_NAMES>(), ';');
+    return detail::split_driver_list(detail::with_written_names(info<CL_PROGRAM_KERNEL_NAMES>(), get()), ';');
 }
 
 } // namespace yoke::ocl
