@@ -9,7 +9,7 @@ namespace yoke::detail {
 namespace {
 
 /// Raise the number whenever the same key would get different contents.
-constexpr std::string_view entry_format = "yoke cache entry 1";
+constexpr std::string_view entry_format = "yoke cache entry 2";
 
 std::uint64_t checksum_of(std::string_view bytes) {
     return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());

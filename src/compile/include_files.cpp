@@ -1,6 +1,7 @@
 #include "compile/include_files.hpp"
 
 #include "base/fail.hpp"
+#include "compile/plain_spelling.hpp"
 #include "compile/text_edits.hpp"
 
 #include <filesystem>
@@ -9,8 +10,8 @@ namespace yoke::detail {
 namespace {
 
 /// Compilers see all files as one, where `#pragma once` means nothing.
-void fill_include_file(include_file& file, std::string text, std::size_t serial) {
-    file.text = std::move(text);
+void fill_include_file(include_file& file, std::string_view text, std::size_t serial) {
+    file.text = with_plain_spelling(text);
     file.lexed = lex(file.text);
     if (file.lexed.has_open_comment) file.problem = "it ends inside a comment";
     if (!file.lexed.conditionals_match) file.problem = "its #if and #endif lines do not match";
@@ -43,7 +44,7 @@ std::vector<named_path> include_files::folders_for(std::string_view header, cons
 }
 
 std::optional<named_path> include_files::find(std::string_view header, const named_path& near) const {
-    const std::string_view name = header.substr(1, header.size() - 2);
+    const std::string name = without_splices(header.substr(1, header.size() - 2));
     for (const named_path& folder : name.starts_with('/') ? std::vector{near} : folders_for(header, near)) {
         named_path file{joined_path(folder.name, name), joined_path(folder.path, name)};
         std::error_code absent;

@@ -7,7 +7,7 @@
 
 namespace yoke::detail {
 
-/// A file of a source, lexed. `#pragma once` has been turned into an include guard.
+/// A file of a source, lexed, in plain spelling. `#pragma once` has been turned into an include guard.
 struct include_file {
     std::string text;
     lexed_text lexed;

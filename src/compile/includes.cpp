@@ -1,10 +1,10 @@
 #include "compile/includes.hpp"
 
 #include "base/fail.hpp"
+#include "compile/file_tests.hpp"
 #include "compile/include_files.hpp"
 #include "compile/macro_expansion.hpp"
 #include "compile/macro_knowledge.hpp"
-#include "compile/text_edits.hpp"
 
 #include <charconv>
 #include <utility>
@@ -18,7 +18,8 @@ std::string_view text_from(const token& word, const directive& line) {
 }
 
 bool is_include(const directive& line) {
-    return line.name == "include" || line.name == "include_next" || line.name == "import";
+    return line.name == "include" || line.name == "include_next" || line.name == "import" ||
+           line.name == "embed";
 }
 
 /// One reading of one file.
@@ -103,7 +104,9 @@ private:
         if (is_include(line))
             write_include(in, line);
         else
-            write(with_has_include_answered(in, line) + '\n');
+            write(file_tests_.rewritten(line, [&](auto operand) {
+                return answer_file_test(in, line, operand);
+            }) + '\n');
         if (is_marked)
             write(fmt::format("#undef YOKE_WHICH_{0}\n#define YOKE_WHICH_{0} {1}\n", line.first_word(),
                               serial_of(line)));
@@ -126,17 +129,28 @@ private:
         if (line.words.size() > 1 && line.words[1].kind == token_kind::literal) in.label = line.words[1].text;
     }
 
-    std::string with_has_include_answered(const inclusion& in, const directive& line) const {
-        std::vector<text_edit> edits;
-        const std::vector<token>& words = line.words;
-        for (std::size_t at = 0; at + 2 < words.size(); ++at) {
-            if (words[at].text != "__has_include" || words[at + 1].text != "(") continue;
-            const auto header = leading_header_name(text_from(words[at + 2], line));
-            if (!header) continue;
-            edits.push_back({words[at].text, ""});
-            edits.push_back({*header, files_.find(*header, in.folder) ? "1" : "0"});
+    /// What stands for the operand of a `__has_include`; empty if that is not known yet.
+    std::string answer_file_test(const inclusion& in, const directive& line, std::span<const token> operand) {
+        if (const auto header = leading_header_name(text_of(operand)))
+            return files_.find(*header, in.folder) ? "1" : "0";
+        return line.has_expression() ? computed_file_test(in, line, operand, {}) : "";
+    }
+
+    /// An expression over each #define that a macro in `operand` may have.
+    std::string computed_file_test(const inclusion& in, const directive& line, std::span<const token> operand,
+                                   macro_choices choices) {
+        const auto [text, open_name] = expand(in, line, operand, choices);
+        if (open_name.empty()) {
+            const auto header = leading_header_name(text);
+            return !header ? text : files_.find(*header, in.folder) ? "1" : "0";
         }
-        return edited(line.text, std::move(edits));
+        std::string answer = "(";
+        for (const directive* candidate : macros_.candidates(open_name)) {
+            choices[open_name] = candidate;
+            answer += fmt::format("YOKE_WHICH_{} == {} ? ", open_name, serial_of(*candidate));
+            answer += computed_file_test(in, line, operand, choices) + " : ";
+        }
+        return answer + "0)";
     }
 
     void write_include(const inclusion& in, const directive& line) {
@@ -156,8 +170,13 @@ private:
                                  source_.name, max_includes);
     }
 
-    /// Tries each #define that a macro in the line may have, and leaves the choice to the compiler.
-    void write_computed_include(const inclusion& in, const directive& line, macro_choices choices) {
+    struct expansion {
+        std::string text;
+        std::string_view open_name; ///< The first macro for which no #define has been chosen; it gets marked.
+    };
+
+    expansion expand(const inclusion& in, const directive& line, std::span<const token> words,
+                     const macro_choices& choices) {
         count_include();
         std::string_view open_name;
         const macro_lookup lookup = [&](std::string_view name) -> const directive* {
@@ -166,17 +185,22 @@ private:
                 open_name = known.front()->first_word();
             return nullptr;
         };
-        const std::string text = expand_macros(line.words, lookup, expansion_steps_).value_or("");
+        std::string text = expand_macros(words, lookup, expansion_steps_).value_or("");
         if (expansion_steps_ == 0 || choices.size() > max_choices)
-            fail<argument_error>(
-                "{}: the macros in the #include on line {} are too many or too long to follow", in.label,
-                in.line_of(line));
+            fail<argument_error>("{}: the macros in the #{} on line {} are too many or too long to follow",
+                                 in.label, line.name, in.line_of(line));
+        if (!open_name.empty()) marked_.insert(open_name);
+        return {std::move(text), open_name};
+    }
+
+    /// Tries each #define that a macro in the line may have, and leaves the choice to the compiler.
+    void write_computed_include(const inclusion& in, const directive& line, macro_choices choices) {
+        const auto [text, open_name] = expand(in, line, line.words, choices);
         if (open_name.empty()) {
             const auto header = leading_header_name(text);
             return header ? write_header(in, line, *header)
                           : write_error(in, line, fmt::format("#include needs a file name, not '{}'", text));
         }
-        marked_.insert(open_name);
         write("#if 0\n");
         for (const directive* candidate : macros_.candidates(open_name)) {
             write(fmt::format("#elif defined({0}) && YOKE_WHICH_{0} == {1}\n", open_name,
@@ -229,6 +253,7 @@ private:
     include_files& files_;
     std::set<std::string_view> marked_;
     macro_knowledge macros_;
+    file_tests file_tests_;
     std::map<const directive*, std::size_t> serials_;
     std::set<const include_file*> written_files_;
     std::vector<const include_file*> open_files_;

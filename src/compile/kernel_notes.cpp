@@ -15,6 +15,27 @@ Enum read_enum(field_reader& fields, Enum last) {
     return static_cast<Enum>(fields.number(static_cast<std::uint64_t>(last)));
 }
 
+void put_members(std::string& notes, const std::vector<element_member>& members) {
+    put_field(notes, members.size());
+    for (const element_member& each : members) {
+        put_field(notes, each.name);
+        put_field(notes, each.offset);
+        put_enum(notes, each.scalar);
+        put_field(notes, each.count);
+    }
+}
+
+std::vector<element_member> read_member_list(field_reader& fields) {
+    std::vector<element_member> members(fields.count());
+    for (element_member& each : members) {
+        each.name = fields.text();
+        each.offset = fields.number();
+        each.scalar = read_enum(fields, scalar_type::f64);
+        each.count = fields.number();
+    }
+    return members;
+}
+
 } // namespace
 
 std::string encode_notes(const kernel_notes& built) {
@@ -32,6 +53,7 @@ std::string encode_notes(const kernel_notes& built) {
         put_field(notes, declared.is_const ? 1U : 0U);
         put_enum(notes, declared.element.scalar);
         put_field(notes, declared.element.size);
+        put_members(notes, declared.members);
         put_field(notes, built.offset_arguments[index].value_or(0)); // an offset is never the first argument
     }
     return notes;
@@ -52,6 +74,7 @@ std::optional<kernel_notes> decode_notes(std::string_view notes) {
         declared.is_const = fields.number(1) == 1;
         declared.element.scalar = read_enum(fields, scalar_type::f64);
         declared.element.size = fields.number();
+        declared.members = read_member_list(fields);
         const auto offset = static_cast<unsigned>(fields.number(2 * built.parameters.size()));
         built.offset_arguments.push_back(offset == 0 ? std::nullopt : std::optional(offset));
     }

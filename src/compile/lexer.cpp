@@ -43,22 +43,34 @@ public:
 private:
     char peek(std::size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\n'; }
 
-    /// Compilers let blanks stand between the backslash and the line break.
     bool skip_continuation() {
-        if (peek() != '\\') return false;
-        std::size_t length = 1;
-        while (is_blank(peek(length))) ++length;
-        if (peek(length) != '\n') return false;
-        at_ = std::min(text_.size(), at_ + length + 1);
-        return true;
+        const std::size_t length = peek() == '\\' ? splice_length(text_.substr(at_)) : 0;
+        at_ += length;
+        return length > 0;
+    }
+
+    /// The length of the blank that comes next; else 0. Clang takes Unicode's spaces for blanks too.
+    std::size_t blank_length() const {
+        if (static_cast<unsigned char>(peek()) < 0x80) return is_blank(peek()) ? 1 : 0;
+        const std::string_view next = text_.substr(at_, 3);
+        if (next.starts_with("\xC2\x85") || next.starts_with("\xC2\xA0")) return 2;
+        constexpr std::array<std::string_view, 7> others{"\xE1\x9A\x80", "\xE1\xA0\x8E", "\xE2\x80\xA8",
+                                                         "\xE2\x80\xA9", "\xE2\x80\xAF", "\xE2\x81\x9F",
+                                                         "\xE3\x80\x80"};
+        const bool is_typographic = next.size() == 3 && next >= "\xE2\x80\x80" && next <= "\xE2\x80\x8A";
+        return is_typographic || std::ranges::count(others, next) > 0 ? 3 : 0;
+    }
+
+    void skip_rest_of_line() {
+        while (peek() != '\n')
+            if (!skip_continuation()) ++at_;
     }
 
     bool skip_space() {
-        if (is_blank(peek())) {
-            ++at_;
+        if (const std::size_t length = blank_length(); length > 0) {
+            at_ += length;
         } else if (peek() == '/' && peek(1) == '/') {
-            while (peek() != '\n')
-                if (!skip_continuation()) ++at_;
+            skip_rest_of_line();
         } else if (peek() == '/' && peek(1) == '*') {
             const std::size_t end = text_.find("*/", at_ + 2);
             result_.has_open_comment = end == std::string_view::npos;
@@ -87,12 +99,13 @@ private:
             return token_kind::punctuation;
         }
         const bool is_number = is_decimal_digit(first);
-        while (is_word_letter(peek()) || (is_number && peek() == '.')) ++at_;
+        while ((is_word_letter(peek()) && blank_length() == 0) || (is_number && peek() == '.')) ++at_;
         return is_number ? token_kind::number : token_kind::identifier;
     }
 
     void read_line(std::vector<token>& tokens) {
         bool follows_space = at_ > 0;
+        const std::size_t first = tokens.size();
         while (peek() != '\n') {
             if (skip_space()) {
                 follows_space = true;
@@ -101,6 +114,10 @@ private:
                 const token_kind kind = skip_token();
                 tokens.push_back({text_.substr(start, at_ - start), kind, follows_space});
                 follows_space = false;
+                // Clang lets no comment start in the text of a warning.
+                if (tokens.size() == first + 2 && tokens[first].text == "#" &&
+                    tokens.back().text == "warning")
+                    skip_rest_of_line();
             }
         }
     }
@@ -157,6 +174,13 @@ lexed_text lex_as_one_line(std::string_view text) {
 
 bool is_identifier(std::string_view text) {
     return !text.empty() && !is_decimal_digit(text.front()) && std::ranges::all_of(text, is_word_letter);
+}
+
+std::size_t splice_length(std::string_view text) {
+    if (!text.starts_with('\\')) return 0;
+    std::size_t length = 1;
+    while (length < text.size() && is_blank(text[length])) ++length;
+    return length == text.size() ? length : text[length] == '\n' ? length + 1 : 0;
 }
 
 std::vector<std::size_t> pair_brackets(std::span<const token> tokens) {

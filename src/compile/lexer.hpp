@@ -35,6 +35,7 @@ struct directive {
 
     bool opens_conditional() const { return name == "if" || name == "ifdef" || name == "ifndef"; }
     bool is_alternative() const { return name == "else" || name.starts_with("elif"); }
+    bool has_expression() const { return name == "if" || name == "elif"; }
     bool ends_branch() const { return is_alternative() || name == "endif"; }
     std::string_view first_word() const { return words.empty() ? std::string_view() : words.front().text; }
 };
@@ -62,13 +63,23 @@ struct lexed_text {
     }
 };
 
-/// Accepts any text whose lines end with '\n'. The result views `text`.
+/// Accepts any text whose lines end with '\n', but reads it as a compiler does only if it has been through
+/// `with_plain_spelling`. The result views `text`.
 lexed_text lex(std::string_view text);
 
 /// Like `lex`, but a line break is a space and nothing is a directive.
 lexed_text lex_as_one_line(std::string_view text);
 
 bool is_identifier(std::string_view text);
+
+/// The length of the backslash and line break that `text` starts with; else 0. Compilers let blanks stand
+/// between the two.
+std::size_t splice_length(std::string_view text);
+
+/// The text from the first of `words` to the last, of which there is at least one.
+inline std::string_view text_of(std::span<const token> words) {
+    return {words.front().text.data(), words.back().text.data() + words.back().text.size()};
+}
 
 /// For each token, the index of the bracket that pairs with it; its own index if none does.
 std::vector<std::size_t> pair_brackets(std::span<const token> tokens);

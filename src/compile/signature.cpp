@@ -51,6 +51,9 @@ void add_parameter(signature& found, const ocl::arg_info& info) {
     const std::string element = is_pointer ? info.type.substr(0, info.type.rfind('*')) : info.type;
     const auto built_in = built_in_type(element);
     added.element = built_in.value_or(element_type{scalar_type::opaque, 1});
+    if (built_in)
+        added.members = {{.scalar = built_in->scalar,
+                          .count = element.ends_with('3') ? 3 : built_in->size / size_of(built_in->scalar)}};
     const bool is_settled = built_in || element == "void" || added.kind == parameter_kind::unsupported;
     found.unresolved_types.push_back(is_settled ? "" : element);
     found.parameters.push_back(std::move(added));
@@ -101,10 +104,12 @@ void resolve_types(const device_compiler& compiler, const lexed_text& text, sign
     for (std::size_t index = 0; index < found.parameters.size(); ++index) {
         parameter& declared = found.parameters[index];
         const std::string& type = found.unresolved_types[index];
-        if (const auto known = resolved.find(type); known != resolved.end())
-            declared.element = known->second;
-        else if (!type.empty() && declared.kind == parameter_kind::value)
+        if (const auto known = resolved.find(type); known != resolved.end()) {
+            declared.element = known->second.element;
+            declared.members = known->second.members;
+        } else if (!type.empty() && declared.kind == parameter_kind::value) {
             declared.kind = parameter_kind::unsupported;
+        }
     }
 }
 

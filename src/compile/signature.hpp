@@ -23,7 +23,7 @@ struct signature {
 signature read_signature(const device_compiler& compiler, const ocl::program& program,
                          const std::string& name);
 
-/// Sets the `element` of the parameters whose types are not built in.
+/// Sets the `element` and `members` of the parameters whose types are not built in.
 void resolve_types(const device_compiler& compiler, const lexed_text& text, signature& found);
 
 } // namespace yoke::detail

@@ -3,6 +3,8 @@
 #include "compile/lexer.hpp"
 #include "compile/source_state.hpp"
 
+#include <array>
+
 namespace yoke {
 namespace detail {
 namespace {
@@ -68,6 +70,15 @@ std::string take_option_word(std::string_view& text) {
     return word;
 }
 
+/// Whether Clang takes the option as a file to read or a folder to search.
+bool names_a_file(std::string_view option) {
+    option.remove_prefix(std::min(option.size(), option.find_first_not_of('-')));
+    constexpr std::array<std::string_view, 14> starts{
+        "include",     "imacros",   "isystem", "iquote", "idirafter", "iprefix",          "iwithprefix",
+        "ivfsoverlay", "embed-dir", "config",  "Wp,",    "fmodule",   "fimplicit-module", "mlink-"};
+    return std::ranges::any_of(starts, [&](std::string_view start) { return option.starts_with(start); });
+}
+
 void add_option(source_state& state, const std::string& word, std::string_view& rest) {
     if (word.starts_with("-D") || word.starts_with("-I")) {
         const std::string operand = word.size() > 2 ? word.substr(2) : take_option_word(rest);
@@ -80,6 +91,11 @@ void add_option(source_state& state, const std::string& word, std::string_view& 
                        equals == std::string::npos ? "1" : operand.substr(equals + 1));
         return;
     }
+    if (word.starts_with('-') && names_a_file(word))
+        fail<argument_error>(
+            "the compiler option {} would have the driver read files that yoke cannot see; use "
+            "-I for a folder and #include for a file",
+            string_literal(word));
     // Drivers split options in different ways, and the cache would not see a file that one of them names.
     const auto is_plain = [](char letter) { return letter > ' ' && letter != '\'' && letter != '\\'; };
     if (!word.starts_with('-') || !std::ranges::all_of(word, is_plain))

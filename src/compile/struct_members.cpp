@@ -1,39 +1,68 @@
 #include "compile/struct_members.hpp"
 
+#include "compile/function_uses.hpp"
+
 #include <fmt/core.h>
+
+#include <utility>
 
 namespace yoke::detail {
 namespace {
 
 constexpr std::size_t max_struct_nesting = 32;
+constexpr std::size_t max_member_paths = 2000;
 
-/// The code without qualifiers, and without anything like `name(...)`: attributes, and macros for them.
-std::vector<token> bare_declarations(const lexed_text& text) {
-    const std::vector<std::size_t> partners = pair_brackets(text.code);
-    std::vector<token> code;
-    for (std::size_t at = 0; at < text.code.size(); ++at) {
-        const token& word = text.code[at];
-        if (word.is_identifier() && at + 1 < text.code.size() && text.code[at + 1].text == "(")
-            at = partners[at + 1];
-        else if (!word.is_one_of({"const", "volatile"}))
-            code.push_back(word);
+/// For each code token, the innermost branch that it is in.
+std::vector<std::optional<std::size_t>> branches_of_tokens(const lexed_text& text) {
+    std::vector<std::optional<std::size_t>> branches;
+    std::vector<std::optional<std::size_t>> open(1);
+    for (std::size_t index = 0; index < text.directives.size(); ++index) {
+        const directive& line = text.directives[index];
+        branches.resize(line.position, open.back());
+        if (line.ends_branch() && open.size() > 1) open.pop_back();
+        if (line.opens_conditional() || line.is_alternative()) open.emplace_back(index);
     }
-    return code;
+    branches.resize(text.code.size(), open.back());
+    return branches;
 }
 
 } // namespace
 
-struct_members::struct_members(const lexed_text& text)
-    : code_(bare_declarations(text)), partners_(pair_brackets(code_)) {
+struct_members::struct_members(const lexed_text& text) {
+    for (const directive& line : text.directives)
+        if (line.name == "define")
+            macros_.try_emplace(line.first_word(), true).first->second &=
+                line.words.size() < 2 || is_attribute(line.words[1]);
+    keep_declarations(text);
+    partners_ = pair_brackets(code_);
     for (std::size_t at = 0; at < code_.size(); ++at) {
         if (code_[at].is_one_of({"struct", "union"})) {
             read_struct(at, 0);
         } else if (code_[at].text == "typedef") {
-            for (const auto& [declarator, type] : read_declaration(++at, 0)) {
-                const std::size_t brackets = std::min(declarator.size(), declarator.find('['));
-                if (declarator != type)
-                    members_.insert({declarator.substr(0, brackets), {declarator.substr(brackets), type}});
-            }
+            for (member& alias : read_declaration(++at, 0))
+                if (std::string name = std::exchange(alias.name, ""); !name.empty() && name != alias.type)
+                    members_.emplace(std::move(name), std::move(alias));
+        }
+    }
+}
+
+/// Leaves out the bodies of functions, qualifiers, attributes, and anything else like `name(...)`.
+void struct_members::keep_declarations(const lexed_text& text) {
+    const std::vector<std::size_t> partners = pair_brackets(text.code);
+    const std::vector<branch> branches = branches_of_tokens(text);
+    const auto is_followed_by = [&](std::size_t at, std::string_view next) {
+        return at + 1 < text.code.size() && text.code[at + 1].text == next;
+    };
+    for (std::size_t at = 0; at < text.code.size(); ++at) {
+        const token& word = text.code[at];
+        const auto macro = macros_.find(word.text);
+        if (word.is_identifier() && is_followed_by(at, "(")) {
+            at = partners[at + 1];
+            const bool is_in_a_head = !code_.empty() && code_.back().is_one_of({"struct", "union", "enum"});
+            if (!is_in_a_head && is_followed_by(at, "{")) at = partners[at + 1];
+        } else if (!word.is_one_of({"const", "volatile"}) && (macro == macros_.end() || !macro->second)) {
+            code_.push_back(word);
+            branches_.push_back(branches[at]);
         }
     }
 }
@@ -47,57 +76,82 @@ std::string struct_members::read_struct(std::size_t& at, std::size_t depth) {
     }
     if (at + 1 >= code_.size() || code_[at + 1].text != "{") return type;
     const std::size_t end = partners_[++at];
-    while (depth < max_struct_nesting && ++at < end)
-        for (const auto& [declarator, member_type] : read_declaration(at, depth + 1))
-            members_.insert({type, {declarator.empty() ? "" : '.' + declarator, member_type}});
+    while (depth < max_struct_nesting && at + 1 < end) {
+        for (member& each : read_declaration(++at, depth + 1)) {
+            each.is_unreadable = each.type.empty() && (each.name.empty() || macros_.contains(each.name));
+            members_.emplace(type, std::move(each));
+        }
+    }
     at = std::max(at, end);
     return type;
 }
 
 std::vector<struct_members::member> struct_members::read_declaration(std::size_t& at, std::size_t depth) {
     std::vector<member> declared(1);
+    if (at < code_.size()) declared[0].name_branch = branches_[at];
     std::string type;
+    branch type_branch;
     for (; at < code_.size() && !code_[at].is_one_of({";", "}"}); ++at) {
         const token& word = code_[at];
-        std::string& declarator = declared.back().step;
+        member& last = declared.back();
         if (word.is_one_of({"struct", "union"})) {
+            type_branch = branches_[at];
             type = read_struct(at, depth);
         } else if (word.is_identifier()) {
             // Of several words, the last is the name and the one before it the type.
-            if (!declarator.empty() && declared.size() == 1) type = declarator;
-            declarator = word.text;
+            if (!last.name.empty() && declared.size() == 1) {
+                type = last.name;
+                type_branch = last.name_branch;
+            }
+            last = {.name = std::string(word.text), .name_branch = branches_[at]};
         } else if (word.text == ",") {
             declared.emplace_back();
         } else if (word.is_one_of({"[", "{"})) {
-            if (word.text == "[") declarator += "[0]";
+            last.dimensions += word.text == "[" ? 1 : 0;
             at = partners_[at];
         } else if (word.text == "*") {
             type = "*"; // a pointer has no members
-            declarator.clear();
+            last.name.clear();
         }
     }
-    for (member& each : declared) each.type = type;
+    for (member& each : declared) {
+        each.type = type;
+        each.type_branch = type_branch;
+    }
     return declared;
 }
 
-bool struct_members::collect(const std::string& type, const std::string& path, std::set<std::string>& found,
+bool struct_members::collect(const member& from, std::string path, branch_set branches,
+                             std::vector<member_path>& found, std::size_t depth,
                              std::size_t& steps_left) const {
-    const auto [first, last] = members_.equal_range(type);
-    if (first == last) found.insert(path);
+    if (steps_left == 0 || depth > 2 * max_struct_nesting || found.size() > max_member_paths) return false;
+    --steps_left;
+    if (from.name_branch) branches.insert(*from.name_branch);
+    const auto take = [&](const std::string& step) {
+        found.push_back({path, step, branches});
+        path += step;
+    };
+    if (from.is_unreadable) {
+        take("");
+        return true;
+    }
+    if (!from.name.empty()) take('.' + from.name);
+    for (std::size_t left = std::min(from.dimensions, max_struct_nesting); left > 0; --left) take("[0]");
+    if (from.type_branch) branches.insert(*from.type_branch);
+    const auto [first, last] = members_.equal_range(from.type);
     return std::all_of(first, last, [&](const auto& entry) {
-        --steps_left;
-        return steps_left > 0 && collect(entry.second.type, path + entry.second.step, found, steps_left);
+        return collect(entry.second, path, branches, found, depth + 1, steps_left);
     });
 }
 
-std::set<std::string> struct_members::paths(const std::string& type) const {
-    std::set<std::string> found;
-    std::size_t steps_left = 1000;
+std::vector<member_path> struct_members::paths(const std::string& type) const {
     // A pointer to arrays has a type like "float[4]".
-    std::string path;
-    for (auto brackets = std::ranges::count(type, '['); brackets > 0; --brackets) path += "[0]";
-    return collect(type.substr(0, type.find('[')), path, found, steps_left) ? found
-                                                                            : std::set<std::string>{""};
+    const member whole{.dimensions = static_cast<std::size_t>(std::ranges::count(type, '[')),
+                       .type = type.substr(0, type.find('['))};
+    std::vector<member_path> found;
+    std::size_t steps_left = 20 * max_member_paths;
+    if (!collect(whole, "", {}, found, 0, steps_left)) found.clear();
+    return found;
 }
 
 } // namespace yoke::detail

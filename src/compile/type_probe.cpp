@@ -1,57 +1,58 @@
 #include "compile/type_probe.hpp"
 
 #include "compile/struct_members.hpp"
+#include "compile/text_edits.hpp"
 #include "compile/type_names.hpp"
 #include "compile/type_probe.cl.hpp"
 #include "yoke/ocl/queue.hpp"
 
 #include <fmt/core.h>
 
-#include <bit>
-
 namespace yoke::detail {
 namespace {
 
 static_assert(static_cast<int>(scalar_type::f64) == 11, "type_probe.cl knows the scalar types by number");
 
-/// For each type, the paths of the members to look at. With none, only its size is asked.
-using type_questions = std::map<std::string, std::set<std::string>>;
+/// For each type, the paths to ask about apart from the type itself.
+using type_questions = std::map<std::string, std::vector<member_path>>;
 
-/// The text, after which the built-in types have their own meanings again, whatever a `#define float double`
-/// has said.
-std::string with_types_restored(const lexed_text& text) {
-    std::string restored(text.text);
+/// The text, in which each branch that a question depends on defines a macro if it is taken. After it the
+/// built-in types have their own meanings again, whatever a `#define float double` has said.
+std::string prepared_text(const lexed_text& text, const type_questions& questions) {
+    branch_set branches;
+    for (const auto& [type, paths] : questions)
+        for (const member_path& path : paths) branches.insert(path.branches.begin(), path.branches.end());
+    std::vector<text_edit> marks;
+    for (const std::size_t branch : branches)
+        marks.push_back(
+            insert_after(text.directives[branch].text, fmt::format("\n#define YOKE_TAKEN_{}", branch)));
+    std::string prepared = edited(text.text, std::move(marks));
     for (const directive& line : text.directives)
         if (line.name == "define" && !line.words.empty() &&
             (built_in_type(line.first_word()) || line.words[0].is_one_of({"signed", "unsigned"})))
-            restored += fmt::format("#undef {}\n", line.first_word());
-    return restored;
+            prepared += fmt::format("#undef {}\n", line.first_word());
+    return prepared;
 }
 
-std::string probe_text(std::string_view text, const type_questions& questions) {
-    std::string body;
-    for (const auto& [type, paths] : questions) {
-        body += fmt::format("    *yoke_answer++ = sizeof({});\n    *yoke_answer++ = 0", type);
-        for (const std::string& path : paths)
-            body += fmt::format(" | YOKE_SCALAR_BIT((*(__typeof__({})*)0){})", type, path);
-        body += ";\n";
-    }
-    return fmt::format("{}{}__kernel void yoke_probe(__global unsigned long* yoke_answer) {{\n{}}}\n", text,
-                       embedded::type_probe_cl, body);
+std::string question_text(std::size_t number, const std::string& type, const member_path& path) {
+    std::string condition;
+    for (const std::size_t branch : path.branches)
+        condition += fmt::format(" && defined(YOKE_TAKEN_{})", branch);
+    const std::string parent = fmt::format("(*(__typeof__({})*)0){}", type, path.parent);
+    const std::string offset =
+        path.step.starts_with('.')
+            ? fmt::format("__builtin_offsetof(__typeof__({}), {})", parent, path.step.substr(1))
+            : "0";
+    return fmt::format("#if 1{}\n    YOKE_ANSWER({}, {}{}, {})\n#endif\n", condition, number, parent,
+                       path.step, offset);
 }
 
-/// Adds the answers to `found`. Returns false if the compiler refuses a question.
-bool ask_compiler(const device_compiler& compiler, std::string_view text, const type_questions& questions,
-                  std::map<std::string, element_type>& found) {
-    const ocl::program program = compiler.try_compile(probe_text(text, questions));
-    if (!program) return false;
-    struct answer {
-        cl_ulong size;
-        cl_ulong scalar_bits;
-    };
-    std::vector<answer> answers(questions.size());
-    const std::size_t bytes = answers.size() * sizeof(answer);
-    const ocl::buffer buffer(compiler.context, bytes);
+std::vector<path_answer> run_probe(const device_compiler& compiler, const ocl::program& program,
+                                   std::size_t count) {
+    std::vector<path_answer> answers(count);
+    const std::size_t bytes = answers.size() * sizeof(path_answer);
+    const ocl::buffer buffer(compiler.context, bytes, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
+                             answers.data());
     const ocl::queue queue(compiler.context, compiler.device);
     const ocl::kernel probe(program, "yoke_probe");
     probe.set_args(buffer);
@@ -63,31 +64,47 @@ bool ask_compiler(const device_compiler& compiler, std::string_view text, const 
         queue.finish(); // the read must not outlive `answers`
         throw;
     }
+    return answers;
+}
 
-    auto next = answers.begin();
+/// Adds the answers to `found`. Returns false if the compiler refuses a question.
+bool ask_compiler(const device_compiler& compiler, const lexed_text& text, const type_questions& questions,
+                  std::map<std::string, type_layout>& found) {
+    std::string body;
+    std::size_t count = 0;
     for (const auto& [type, paths] : questions) {
-        const auto [size, bits] = *next++;
-        const int scalar = std::has_single_bit(bits) ? std::countr_zero(bits) : 0;
-        if (size != 0) found[type] = {static_cast<scalar_type>(scalar), size};
+        body += question_text(count++, type, {});
+        for (const member_path& path : paths) body += question_text(count++, type, path);
+    }
+    const ocl::program program = compiler.try_compile(
+        fmt::format("{}{}__kernel void yoke_probe(__global unsigned long* yoke_answers) {{\n{}}}\n",
+                    prepared_text(text, questions), embedded::type_probe_cl, body));
+    if (!program) return false;
+
+    const std::vector<path_answer> answers = run_probe(compiler, program, count);
+    std::span<const path_answer> rest = answers;
+    for (const auto& [type, paths] : questions) {
+        if (rest[0].size != 0) found[type] = layout_of(rest[0], paths, rest.subspan(1, paths.size()));
+        rest = rest.subspan(1 + paths.size());
     }
     return true;
 }
 
 } // namespace
 
-std::map<std::string, element_type> probe_types(const device_compiler& compiler, const lexed_text& text,
-                                                const std::set<std::string>& types) {
-    std::map<std::string, element_type> found;
+std::map<std::string, type_layout> probe_types(const device_compiler& compiler, const lexed_text& text,
+                                               const std::set<std::string>& types) {
+    std::map<std::string, type_layout> found;
     if (types.empty()) return found;
     const struct_members members(text);
-    const std::string start = with_types_restored(text);
     type_questions questions;
     for (const std::string& type : types) questions[type] = members.paths(type);
-    if (ask_compiler(compiler, start, questions, found)) return found;
-    // A type is incomplete, or a member was read from a branch that is not taken. Spare the other types.
-    for (const auto& [type, paths] : questions)
-        if (types.size() == 1 || !ask_compiler(compiler, start, {{type, paths}}, found))
-            ask_compiler(compiler, start, {{type, {}}}, found);
+    if (ask_compiler(compiler, text, questions, found)) return found;
+    // A type is incomplete, or a macro has disguised a member. Spare the other types.
+    for (const auto& [type, paths] : questions) {
+        const bool is_answered = types.size() > 1 && ask_compiler(compiler, text, {{type, paths}}, found);
+        if (!is_answered && !paths.empty()) ask_compiler(compiler, text, {{type, {}}}, found);
+    }
     return found;
 }
 

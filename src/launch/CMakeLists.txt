@@ -6,4 +6,4 @@ yoke_room(launch accumulation.cpp argument.cpp argument_check.cpp declarations.c
 
           resident_arguments.cpp resident_array.cpp
 
-          partial_launch.cpp)
+          member_match.cpp partial_launch.cpp)

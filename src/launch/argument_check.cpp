@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
 #include "launch/declarations.hpp"
+#include "launch/member_match.hpp"
 #include "launch/value_conversion.hpp"
 
 namespace yoke::detail {
@@ -12,14 +13,14 @@ bool is_single_number(element_type type) {
     return type.scalar != scalar_type::opaque && type.size == size_of(type.scalar);
 }
 
-/// A host struct cannot be seen into, so it fits a device struct or vector of its size.
+/// Whether a host struct has the size of a device struct or vector. Their members are checked apart.
 bool struct_fits(element_type host, element_type device) {
     return host.scalar == scalar_type::opaque && host.size == device.size && !is_single_number(device);
 }
 
 /// Whether an array of `host` elements that is `bytes` long can be seen as an array of `device` elements.
 bool array_fits(element_type host, std::size_t bytes, element_type device) {
-    if (device == element_type{scalar_type::opaque, 1}) return true; // void*
+    if (device.size == 1) return true; // void* and char*, which kernels cast
     if (host.scalar == scalar_type::opaque || host.scalar != device.scalar) return struct_fits(host, device);
     // Rows of three floats would be misread as float3, which takes the room of four.
     const bool strides_agree = device.size % host.size == 0 || host.size % device.size == 0;
@@ -82,11 +83,23 @@ private:
                                   use.role == argument_role::local ? "local " : "", type, advice));
     }
 
+    void check_members(std::size_t index) const {
+        const element_type given = job_[index].data.elements.type;
+        const parameter& wanted = parameters_[index];
+        const bool wants_struct = !wanted.members.empty() && !wanted.members[0].name.empty();
+        const bool may_differ =
+            given.scalar == scalar_type::opaque || (wants_struct && given.scalar != wanted.element.scalar);
+        if (!may_differ || given.size != wanted.element.size || is_single_number(wanted.element)) return;
+        if (const auto conflict = conflict_of_members(given, wanted.members))
+            refuse(index, *conflict + "; give both the same members in the same order");
+    }
+
     std::string converted_value(std::size_t index) const {
         const argument_request& use = job_[index];
         const element_type given = use.data.elements.type;
         const element_type wanted = parameters_[index].element;
         if (use.role != argument_role::value) refuse_type(index, "; pass a plain value");
+        check_members(index);
         if (given == wanted || struct_fits(given, wanted)) return use.value;
         if (!is_single_number(given) || !is_single_number(wanted)) refuse_type(index);
         std::optional<std::string> bytes =
@@ -101,6 +114,7 @@ private:
         const argument_request& use = job_[index];
         if (use.role != argument_role::local) refuse_type(index, "; pass local memory");
         const bool is_bytes = use.data.elements.type == element_type_of<std::byte>;
+        check_members(index);
         if (!is_bytes && !array_fits(use.data.elements.type, bytes_of(use), parameters_[index].element))
             refuse_type(index);
         if (bytes_of(use) == 0) refuse(index, "got 0 bytes of local memory");
@@ -116,6 +130,7 @@ private:
         const parameter& wanted = parameters_[index];
         if (use.role == argument_role::null) return;
         if (!is_data(use)) refuse_type(index, "; pass an array as in, out or inout");
+        check_members(index);
         const bool is_bare_buffer =
             use.data.on_device && use.data.elements.type == element_type{scalar_type::opaque, 1};
         if (!is_bare_buffer && !array_fits(use.data.elements.type, bytes_of(use), wanted.element))

@@ -59,25 +59,27 @@ data_type vector_type(scalar_type component, std::size_t lanes) {
     return one_lasting_copy(type);
 }
 
-data_type struct_type(const char* name, std::size_t size, std::initializer_list<member_description> members) {
+data_type struct_type(const char* name, std::size_t size, const std::vector<host_member>& members,
+                      std::initializer_list<data_type> types) {
     if (size > largest_struct)
         fail<argument_error>("struct {} has {} bytes, but an element may have at most {}; use several arrays",
                              name, size, largest_struct);
     compound_type type{.host_name = name};
     std::string member_lines;
     std::string moved;
-    for (const member_description& each : members) {
-        const std::size_t offset = round_up(type.size, alignment_of(each.type));
+    for (const data_type member_type : types) {
+        const host_member& each = members[type.members.size()];
+        const std::size_t offset = round_up(type.size, alignment_of(member_type));
         if (offset != each.offset && moved.empty())
             moved = fmt::format(", and '{}' is at byte {} on the host and {} on a device", each.name,
                                 each.offset, offset);
         const std::string selector = fmt::format("member_{}", each.name);
-        member_lines += fmt::format("    {} {}{};\n", name_of(each.type), selector,
+        member_lines += fmt::format("    {} {}{};\n", name_of(member_type), selector,
                                     each.extent == 0 ? "" : fmt::format("[{}]", each.extent));
-        type.members.push_back({each.name, selector, each.type, offset, each.extent});
-        type.size = offset + size_of(each.type) * std::max<std::size_t>(each.extent, 1);
-        type.alignment = std::max(type.alignment, alignment_of(each.type));
-        type.has_doubles = type.has_doubles || needs_fp64(each.type);
+        type.members.push_back({each.name, selector, member_type, offset, each.extent});
+        type.size = offset + size_of(member_type) * std::max<std::size_t>(each.extent, 1);
+        type.alignment = std::max(type.alignment, alignment_of(member_type));
+        type.has_doubles = type.has_doubles || needs_fp64(member_type);
     }
     type.size = round_up(type.size, type.alignment);
     if (type.size != size || !moved.empty())

@@ -3,6 +3,8 @@
 #include "fault_layer/faults.hpp"
 #include "support/expect.hpp"
 
+#include <fmt/core.h>
+
 namespace yoke::test {
 namespace {
 
@@ -158,14 +160,15 @@ void k(global const REAL* a, __global unsigned int b[], constant float3* c, loca
     using enum parameter_kind;
     using enum scalar_type;
     EXPECT_EQ(built.parameters,
-              (std::vector<parameter>{{"a", "global const float*", global_pointer, true, {f32, 4}},
-                                      {"b", "global uint*", global_pointer, false, {u32, 4}},
-                                      {"c", "constant float3*", constant_pointer, true, {f32, 16}},
-                                      {"d", "local short*", local_pointer, false, {i16, 2}},
-                                      {"e", "global void*", global_pointer, false, {opaque, 1}},
-                                      {"n", "ulong", value, false, {u64, 8}},
-                                      {"v", "uchar16", value, false, {u8, 16}},
-                                      {"h", "global half*", global_pointer, false, {f16, 2}}}));
+              (std::vector<parameter>{
+                  {"a", "global const float*", global_pointer, true, {f32, 4}, {{"", 0, f32, 1}}},
+                  {"b", "global uint*", global_pointer, false, {u32, 4}, {{"", 0, u32, 1}}},
+                  {"c", "constant float3*", constant_pointer, true, {f32, 16}, {{"", 0, f32, 3}}},
+                  {"d", "local short*", local_pointer, false, {i16, 2}, {{"", 0, i16, 1}}},
+                  {"e", "global void*", global_pointer, false, {opaque, 1}, {}},
+                  {"n", "ulong", value, false, {u64, 8}, {{"", 0, u64, 1}}},
+                  {"v", "uchar16", value, false, {u8, 16}, {{"", 0, u8, 16}}},
+                  {"h", "global half*", global_pointer, false, {f16, 2}, {{"", 0, f16, 1}}}}));
     EXPECT_EQ(built.required_work_group, (std::array<std::size_t, 3>{4, 2, 1}));
     EXPECT_EQ(built.local_memory, ocl::kernel(built.program, "k").work_group(best_rig().device).local_memory);
     // PoCL 5 reports 0 for this kernel.
@@ -216,17 +219,68 @@ kernel void k(global real* a, real b, global point* c, global const body* d, str
     EXPECT_EQ(built.form, sliced);
 }
 
+std::string members_of(const parameter& declared) {
+    std::string text;
+    for (const element_member& each : declared.members)
+        text += fmt::format("{}@{}:{}*{} ", each.name, each.offset, name_of(each.scalar), each.count);
+    return text;
+}
+
+TEST(signature, one_probe_finds_the_members_in_the_branches_that_are_taken) {
+    if (ran_with_faults()) return;
+    const auto built = best_rig().build(R"(
+#define PACKED __attribute__((packed))
+#define VECTOR(type, n) type##n
+#define MORE int more;
+#ifdef __cplusplus
+extern "C" {
+#endif
+#if COMPLEX
+typedef struct { float re, im; } number;
+#elif !defined(WIDE)
+typedef float3 number;
+#else
+typedef struct { long low, high; } number;
+#endif
+typedef enum { red, green } colour;
+typedef struct { short x; char y; } corner;
+typedef struct {
+    number length;
+#ifdef DEBUG
+    int line;
+#endif
+    corner corners[2];
+    VECTOR(int, 2) grid[2][3];
+    colour shade;
+    union { float f; uint bits; };
+    struct { uchar tag; } inner;
+} shape;
+typedef struct PACKED { char a; uint b; } PACKED tight;
+typedef struct { float first; MORE } partly;
+#ifdef __cplusplus
+}
+#endif
+void helper(void) { typedef struct { int other; } tight; }
+kernel void k(global number* a, global shape* b, tight c, global partly* d, colour e) {})");
+    EXPECT_EQ(faults::calls("clBuildProgram"), 2U);
+    EXPECT_EQ(members_of(built.parameters[0]), "@0:float*3 ");
+    EXPECT_EQ(
+        members_of(built.parameters[1]),
+        "length@0:float*3 corners[0].x@16:short*1 corners[0].y@18:char*1 corners[1].x@20:short*1 "
+        "corners[1].y@22:char*1 grid@24:int*12 shade@72:opaque*4 bits@76:opaque*4 inner.tag@80:uchar*1 ");
+    EXPECT_EQ(members_of(built.parameters[2]), "a@0:char*1 b@1:uint*1 ");
+    EXPECT_EQ(members_of(built.parameters[3]), "first@0:float*1 ");
+    EXPECT_EQ(built.parameters[3].element, (element_type{scalar_type::opaque, 8}));
+    EXPECT_NE(built.parameters[4].element.scalar, scalar_type::opaque);
+    EXPECT_EQ(detail::decode_notes(detail::encode_notes(built)).value().parameters, built.parameters);
+}
+
 TEST(signature, a_type_that_cannot_be_probed_spares_the_others) {
     const auto built = best_rig().build(R"(
 typedef float real;
 struct hidden;
-struct varying { float a;
-#ifdef MORE
-    float b;
-#endif
-};
-kernel void k(global real* a, global struct hidden* b, global struct varying* c) {})");
-    EXPECT_EQ(elements_of(built), (std::vector<std::string>{"float", "a 1-byte struct", "a 4-byte struct"}));
+kernel void k(global real* a, global struct hidden* b) {})");
+    EXPECT_EQ(elements_of(built), (std::vector<std::string>{"float", "a 1-byte struct"}));
 }
 
 TEST(signature, images_and_samplers_are_unsupported) {

@@ -155,6 +155,72 @@ constant char in_a_string[] = "\
         4321);
 }
 
+TEST_F(includes, a_changed_header_makes_another_kernel_however_the_include_is_spelt) {
+    const std::string name = '"' + folder.path("my value.h") + '"';
+    const std::string start = '"' + folder.path();
+    const std::vector<std::string> spellings{"%:include " + name,
+                                             "?\?=include " + name,
+                                             "#inc\\\nlude " + name,
+                                             "#inc\\ \t\nlu?\?/\nde " + name,
+                                             "%\\\n:include " + name,
+                                             "#include " + start + "/my \\\nval\\\nue.h\"",
+                                             "/\\\n* a comment */ # /* and\n another *\\\n/ include " + name,
+                                             "/* a comment *\\\n/\n#include " + name + "\n/* */",
+                                             "#\xC2\xA0include\xE2\x80\x83" + name,
+                                             "#warning see kernels/*.h\n#include " + name + "\n/* */",
+                                             "%:define JOIN(a, b) a %:%: b\n#define NAME " + name +
+                                                 "\n#include JOIN(NA, ME)"};
+    std::string all = "enum { VALUE = 0\n";
+    for (const std::string& spelling : spellings) {
+        folder.write("my value.h", "+ 1");
+        const kernel before(main_file(spelling), "k");
+        folder.write("my value.h", "+ 2");
+        EXPECT_NE(kernel(main_file(spelling), "k"), before) << spelling;
+        all += spelling + '\n';
+    }
+    const auto lines = std::ranges::count(all, '\n');
+    EXPECT_EQ(value_of(main_file(all + "+ 100 * __LINE__ + 10000 * sizeof(\"%:?\\\n?=\") };")),
+              2 * std::ssize(spellings) + 100 * (lines + 1) + 60000);
+}
+
+TEST_F(includes, has_include_is_answered_from_the_include_folders_through_macros_too) {
+    folder.write("lib/here.h", "");
+    const source text = main_file(R"(
+#ifdef __has_include
+#define HAS(name) __has_include(name)
+#else
+#define HAS(name) 0
+#endif
+#define ALSO_HAS HAS
+#ifdef OTHER
+#define HEADER <gone.h>
+#else
+#define HEADER <here.h>
+#endif
+enum { VALUE = 0
+#if HAS(<here.h>) && !HAS("gone.h")
++ 1
+#endif
+#if defined(__has_include) && __has_include(HEADER) && ALSO_HAS(HEADER)
++ 20
+#endif
+#if !defined(__has_include_next) && !defined(__has_embed)
++ 300
+#endif
+};)");
+    EXPECT_EQ(value_of(text.include_folder(folder.path("lib"))), 321);
+}
+
+TEST_F(includes, other_ways_for_a_driver_to_read_a_file_are_refused) {
+    const std::string name = '"' + folder.write("a.h", "1") + "\"\n";
+    EXPECT_TRUE(fails_to_build(main_file("%:include_next " + name + "#im\\\nport " + name + "#embed " + name),
+                               {"#include_next is not", "#import is not", "#embed is not"}));
+    for (const char* option :
+         {"-includea.h", "--include=a.h", "-imacrosa.h", "-isystem/usr", "-iquote.", "-Wp,-include,a.h"})
+        EXPECT_TRUE(
+            throws<argument_error>([&] { return main_file("").options(option); }, {option, "use -I"}));
+}
+
 TEST_F(includes, only_those_that_the_device_comes_to_must_be_sound) {
     folder.write("device.h", "#define VALUE 5\n");
     folder.write("open.h", "#if 1\n");

@@ -1,5 +1,6 @@
 #include "compile/includes.hpp"
 #include "compile/lexer.hpp"
+#include "compile/plain_spelling.hpp"
 #include "fuzz/fuzz_target.hpp"
 #include "support/scratch_folder.hpp"
 #include "yoke/base/error.hpp"
@@ -26,7 +27,10 @@ void yoke::test::fuzz(std::string_view input) {
             const lexed_text lexed = lex(followed);
             require(lexed.directives.size() == 1 && lexed.code.size() == 1, "a define is one line");
         }
-        const lexed_text main = lex(*state_of(text).text);
+        const std::string plain = with_plain_spelling(*state_of(text).text);
+        require(std::ranges::count(plain, '\n') == std::ranges::count(*state_of(text).text, '\n'),
+                "lines keep their numbers");
+        const lexed_text main = lex(plain);
         const std::string whole = self_contained_text(state_of(text.include_folder(folder.path())));
         const lexed_text lexed = lex(whole);
         require(std::ranges::count(lexed.directives, "include", &directive::name) == 0, "no include is left");

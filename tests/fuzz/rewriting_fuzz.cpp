@@ -18,6 +18,8 @@ void yoke::test::fuzz(std::string_view input) {
     for (const std::string& rewritten : {split.with_evident_offsets(), split.with_offsets(parameters)})
         require(std::ranges::count(rewritten, '\n') == lines, "lines keep their numbers");
     require(std::has_single_bit(assumed_alignment(text)), "an alignment is a power of two");
-    require(!struct_members(text).paths("t").empty(), "a type has at least one path");
+    for (const member_path& path : struct_members(text).paths("t"))
+        require(path.branches.empty() || *path.branches.rbegin() < text.directives.size(),
+                "a branch is a directive");
     require(!declares_program_variables(text) || text.code.size() > 1, "a variable has a type and a name");
 }

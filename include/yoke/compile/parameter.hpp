@@ -3,11 +3,26 @@
 #include "yoke/base/element_type.hpp"
 
 #include <string>
+#include <vector>
 
 namespace yoke {
 
 /// How a kernel takes an argument. Images, samplers, pipes and queues are `unsupported`.
 enum class parameter_kind { value, global_pointer, constant_pointer, local_pointer, unsupported };
+
+/// `count` numbers of one type that follow one another in an element.
+struct element_member {
+    /// The way to it, as in "mass", "position.x" or "corners[2].y". Empty for an element that is no struct.
+    std::string name;
+    std::size_t offset = 0; ///< In bytes, from the start of the element.
+
+    /// `opaque` stands for `count` bytes that any data fits: a pointer, a `bool`, an enumeration, a union of
+    /// several types, or a struct whose members are not known.
+    scalar_type scalar = scalar_type::opaque;
+    std::size_t count = 1; ///< 3 for a `float3`, and 8 for a `float2[4]`.
+
+    friend bool operator==(const element_member&, const element_member&) = default;
+};
 
 /// One parameter of a kernel, as a device's compiler sees it.
 struct parameter {
@@ -18,6 +33,11 @@ struct parameter {
 
     /// The value, or what the pointer points to. `void` and incomplete structs are {opaque, 1}.
     element_type element;
+
+    /// The innermost members of `element` by rising offset, at most 4,096 of them. A number or vector has
+    /// one, without a name, and `void` has none. Padding is left out, and so are members that a macro
+    /// declares.
+    std::vector<element_member> members;
 
     friend bool operator==(const parameter&, const parameter&) = default;
 };

@@ -28,18 +28,11 @@ struct data_type {
     friend YOKE_API const char* name_of(data_type type) noexcept; ///< In OpenCL C.
 };
 
-struct member_description {
-    const char* name;
-    data_type type;
-    std::size_t offset;
-    std::size_t extent; ///< Of a C array; else 0.
-};
-
 YOKE_API data_type vector_type(scalar_type component, std::size_t lanes);
 
-/// Throws `argument_error` if a device would lay these members out in another way.
-YOKE_API data_type struct_type(const char* name, std::size_t size,
-                               std::initializer_list<member_description> members);
+/// `types` are those of `members`. Throws `argument_error` if a device would lay them out in another way.
+YOKE_API data_type struct_type(const char* name, std::size_t size, const std::vector<host_member>& members,
+                               std::initializer_list<data_type> types);
 
 /// What a device computes with: `bool`, integers of 8 to 64 bits, `float` and `double`.
 template <class T>
@@ -62,22 +55,10 @@ inline constexpr std::size_t lanes_of = sizeof(T) / sizeof(component_t<T>);
 
 /// `cl_float4` and its kin, `std::complex`, or a `std::array` of 2, 4, 8 or 16 numbers.
 template <class T>
-concept short_vector = (std::is_class_v<T> || std::is_union_v<T>) && std::is_trivially_copyable_v<T> &&
-                       element_type_of<T>.scalar != scalar_type::opaque && number<component_t<T>> &&
-                       (lanes_of<T> == 2 || lanes_of<T> == 4 || lanes_of<T> == 8 || lanes_of<T> == 16);
-
-/// What YOKE_STRUCT declares: a struct's type, and those of its members.
-template <class Struct, class... Members>
-struct registration {
-    using self = Struct;
-    data_type type;
-};
-
-template <class T>
-using registration_of = decltype(yoke_registration(static_cast<const T*>(nullptr)));
-
-template <class T>
-concept registered_struct = std::is_same_v<typename registration_of<T>::self, T>;
+concept short_vector =
+    (std::is_class_v<T> || std::is_union_v<T>) && std::is_trivially_copyable_v<T> &&
+    scalar_type_of<std::remove_cv_t<T>>() != scalar_type::opaque && number<component_t<T>> &&
+    (lanes_of<T> == 2 || lanes_of<T> == 4 || lanes_of<T> == 8 || lanes_of<T> == 16);
 
 template <class T>
 concept element = number<T> || registered_struct<T> || short_vector<T>;
@@ -90,13 +71,25 @@ data_type type_of() {
     if constexpr (number<T>) {
         return scalar_of<T>;
     } else if constexpr (registered_struct<T>) {
-        static const data_type type = yoke_registration(static_cast<const T*>(nullptr)).type;
+        static const data_type type = yoke_registration(static_cast<const T*>(nullptr)).type();
         return type;
     } else {
         static const data_type type = vector_type(scalar_of<component_t<T>>, lanes_of<T>);
         return type;
     }
 }
+
+/// What YOKE_STRUCT declares: a struct and its members.
+template <class Struct, class... Members>
+struct registration {
+    using self = Struct;
+    const char* name;
+    std::vector<host_member> members;
+
+    data_type type() const {
+        return struct_type(name, sizeof(Struct), members, {type_of<std::remove_extent_t<Members>>()...});
+    }
+};
 
 template <class Member>
 struct typed_member {
@@ -110,16 +103,17 @@ registration<Struct, Members...> register_struct(const char* name, typed_member<
                   "YOKE_STRUCT takes a plain struct");
     static_assert((element<std::remove_extent_t<Members>> && ...),
                   "a member must be a number, a vector, a registered struct, or a C array of one of those");
-    return {struct_type(name, sizeof(Struct),
-                        {{members.name, type_of<std::remove_extent_t<Members>>(), members.offset,
-                          std::extent_v<Members>}...})};
+    return {name,
+            {host_member{element_type_of<std::remove_extent_t<Members>>, 0, members.name, members.offset,
+                         std::extent_v<Members>}...}};
 }
 
 } // namespace yoke::detail
 
-/// Lets arrays and expressions hold a struct of at most 256 bytes. Write it after the struct, in the same
-/// namespace, and name every member in order: `YOKE_STRUCT(trade, desk, value);`. The first use throws
-/// `argument_error` if a device would lay the members out in another way than the host does.
+/// Lets arrays and expressions hold a struct of at most 256 bytes, and `run` check each of its members. Write
+/// it after the struct, in the same namespace, and name every member in order: `YOKE_STRUCT(trade, desk,
+/// value);`. The first array of it throws `argument_error` if a device would lay the members out in another
+/// way than the host does.
 #define YOKE_STRUCT(name, ...)                                                                               \
     [[maybe_unused]] inline auto yoke_registration(const name*) {                                            \
         return ::yoke::detail::register_struct<name>(#name YOKE_RESCAN(YOKE_MEMBERS(name, __VA_ARGS__)));    \
