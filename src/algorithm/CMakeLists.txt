@@ -7,11 +7,12 @@ yoke_room(algorithm
   select/joining.cpp select/keeping.cl select/select.cpp select/select_cpu.cl select/select_gpu.cl
   sort/gathering.cpp sort/key_order.cl sort/onesweep.cl sort/radix_sort.cpp sort/sort.cpp sort/sort_common.cl
   sort/sort_cpu.cl sort/sort_gpu.cl sort/sort_tile.cl sort/splitters.cpp
-  device/kernel_form.cpp device/lone_item.cl device/look_back.cl
+  device/kernel_form.cpp device/lone_item.cl device/look_back.cl device/pairwise.cl
   device/shaped_program.cpp device/tuning.cpp device/warp.cl
 
   reduce/fold.cl reduce/partials.cpp reduce/reduce.cpp reduce/reduce_cpu.cl reduce/reduce_gpu.cl
   reduce/exact_sum.cl reduce/exact_sum.cpp reduce/in_order.cl reduce/in_order.cpp
+  reduce/moments.cpp reduce/vectors.cpp
   move/binned_move.cpp move/binning.cl move/gather.cpp move/indirect_copy.cl move/scatter.cl
   random/random.cl random/random.cpp search/search.cpp
 )

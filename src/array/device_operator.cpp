@@ -1,6 +1,9 @@
 #include "array/device_operator.hpp"
 
+#include "array/operation_text.hpp"
 #include "base/fail.hpp"
+
+#include <algorithm>
 
 namespace yoke::detail {
 namespace {
@@ -15,6 +18,11 @@ bool reads_only_operands(const graph& body, const expression_program& program) {
 bool is_short_enough(const expression_program& program) {
     return program.parameter_bytes() <= most_operator_bytes &&
            program.steps().nodes.size() <= most_operator_steps;
+}
+
+bool has_floating_numbers(data_type type) {
+    if (type.compound == nullptr) return is_floating(type);
+    return std::ranges::any_of(type.compound->members, has_floating_numbers, &compound_type::member::type);
 }
 
 } // namespace
@@ -36,6 +44,10 @@ device_operator::device_operator(graph body, data_type operands)
             "has {} and {}; write it as a yoke::function",
             most_operator_steps, most_operator_bytes, program_.steps().nodes.size(),
             program_.parameter_bytes());
+}
+
+bool device_operator::rounds() const {
+    return has_floating_numbers(operands_);
 }
 
 std::string device_operator::text() const {

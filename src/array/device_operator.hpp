@@ -24,6 +24,10 @@ public:
     static bool can_be(const graph& body);
 
     bool needs_fp64() const { return program_.needs_fp64(); }
+
+    /// Whether the operands have floating numbers, so that the grouping may change the rounding.
+    bool rounds() const;
+
     std::string text() const;
 
     /// Appends bytes that differ whenever the text does. The values of scalars are in neither.

@@ -1,4 +1,5 @@
 #include "algorithm/breadth.hpp"
+#include "fault_layer/faults.hpp"
 
 #include <bit>
 #include <cmath>
@@ -113,6 +114,82 @@ TEST(variance, keeps_its_digits_far_from_zero) {
         EXPECT_TRUE(
             throws<yoke::argument_error>([&] { yoke::variance(y.slice(0, 1), 1); }, {"variance", "1"}));
     }
+}
+
+TEST(variance, of_integers_needs_no_fp64_and_neither_do_their_mean_and_quantiles) {
+    if (yoke::test::ran_with_faults()) return;
+    yoke::test::faults::hide_fp64(nullptr);
+    const array<int> x(weighted_workers({1, 2}), {2, 4, 4, 4, 5, 5, 7, 10});
+    EXPECT_EQ(yoke::mean(x), 5.125);
+    EXPECT_EQ(yoke::quantile(x, 0.5), 4.5);
+    EXPECT_EQ(yoke::variance(x), 251.0 / 8 - 5.125 * 5.125);
+}
+
+/// Of n elements, of which one lies `gap` from the others, the variance is gap^2 (n - 1) / n^2.
+template <class T>
+void check_variance_at_the_limits() {
+    constexpr T least = std::numeric_limits<T>::min();
+    constexpr T most = std::numeric_limits<T>::max();
+    for (const auto& [usual, odd] : {std::pair(most, T(most - 1)), {least, T(least + 1)}, {least, most}}) {
+        const auto gap = static_cast<double>(static_cast<long double>(usual) - odd);
+        for (const std::size_t size : {2, 1000}) {
+            std::vector<T> host(size, usual);
+            host.front() = odd;
+            EXPECT_DOUBLE_EQ(yoke::variance(array<T>(weighted_workers({1}), host)),
+                             gap * gap * double(size - 1) / double(size * size));
+        }
+    }
+}
+
+TEST(variance, of_integers_keeps_its_digits_at_the_limits_of_their_type) {
+    check_variance_at_the_limits<std::int32_t>();
+    check_variance_at_the_limits<std::int64_t>();
+    if (std::getenv("YOKE_TEST_LARGE") == nullptr) return;
+    check_variance_at_the_limits<std::uint16_t>();
+    check_variance_at_the_limits<std::uint32_t>();
+    check_variance_at_the_limits<std::uint64_t>();
+}
+
+TEST_P(fold, complex_numbers_have_sums_and_means) {
+    using number = std::complex<float>;
+    for (const std::size_t size : {0, 1, 1025, 3000}) {
+        std::vector<number> host(size);
+        for (std::size_t i = 0; i < size; ++i) host[i] = {float(i), 1 - float(i % 7)};
+        const array<number> z(weighted_workers({1, 2}), host);
+        const number total = std::accumulate(host.begin(), host.end(), number());
+        EXPECT_EQ(yoke::sum(z), total);
+        if (size != 0) {
+            EXPECT_EQ(yoke::mean(z), total / float(size));
+        }
+    }
+}
+
+TEST(folding, complex_numbers_are_multiplied_as_such_and_scanned) {
+    using number = std::complex<float>;
+    using numbers = std::vector<number>;
+    const array<number> z(weighted_workers({1}), numbers{{1, 2}, {3, -1}, {0, 4}});
+    EXPECT_EQ(yoke::product(z), number(-20, 20));
+    EXPECT_EQ(yoke::dot(z, z), number(-11, -2));
+    EXPECT_EQ(yoke::sum(z, yoke::reproducible), number(4, 5));
+    EXPECT_EQ(yoke::inclusive_scan(z).to_vector(), (numbers{{1, 2}, {4, 1}, {4, 5}}));
+    EXPECT_EQ(yoke::exclusive_scan(z, 10).to_vector(), (numbers{{10, 0}, {11, 2}, {14, 1}}));
+}
+
+TEST(folding, vectors_are_added_lane_by_lane_and_integer_lanes_in_64_bits) {
+    const yoke::team workers = weighted_workers({1});
+    const auto points = array<cl_float4>::filled(workers, 100, {{1, 2, -3, 0.5F}});
+    using floats = std::array<float, 4>;
+    EXPECT_EQ(std::bit_cast<floats>(yoke::sum(points)), (floats{100, 200, -300, 50}));
+    EXPECT_EQ(std::bit_cast<floats>(yoke::dot(points, points)), (floats{100, 400, 900, 25}));
+
+    using bytes = std::array<std::int8_t, 2>;
+    using totals = std::array<std::int64_t, 2>;
+    const array<bytes> x(workers, std::vector<bytes>{{100, -128}, {100, -128}, {1, 1}});
+    EXPECT_EQ(yoke::sum(x), (totals{201, -255}));
+    EXPECT_EQ(yoke::dot(x, x), (totals{20'001, 32'769}));
+    EXPECT_EQ(yoke::mean(x), (std::array{67.0, -85.0}));
+    EXPECT_EQ(yoke::reduce_by_key(array<int>(workers, {7, 7, 8}), x).values.to_vector(),
+              (std::vector<totals>{{200, -256}, {1, 1}}));
 }
 
 template <class T>

@@ -172,6 +172,10 @@ TEST(reduction, the_mean_of_integers_does_not_overflow) {
     EXPECT_EQ(yoke::mean(array<std::uint64_t>::filled(workers, 3, std::uint64_t{1} << 63)), 0x1p63);
 }
 
+TEST(reduction, the_mean_of_floats_does_not_overflow) {
+    EXPECT_EQ(yoke::mean(array<float>::filled(weighted_workers({1}), 100, 0x1p127F)), 0x1p127F);
+}
+
 TEST(reduction, fewer_elements_than_workers_are_enough) {
     EXPECT_EQ(yoke::sum(array<int>(weighted_workers({1, 1, 1}), {4, 5})), 9);
 }

@@ -79,6 +79,18 @@ TEST(spread_scan, of_floats_keeps_a_first_negative_zero) {
     EXPECT_EQ(mpi::exclusive_scan(x, 10).to_vector(), (std::vector{10.0F, 10.0F, 10.5F, 12.5F}));
 }
 
+TEST(spread_scan, and_the_sum_take_vectors) {
+    using pair = std::array<float, 2>;
+    const auto x = in_uneven_pieces(full_cluster(), std::vector<pair>(20, {1, -2}));
+    EXPECT_EQ(sum(x), (pair{20, -40}));
+    const std::vector<pair> inclusive = mpi::inclusive_scan(x).to_vector();
+    const std::vector<pair> exclusive = mpi::exclusive_scan(x, pair{1, -2}).to_vector();
+    std::vector<pair> expected(20);
+    for (std::size_t i = 0; i < 20; ++i) expected[i] = {float(i + 1), -2 * float(i + 1)};
+    EXPECT_EQ(inclusive, expected);
+    EXPECT_EQ(exclusive, expected);
+}
+
 /// Sorts `keys` with their positions as values, which lie in other shares, and compares with the host.
 void expect_stable_sort(const mpi::cluster& ranks, const std::vector<float>& keys, sort_order direction) {
     std::vector<int> order(keys.size());

@@ -1,31 +1,78 @@
 /// Reductions. Each reads its array or expression once, with no temporary array, and waits for the result.
 ///
-/// Integer sums and products are 64-bit and wrap round. Floating ones are accumulated in the element type, in
-/// short runs that keep the rounding error small. They are the same on every call with the same devices and
+/// Integer sums and products are 64-bit and wrap round. Floating ones are accumulated in the element type,
+/// sums with the small error of pairwise summation. They are the same on every call with the same devices and
 /// split, and may differ in the last digits otherwise. A floating minimum or maximum passes over NaNs, and is
 /// NaN only if every element is.
+///
+/// Sums, products and means also take complex numbers, and vectors lane by lane. Where lanes are integers,
+/// the result is a `std::array` of what each lane would give.
 #pragma once
 
-#include "yoke/array/operators.hpp"
+#include "yoke/array/compound.hpp"
+
+#include <array>
 
 namespace yoke {
 namespace detail {
 
-enum class reduction { sum, product, min, max, argmin, argmax };
+enum class reduction { sum, product, min, max, argmin, argmax, complex_product };
 
 /// Writes a value of type `total_t` for a sum or product, of the element type for a minimum or maximum, and a
 /// `std::size_t` for a position.
 YOKE_API void reduce(reduction kind, graph values, void* result);
-YOKE_API double mean_of(graph values);
 
-/// These two take floating values.
-YOKE_API double variance_of(graph values, std::size_t correction);
-YOKE_API void exact_sum(graph values, void* result);
+/// Writes a value of type `mean_t`.
+YOKE_API void mean_of(const graph& values, void* result);
+YOKE_API double variance_of(const graph& values, std::size_t correction);
+
+/// Takes floating values.
+YOKE_API void exact_sum(const graph& values, void* result);
 
 template <class T>
-using total_t = std::conditional_t<
-    std::is_floating_point_v<T>, T,
-    std::conditional_t<std::is_signed_v<T> || std::is_same_v<T, char>, std::int64_t, std::uint64_t>>;
+concept floating_element =
+    element_type_of<T>.scalar == scalar_type::f32 || element_type_of<T>.scalar == scalar_type::f64;
+
+/// An array or expression of vectors, or of complex numbers with floating parts.
+template <class A>
+concept vector_array = array_like<A> && short_vector<value_t<A>> &&
+                       (floating_element<value_t<A>> || !complex_number<value_t<A>>);
+
+template <class A>
+concept summable_array = number_array<A> || vector_array<A>;
+
+template <class T>
+struct totals_of {
+    using total =
+        std::conditional_t<std::is_signed_v<T> || std::is_same_v<T, char>, std::int64_t, std::uint64_t>;
+    using mean = double;
+};
+template <floating_element T>
+struct totals_of<T> {
+    using total = T;
+    using mean = T;
+};
+template <short_vector T>
+    requires(!floating_element<T>)
+struct totals_of<T> {
+    using total = std::array<typename totals_of<component_t<T>>::total, lanes_of<T>>;
+    using mean = std::array<double, lanes_of<T>>;
+};
+
+template <class T>
+using total_t = typename totals_of<T>::total;
+template <class T>
+using mean_t = typename totals_of<T>::mean;
+
+/// `values` in the type of their sum.
+template <summable_array A, class Total = total_t<value_t<A>>>
+expr<Total> as_totals(const A& values) {
+    if constexpr (converts_to<A, Total>) {
+        return values;
+    } else {
+        return detail::from_lanes<Total>([&](std::size_t i) { return yoke::component(values, i); });
+    }
+}
 
 template <class Result>
 Result reduce_to(reduction kind, graph values) {
@@ -37,7 +84,7 @@ Result reduce_to(reduction kind, graph values) {
 } // namespace detail
 
 /// 0 for no elements.
-template <detail::number_array A>
+template <detail::summable_array A>
 detail::total_t<value_t<A>> sum(const A& values) {
     return detail::reduce_to<detail::total_t<value_t<A>>>(detail::reduction::sum, detail::graph_of(values));
 }
@@ -47,10 +94,11 @@ inline constexpr reproducible_t reproducible{};
 
 /// The exact sum, rounded once to the nearest value, so that the same elements give the same bits on any
 /// devices, in any split and in any order. It is infinite only if an element is or the exact sum is too
-/// large, NaN if an element is or infinities of both signs meet, and +0 if it is zero.
-template <detail::number_array A>
+/// large, NaN if an element is or infinities of both signs meet, and +0 if it is zero. Floating
+/// vectors are read once for each lane.
+template <detail::summable_array A>
 detail::total_t<value_t<A>> sum(const A& values, reproducible_t /*exactly*/) {
-    if constexpr (std::is_floating_point_v<value_t<A>>) {
+    if constexpr (detail::floating_element<value_t<A>>) {
         value_t<A> total{};
         detail::exact_sum(detail::graph_of(values), &total);
         return total;
@@ -60,10 +108,11 @@ detail::total_t<value_t<A>> sum(const A& values, reproducible_t /*exactly*/) {
 }
 
 /// 1 for no elements.
-template <detail::number_array A>
+template <detail::summable_array A>
 detail::total_t<value_t<A>> product(const A& values) {
-    return detail::reduce_to<detail::total_t<value_t<A>>>(detail::reduction::product,
-                                                          detail::graph_of(values));
+    using kind = detail::reduction;
+    return detail::reduce_to<detail::total_t<value_t<A>>>(
+        detail::complex_array<A> ? kind::complex_product : kind::product, detail::graph_of(values));
 }
 
 /// This and the next five throw `argument_error` for no elements.
@@ -94,21 +143,22 @@ std::size_t argmax(const A& values) {
     return detail::reduce_to<std::size_t>(detail::reduction::argmax, detail::graph_of(values));
 }
 
-/// The mean of integers is a `double`, and right even where their sum would wrap round. For that, 64-bit
-/// integers are read twice.
-template <detail::number_array A>
-auto mean(const A& values) {
-    using result = std::conditional_t<std::is_floating_point_v<value_t<A>>, value_t<A>, double>;
-    return static_cast<result>(detail::mean_of(detail::graph_of(values)));
+/// It is right even where the sum would wrap round or overflow, and of integers it is a `double`. 64-bit
+/// integers are read twice, and vectors of integers lane after lane.
+template <detail::summable_array A>
+detail::mean_t<value_t<A>> mean(const A& values) {
+    detail::mean_t<value_t<A>> result{};
+    detail::mean_of(detail::graph_of(values), &result);
+    return result;
 }
 
 /// The sum of the squared deviations from the mean, over `size - correction`: pass 1 for a sample's variance.
-/// It reads the elements twice, and integers as `double`. It is NaN if an element is not finite. Throws
+/// That of integers is a `double`, right to its last digits on any device. It reads the elements twice,
+/// 32-bit integers three times and 64-bit ones six. It is NaN if an element is not finite. Throws
 /// `argument_error` unless there are more than `correction` elements.
 template <detail::number_array A>
-auto variance(const A& values, std::size_t correction = 0) {
-    using result = std::conditional_t<std::is_floating_point_v<value_t<A>>, value_t<A>, double>;
-    return static_cast<result>(detail::variance_of(detail::graph_as<result>(values), correction));
+detail::mean_t<value_t<A>> variance(const A& values, std::size_t correction = 0) {
+    return static_cast<detail::mean_t<value_t<A>>>(detail::variance_of(detail::graph_of(values), correction));
 }
 
 /// How many elements are true, or not zero.
@@ -134,6 +184,20 @@ template <detail::number_array A, detail::number_array B>
 auto dot(const A& a, const B& b) {
     using total = detail::total_t<detail::promoted_t<A, B>>;
     return yoke::sum(cast<total>(a) * cast<total>(b));
+}
+
+/// The sum of the products of vectors, lane by lane, or of complex numbers, of which none is conjugated:
+/// `dot(conj(a), b)` is the Hermitian product. One input may be plain numbers.
+template <detail::summable_array A, detail::summable_array B>
+    requires detail::vector_operands<A, B>
+auto dot(const A& a, const B& b) {
+    if constexpr (detail::number_array<A>) {
+        return yoke::sum(a * detail::as_totals(b));
+    } else if constexpr (detail::number_array<B>) {
+        return yoke::sum(detail::as_totals(a) * b);
+    } else {
+        return yoke::sum(detail::as_totals(a) * detail::as_totals(b));
+    }
 }
 
 } // namespace yoke

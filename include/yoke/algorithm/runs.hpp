@@ -1,9 +1,10 @@
 /// Scans with the user's operator, and scans and reductions over runs of equal neighbouring keys.
 ///
-/// An operator is a generic lambda or a `yoke::function` of two elements. It must be associative, but need
-/// not commute or have an identity, and its result is converted to the type of the values. The grouping
-/// depends only on the devices and the split, so floating results repeat from call to call. Each NaN key is a
-/// run of its own. Keys and values have one size and team, and no elements give no elements. To group by a
+/// An operator is a generic lambda or a `yoke::function` of two elements. It must be associative, and one
+/// that plainly is not, such as `a - b`, throws `argument_error`. It need not commute or have an identity,
+/// and its result is converted to the type of the values. The grouping is pairwise and depends only on the
+/// devices and the split, so floating results keep their digits and repeat from call to call. Each NaN key is
+/// a run of its own. Keys and values have one size and team, and no elements give no elements. To group by a
 /// key that is not in runs, call `sort_by_key` first.
 #pragma once
 
@@ -24,7 +25,8 @@ YOKE_API std::pair<storage_ptr, storage_ptr> reduce_runs(const graph& keys, cons
 template <array_like A, class Operation>
 array<value_t<A>> scan_runs_of(const graph& keys, const A& values, const Operation& operation,
                                const value_t<A>* start) {
-    return wrap<value_t<A>>(scan_runs(keys, graph_of(values), traced<value_t<A>>(operation), start));
+    return wrap<value_t<A>>(
+        scan_runs(keys, graph_of(values), traced<value_t<A>>(operation), start));
 }
 
 struct addition {
@@ -62,13 +64,13 @@ template <detail::number_array K, array_like A, class Operation>
     return detail::scan_runs_of(detail::graph_of(keys), values, operation, &start);
 }
 
-template <detail::number_array K, detail::number_array A>
+template <detail::number_array K, detail::summable_array A>
 [[nodiscard]] auto inclusive_scan_by_key(const K& keys, const A& values) {
     return yoke::inclusive_scan_by_key(keys, cast<detail::scan_t<A>>(values), detail::addition{});
 }
 
-template <detail::number_array K, detail::number_array A>
-[[nodiscard]] auto exclusive_scan_by_key(const K& keys, const A& values, detail::scan_t<A> start = 0) {
+template <detail::number_array K, detail::summable_array A>
+[[nodiscard]] auto exclusive_scan_by_key(const K& keys, const A& values, detail::scan_t<A> start = {}) {
     return yoke::exclusive_scan_by_key(keys, cast<detail::scan_t<A>>(values), start, detail::addition{});
 }
 
@@ -100,9 +102,9 @@ reduce_by_key(const K& keys, const A& values, const Operation& operation, const 
 }
 
 /// Adds up each run. As in `sum`, integer totals are 64-bit.
-template <detail::number_array K, detail::number_array A>
+template <detail::number_array K, detail::summable_array A>
 [[nodiscard]] auto reduce_by_key(const K& keys, const A& values) {
-    return yoke::reduce_by_key(keys, cast<detail::total_t<value_t<A>>>(values), detail::addition{});
+    return yoke::reduce_by_key(keys, detail::as_totals(values), detail::addition{});
 }
 
 /// The length of each run.

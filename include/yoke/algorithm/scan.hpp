@@ -1,11 +1,13 @@
 /// Prefix sums. Each queues its work and returns an array that lies where its input does.
 ///
 /// The sums have the type of the elements, and integers wrap round: scan `cast<std::int64_t>(x)` for more
-/// room, which costs no extra pass. Truth values are counted in 64 bits. The order of floating additions
-/// depends on the device, the split and on a GPU also on timing, so the last digits may differ from call to
-/// call. A NaN spreads to all later sums. No elements give no elements.
+/// room, which costs no extra pass. Truth values are counted in 64 bits, and vectors are added lane by lane.
+/// Floating sums have the small error of pairwise summation. Their grouping depends on the device, the split
+/// and on NVIDIA's cards also on timing, so the last digits may differ from call to call. A NaN spreads to
+/// all later sums. No elements give no elements.
 #pragma once
 
+#include "yoke/algorithm/reduce.hpp"
 #include "yoke/array/array.hpp"
 
 namespace yoke {
@@ -20,16 +22,16 @@ using scan_t = std::conditional_t<std::is_same_v<value_t<A>, bool>, std::uint64_
 } // namespace detail
 
 /// Element i is the sum of the elements up to and including i.
-template <detail::number_array A>
+template <detail::summable_array A>
 [[nodiscard]] array<detail::scan_t<A>> inclusive_scan(const A& values) {
     using sum = detail::scan_t<A>;
     return detail::wrap<sum>(detail::prefix_sums(detail::graph_as<sum>(values), nullptr));
 }
 
 /// Element i is `start` plus the elements before i. `start` is converted to the type of the sums.
-template <detail::number_array A, class Start = int>
-    requires std::is_arithmetic_v<Start>
-[[nodiscard]] array<detail::scan_t<A>> exclusive_scan(const A& values, Start start = 0) {
+template <detail::summable_array A, class Start = detail::scan_t<A>>
+    requires std::is_convertible_v<const Start&, detail::scan_t<A>>
+[[nodiscard]] array<detail::scan_t<A>> exclusive_scan(const A& values, const Start& start = {}) {
     using sum = detail::scan_t<A>;
     const auto first = static_cast<sum>(start);
     return detail::wrap<sum>(detail::prefix_sums(detail::graph_as<sum>(values), &first));

@@ -20,7 +20,7 @@ YOKE_API void sort_spread(graph& keys, graph* values, sort_order direction);
 namespace mpi {
 
 /// Element i is the sum of the elements of a spread expression up to and including i.
-template <detail::number_array A>
+template <detail::summable_array A>
 [[nodiscard]] array<detail::scan_t<A>> inclusive_scan(const A& values) {
     using sum = detail::scan_t<A>;
     return detail::array_access::make<array<sum>>(
@@ -28,9 +28,9 @@ template <detail::number_array A>
 }
 
 /// Element i is `start` plus the elements before i.
-template <detail::number_array A, class Start = int>
-    requires std::is_arithmetic_v<Start>
-[[nodiscard]] array<detail::scan_t<A>> exclusive_scan(const A& values, Start start = 0) {
+template <detail::summable_array A, class Start = detail::scan_t<A>>
+    requires std::is_convertible_v<const Start&, detail::scan_t<A>>
+[[nodiscard]] array<detail::scan_t<A>> exclusive_scan(const A& values, const Start& start = {}) {
     using sum = detail::scan_t<A>;
     const auto first = static_cast<sum>(start);
     return detail::array_access::make<array<sum>>(

@@ -1,6 +1,8 @@
 #include "algorithm/device/command_chain.hpp"
 #include "algorithm/device/shaped_program.hpp"
 #include "algorithm/reduce/exact_sum.cl.hpp"
+#include "algorithm/reduce/vectors.hpp"
+#include "array/operation_text.hpp"
 #include "array/spread_source.hpp"
 #include "base/sizes.hpp"
 #include "yoke/algorithm/reduce.hpp"
@@ -146,11 +148,13 @@ T sum_exactly(graph values) {
 
 } // namespace
 
-void exact_sum(graph values, void* result) {
-    if (values->type == scalar_type::f32)
-        *static_cast<float*>(result) = sum_exactly<float>(std::move(values));
-    else
-        *static_cast<double*>(result) = sum_exactly<double>(std::move(values));
+void exact_sum(const graph& values, void* result) {
+    for (std::size_t i = 0; i < lane_count(values->type); ++i) {
+        if (lane_type(values->type) == scalar_type::f32)
+            static_cast<float*>(result)[i] = sum_exactly<float>(lane_or_number(values, i));
+        else
+            static_cast<double*>(result)[i] = sum_exactly<double>(lane_or_number(values, i));
+    }
 }
 
 } // namespace yoke::detail

@@ -7,6 +7,7 @@
 //
 //   COMBINE(a, b)     the operation, for scalars and vectors
 //   SUBTOTAL          a type that holds the result of SUBTOTAL_STEPS elements
+//   SUBTOTAL_STEPS    few enough that floats lose little, and that narrow integers add up in 32 bits
 
 #define PRAGMA(words) _Pragma(#words)
 #define UNROLL(times) PRAGMA(unroll times)
@@ -45,9 +46,6 @@ EXPR_INLINE void fold_lanes(TOTAL* values, uint* positions, uint i, uint stride,
 
 #else
 
-// Two levels keep the rounding error of a floating sum small, and let narrow integers add up in 32 bits.
-#define SUBTOTAL_STEPS 256u
-
 EXPR_INLINE partial merge(partial a, partial b) {
     const partial both = {COMBINE(a.value, b.value), 0};
     return both;
@@ -56,13 +54,15 @@ EXPR_INLINE partial merge(partial a, partial b) {
 EXPR_INLINE void fold_lanes(TOTAL* values, uint* positions, uint i, uint stride, uint steps,
                             EXPR_PARAMETERS) {
     VECTOR_OF(TOTAL) total = (TOTAL)IDENTITY;
-    while (steps != 0) {
+    VECTOR_OF(TOTAL) kept[PAIRWISE_ROOM];
+    for (uint earlier = 0; steps != 0; ++earlier) {
         const uint now = min(steps, SUBTOTAL_STEPS);
         VECTOR_OF(SUBTOTAL) subtotal = (SUBTOTAL)IDENTITY;
         UNROLL(ROWS)
         for (uint step = 0; step < now; ++step, i += stride)
             subtotal = COMBINE(subtotal, CONVERT_VECTOR(SUBTOTAL, EXPR0_VECTOR(i)));
-        total = COMBINE(total, CONVERT_VECTOR(TOTAL, subtotal));
+        VECTOR_OF(TOTAL) term = CONVERT_VECTOR(TOTAL, subtotal);
+        ADD_TERM(total, term, earlier, kept, COMBINE);
         steps -= now;
     }
     STORE_VECTOR(total, values);

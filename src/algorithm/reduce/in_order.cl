@@ -2,6 +2,14 @@
 // `run` neighbouring elements, and each group of ITEMS then combines neighbours, never swapping two operands.
 // With groups of more than one, `run` is ROWS vectors.
 
+#define ROW_LENGTH 16u
+
+EXPR_INLINE op_t fold_row(uint first, uint length, OP_PARAMETERS, EXPR_PARAMETERS) {
+    op_t total = EXPR0(first);
+    for (uint i = 1; i < length; ++i) total = OP(total, EXPR0(first + i));
+    return total;
+}
+
 EXPR_INLINE op_t fold_run(uint first, uint length, OP_PARAMETERS, EXPR_PARAMETERS) {
 #if ITEMS > 1
     if (length == ROWS * EXPR_WIDTH) {
@@ -13,9 +21,16 @@ EXPR_INLINE op_t fold_run(uint first, uint length, OP_PARAMETERS, EXPR_PARAMETER
         return values[0];
     }
 #endif
-    op_t total = EXPR0(first);
-    for (uint i = 1; i < length; ++i) total = OP(total, EXPR0(first + i));
+#if PAIRWISE
+    op_t total, kept[PAIRWISE_ROOM];
+    for (uint done = 0; done < length; done += ROW_LENGTH) {
+        op_t row = fold_row(first + done, min(ROW_LENGTH, length - done), OP_ARGUMENTS, EXPR_ARGUMENTS);
+        ADD_TERM(total, row, done / ROW_LENGTH, kept, OP);
+    }
     return total;
+#else
+    return fold_row(first, length, OP_ARGUMENTS, EXPR_ARGUMENTS);
+#endif
 }
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void fold_in_order(global op_t* totals, uint count,

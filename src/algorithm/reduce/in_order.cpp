@@ -1,3 +1,4 @@
+#include "algorithm/device/pairwise.cl.hpp"
 #include "algorithm/device/shaped_program.hpp"
 #include "algorithm/reduce/in_order.cl.hpp"
 #include "array/device_operator.hpp"
@@ -19,8 +20,9 @@ array_part fold_piece(const fused_expression& fused, const expression_piece& pie
     const shaped_program shaped = build_shaped(fused, piece, [&](shaped_program& asked) {
         asked.tile = asked.form.numbers.reduce;
         asked.tile.warps = std::min(asked.tile.warps, most_shared_bytes / (32 * size));
-        return program_recipe{fmt::format("#define ITEMS {}\n{}", asked.group_size(), operation.text()),
-                              {embedded::in_order_cl},
+        return program_recipe{fmt::format("#define ITEMS {}\n#define PAIRWISE {:d}\n{}", asked.group_size(),
+                                          operation.rounds() && !asked.is_tiled(), operation.text()),
+                              {embedded::pairwise_cl, embedded::in_order_cl},
                               asked.is_tiled() ? width : 1};
     });
     const std::size_t run = shaped.is_tiled() ? shaped.tile.rows * width

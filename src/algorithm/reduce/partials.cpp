@@ -1,6 +1,7 @@
 #include "algorithm/reduce/partials.hpp"
 
 #include "algorithm/device/kernel_form.hpp"
+#include "algorithm/device/pairwise.cl.hpp"
 #include "algorithm/reduce/fold.cl.hpp"
 #include "algorithm/reduce/reduce_cpu.cl.hpp"
 #include "algorithm/reduce/reduce_gpu.cl.hpp"
@@ -14,9 +15,6 @@
 
 namespace yoke::detail {
 namespace {
-
-/// With at most this many vectors per work-item, both levels of a floating sum stay short. See fold.cl.
-constexpr std::size_t most_fold_steps = 256 * 256;
 
 bool finds_position(reduction kind) {
     return kind == reduction::argmin || kind == reduction::argmax;
@@ -88,14 +86,21 @@ private:
     unsigned width() const { return is_tiled() ? fused_.program().natural_width() : 16; }
     std::size_t slot_count() const { return groups_ * (finds_position(kind_) ? 2 : 1); }
 
+    bool adds_floats() const { return kind_ == reduction::sum && is_floating(fused_.program().type()); }
+    std::size_t subtotal_steps() const { return adds_floats() ? 16 : 256; }
+
+    /// A GPU has no registers for a pairwise total. It gets so many groups that each item has few subtotals.
+    bool adds_pairwise() const { return adds_floats() && !is_tiled(); }
+
     std::size_t group_count() const {
         const tuning& numbers = form_.numbers;
         const std::size_t count = piece_.range.size();
         const std::size_t least_work = is_tiled() ? group_size() * rows() * width() : numbers.shortest_run;
         const std::size_t enough = piece_.worker->facts().compute_units *
                                    (is_tiled() ? numbers.groups_per_unit : numbers.runs_per_unit);
-        return std::max(std::min(divide_up(count, least_work), enough),
-                        divide_up(count, most_fold_steps * width() * group_size()));
+        const std::size_t most_steps = adds_pairwise() ? count : subtotal_steps() * subtotal_steps();
+        const std::size_t fewest = divide_up(count, most_steps * width() * group_size());
+        return std::max(fewest, std::min(divide_up(count, least_work), round_up(fewest, enough)));
     }
 
     std::shared_ptr<generated_program> build() const {
@@ -104,11 +109,14 @@ private:
                                          form_.ptx ? form_.numbers.reduce.registers : 0})
             key.push_back(static_cast<char>(number));
         return fused_.build(piece_, piece_.form(width()), std::move(key), [this] {
-            return generated_text{fmt::format("#define GROUP_SIZE {}\n#define ROWS {}\n{}{}{}", group_size(),
-                                              rows(), fold_definitions(kind_, fused_.program().type()),
-                                              embedded::fold_cl,
-                                              is_tiled() ? embedded::reduce_gpu_cl : embedded::reduce_cpu_cl),
-                                  tile_options(form_, form_.numbers.reduce)};
+            return generated_text{
+                fmt::format("#define GROUP_SIZE {}\n#define ROWS {}\n#define SUBTOTAL_STEPS {}u\n"
+                            "#define PAIRWISE {:d}\n{}{}{}{}",
+                            group_size(), rows(), subtotal_steps(), adds_pairwise(),
+                            fold_definitions(kind_, fused_.program().type()), embedded::pairwise_cl,
+                            embedded::fold_cl,
+                            is_tiled() ? embedded::reduce_gpu_cl : embedded::reduce_cpu_cl),
+                tile_options(form_, form_.numbers.reduce)};
         });
     }
 

@@ -6,14 +6,14 @@
 /// total lacks what lies in earlier tiles.
 GROUP_KERNEL void reduce_tiles(uint size, uint tile_size, __global summary* summaries, __global expr1_t* keys,
                                __global op_t* totals, RUN_PARAMETERS) {
-    __local summary shared[GROUP_SIZE];
+    __local summary shared[SHARED_SIZE];
     const uint begin = get_group_id(0) * tile_size, end = begin + min(size - begin, tile_size);
     summary carry = {start, 0};
     for (uint step = begin; step < end; step += STEP_SIZE) {
         const uint first = step + get_local_id(0) * SPAN;
         stretch own;
         load_stretch(&own, first, end, RUN_ARGUMENTS);
-        summary running = scan_step(fold_stretch(&own, OP_ARGUMENTS), &carry, step != begin, end - step,
+        summary running = scan_step(fold_stretch(&own, OP_ARGUMENTS), &carry, false, step - begin, end - step,
                                     shared, OP_ARGUMENTS);
 #pragma unroll
         for (uint k = 0; k < SPAN; ++k) {

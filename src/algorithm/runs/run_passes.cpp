@@ -1,5 +1,6 @@
 #include "algorithm/runs/run_passes.hpp"
 
+#include "algorithm/device/pairwise.cl.hpp"
 #include "algorithm/runs/stretch.cl.hpp"
 #include "base/sizes.hpp"
 
@@ -26,11 +27,11 @@ shaped_program build_run_program(const run_job& job, const expression_piece& pie
     return build_shaped(job.fused, piece, [&](shaped_program& shaped) {
         shaped.tile = shaped.form.numbers.runs;
         if (size_of(type) > 16) shaped.tile.warps = 1; // Each work-item has an element in local memory.
-        return program_recipe{
-            fmt::format("#define KEYED {:d}\n#define SPAN {}\n", has_keys(job), stretch_length(shaped, type)),
-            {embedded::stretch_cl, job.file},
-            type.compound != nullptr ? 1U : 4U,
-            &job.op};
+        return program_recipe{fmt::format("#define KEYED {:d}\n#define SPAN {}\n#define PAIRWISE {:d}\n",
+                                          has_keys(job), stretch_length(shaped, type), job.op.rounds()),
+                              {embedded::pairwise_cl, embedded::stretch_cl, job.file},
+                              type.compound != nullptr ? 1U : 4U,
+                              &job.op};
     });
 }
 

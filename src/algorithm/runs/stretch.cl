@@ -92,14 +92,23 @@ EXPR_INLINE summary fold_stretch(const stretch* own, OP_PARAMETERS) {
     return total;
 }
 
-/// Each work-item passes the summary of its stretch in a step that has `count` elements, or at least a whole
-/// step's. It gets that of all before it, starting with `carry`, which then moves on past the step. Without
-/// `has_carry`, the first work-item gets `carry` back, but nothing includes it.
-EXPR_INLINE summary scan_step(summary own, summary* carry, bool has_carry, uint count,
+// A floating carry that took in one step after the other would be rounded at each. So steps are joined in
+// batches, and the batches pairwise. That takes these places in `shared`, after one for each work-item.
+#define BATCH 8
+enum { next_carry = GROUP_SIZE, first_carry, before_batch, in_batch, of_batches };
+#define SHARED_SIZE (PAIRWISE ? of_batches + PAIRWISE_ROOM : GROUP_SIZE)
+#define JOIN_SUMMARIES(a, b) join(a, b, OP_ARGUMENTS)
+
+/// Each work-item passes the summary of its stretch in a step that follows `done` elements, and has `count`
+/// or at least a whole step's. It gets that of all before it, starting with `carry`, which then moves on past
+/// the step. Without `has_first_carry`, the first step's first work-item gets `carry` back, but nothing
+/// includes it.
+EXPR_INLINE summary scan_step(summary own, summary* carry, bool has_first_carry, uint done, uint count,
                               __local summary* shared, OP_PARAMETERS) {
-    const uint item = get_local_id(0);
+    const uint item = get_local_id(0), last = (min(count, (uint)STEP_SIZE) - 1) / SPAN;
+    const bool has_carry = has_first_carry || done != 0;
     summary before = *carry;
-    if (item == 0 && has_carry) own = join(before, own, OP_ARGUMENTS);
+    if (!PAIRWISE && item == 0 && has_carry) own = join(before, own, OP_ARGUMENTS);
 #if GROUP_SIZE > 1
     for (uint distance = 1; distance < GROUP_SIZE; distance *= 2) {
         shared[item] = own;
@@ -110,8 +119,30 @@ EXPR_INLINE summary scan_step(summary own, summary* carry, bool has_carry, uint 
     shared[item] = own;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (item != 0) before = shared[item - 1];
-    own = shared[(min(count, (uint)STEP_SIZE) - 1) / SPAN];
+    if (!PAIRWISE) own = shared[last];
+#endif
+#if PAIRWISE
+    if (item != 0 && has_carry) before = join(*carry, before, OP_ARGUMENTS);
+    if (GROUP_SIZE == 1 || item == last) {
+        const uint steps = done / STEP_SIZE;
+        if (steps == 0) shared[first_carry] = shared[before_batch] = *carry;
+        if (steps % BATCH != 0) own = join(shared[in_batch], own, OP_ARGUMENTS);
+        shared[in_batch] = own;
+        if (steps % BATCH == BATCH - 1) {
+            ADD_TERM(own, own, steps / BATCH, (shared + of_batches), JOIN_SUMMARIES);
+            if (has_first_carry) own = join(shared[first_carry], own, OP_ARGUMENTS);
+            shared[before_batch] = own;
+        } else if (has_first_carry || steps >= BATCH) {
+            own = join(shared[before_batch], own, OP_ARGUMENTS);
+        }
+        if (GROUP_SIZE > 1) shared[next_carry] = own;
+    }
+#endif
+#if GROUP_SIZE > 1
     barrier(CLK_LOCAL_MEM_FENCE);
+#if PAIRWISE
+    own = shared[next_carry];
+#endif
 #endif
     *carry = own;
     return before;
@@ -120,7 +151,7 @@ EXPR_INLINE summary scan_step(summary own, summary* carry, bool has_carry, uint 
 /// Slot 0 of `summaries` stands for the earlier pieces, and each of the other `tiles` slots for a tile. Joins
 /// each slot with those before it, and counts heads from the start of the piece. Runs as one group.
 GROUP_KERNEL void scan_summaries(__global summary* summaries, uint tiles, OP_PARAMETERS) {
-    __local summary shared[GROUP_SIZE];
+    __local summary shared[SHARED_SIZE];
     summary carry = summaries[0];
     carry.heads = 0;
     for (uint step = 0; step < tiles; step += STEP_SIZE) {
@@ -139,7 +170,7 @@ GROUP_KERNEL void scan_summaries(__global summary* summaries, uint tiles, OP_PAR
         }
         summary last = own[SPAN - 1];
         if (first >= tiles) last.heads = 1; // Nothing is joined to what is not there.
-        const summary before = scan_step(last, &carry, true, tiles - step, shared, OP_ARGUMENTS);
+        const summary before = scan_step(last, &carry, true, step, tiles - step, shared, OP_ARGUMENTS);
 #pragma unroll
         for (uint k = 0; k < SPAN; ++k)
             if (first + k < tiles) summaries[1 + first + k] = join(before, own[k], OP_ARGUMENTS);

@@ -1,8 +1,10 @@
 #include "algorithm/scan/prefix_passes.hpp"
 
 #include "algorithm/device/look_back.cl.hpp"
+#include "algorithm/device/pairwise.cl.hpp"
 #include "algorithm/scan/scan_totals.cl.hpp"
 #include "algorithm/scan/tile_prefix.cl.hpp"
+#include "array/operation_text.hpp"
 #include "base/sizes.hpp"
 
 #include <fmt/core.h>
@@ -15,9 +17,10 @@ namespace {
 shaped_program build_prefix_program(const prefix_algorithm& algorithm, const fused_expression& fused,
                                     const expression_piece& piece) {
     return build_shaped(fused, piece, [&](shaped_program& shaped) {
-        program_recipe recipe{
-            fmt::format("#define sum_t {}\n{}", name_of(algorithm.sum_type), algorithm.definitions),
-            {embedded::scan_totals_cl}};
+        program_recipe recipe{fmt::format("#define sum_t {}\n#define PAIRWISE {:d}\n{}",
+                                          name_of(algorithm.sum_type), is_floating(algorithm.sum_type),
+                                          algorithm.definitions),
+                              {embedded::pairwise_cl, embedded::scan_totals_cl}};
         if (!algorithm.shared_file.empty()) recipe.files.push_back(algorithm.shared_file);
         if (!shaped.is_tiled()) {
             recipe.files.push_back(algorithm.cpu_file);

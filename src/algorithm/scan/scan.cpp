@@ -1,5 +1,6 @@
 #include "yoke/algorithm/scan.hpp"
 
+#include "algorithm/reduce/vectors.hpp"
 #include "algorithm/scan/prefix_passes.hpp"
 #include "algorithm/scan/prefix_sums.hpp"
 #include "algorithm/scan/scan_cpu.cl.hpp"
@@ -8,6 +9,7 @@
 #include "array/operation_text.hpp"
 #include "base/sizes.hpp"
 #include "base/with_number_type.hpp"
+#include "yoke/algorithm/runs.hpp"
 
 #include <fmt/core.h>
 
@@ -50,11 +52,13 @@ void scan_pieces(const fused_expression& fused, const std::vector<expression_pie
         if (i + 1 < pieces.size()) passes[i].queue_total(parts[i].buffer(), start, exclusive);
     }
     std::vector<Sum> starts{start};
+    std::conditional_t<std::is_floating_point_v<Sum>, long double, Sum> so_far = start;
     for (std::size_t i = 0; i + 1 < pieces.size(); ++i) {
         const std::uint64_t bytes = passes[i].total();
         Sum total;
         std::memcpy(&total, &bytes, sizeof total);
-        starts.push_back(starts.back() + total);
+        so_far += total;
+        starts.push_back(static_cast<Sum>(so_far));
     }
     for (std::size_t i = 0; i < pieces.size(); ++i) {
         passes[i].finish(parts[i].buffer(), starts[i], exclusive);
@@ -62,9 +66,21 @@ void scan_pieces(const fused_expression& fused, const std::vector<expression_pie
     }
 }
 
+storage_ptr vector_prefix_sums(const void* first, scan_kind kind, graph values) {
+    const data_type type = values->type;
+    const graph plus =
+        lane_by_lane(operation::add, parameter_node(type, "op_a"), parameter_node(type, "op_b"));
+    if (kind == scan_kind::exclusive) return scan_runs(nullptr, std::move(values), plus, first);
+    storage_ptr sums = scan_runs(nullptr, std::move(values), plus, nullptr);
+    if (first == nullptr) return sums;
+    return evaluate(
+        lane_by_lane(operation::add, scalar_node(type, first), array_node(std::move(sums), type)));
+}
+
 } // namespace
 
 storage_ptr prefix_sums_from(const void* first, scan_kind kind, graph values) {
+    if (values->type.compound != nullptr) return vector_prefix_sums(first, kind, std::move(values));
     const scalar_type type = values->type;
     if (element_count(values) == 0) return evaluate(std::move(values));
     const fused_expression fused({std::move(values)});

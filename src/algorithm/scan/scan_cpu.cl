@@ -1,7 +1,7 @@
 // Prefix sums of an expression, one long tile per work-item. Tiles start at multiples of four.
 
-/// Sums are kept in two levels, within a block and of whole blocks, so that floats lose few digits.
-#define BLOCK 4096
+/// Only within a block are elements added one after the other.
+#define BLOCK (PAIRWISE ? 128 : 4096)
 
 /// Writes around the caches, which saves reading each line that is about to be replaced.
 #if STREAMING && defined(__x86_64__) && defined(__clang__)
@@ -15,12 +15,13 @@
 __kernel void sum_tiles(uint size, uint tile_size, __global sum_t* totals, SCAN_PARAMETERS) {
     const uint begin = get_global_id(0) * tile_size, end = begin + min(size - begin, tile_size);
     const uint fours_end = end & ~3u;
-    sum_t total = NO_SUM;
+    sum_t total = NO_SUM, kept[PAIRWISE_ROOM];
     for (uint block = begin; block < fours_end; block += BLOCK) {
         const uint block_end = min(fours_end, block + BLOCK);
         sum4_t sum = NO_SUM;
         for (uint i = block; i < block_end; i += 4) sum += CONVERT_VECTOR(sum_t, EXPR0_VECTOR(i));
-        total += (sum.x + sum.y) + (sum.z + sum.w);
+        sum_t of_block = (sum.x + sum.y) + (sum.z + sum.w);
+        ADD_TERM(total, of_block, (block - begin) / BLOCK, kept, PLUS);
     }
     for (uint i = fours_end; i < end; ++i) total += (sum_t)EXPR0(i);
     totals[get_global_id(0)] = total;
@@ -30,7 +31,7 @@ __kernel void finish_tiles(uint size, uint tile_size, __global const sum_t* befo
     const uint begin = get_global_id(0) * tile_size, end = begin + min(size - begin, tile_size);
     const uint fours_end = end & ~3u;
     if (begin != 0) start += before_tile[get_global_id(0)];
-    sum_t in_tile = NO_SUM;
+    sum_t in_tile = NO_SUM, kept[PAIRWISE_ROOM];
     for (uint block = begin; block < fours_end; block += BLOCK) {
         const uint block_end = min(fours_end, block + BLOCK);
         const sum4_t before_block = start + in_tile;
@@ -42,7 +43,8 @@ __kernel void finish_tiles(uint size, uint tile_size, __global const sum_t* befo
                    (__global VECTOR_OF(result_t)*)(out + i));
             in_block += sums.wwww;
         }
-        in_tile += in_block.x;
+        sum_t of_block = in_block.x;
+        ADD_TERM(in_tile, of_block, (block - begin) / BLOCK, kept, PLUS);
     }
     finish_stores();
     for (uint i = fours_end; i < end; ++i) {

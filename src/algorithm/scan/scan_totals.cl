@@ -1,4 +1,4 @@
-// The middle step of a prefix sum in three kernels. Comes first in its program.
+// The middle step of a prefix sum in three kernels. Only pairwise.cl comes before it in its program.
 
 typedef VECTOR_OF(sum_t) sum4_t;
 
@@ -7,6 +7,7 @@ typedef VECTOR_OF(sum_t) sum4_t;
 
 /// Adding it changes nothing, not even the sign of a zero.
 #define NO_SUM ((sum_t) - 0.0f)
+#define PLUS(a, b) (a + b)
 
 /// Replaces each of `count` totals by the sum of those before it, and appends the sum of all.
 /// Runs as one group of up to 256 work-items.
@@ -16,17 +17,21 @@ __kernel void scan_totals(__global sum_t* totals, uint count) {
     const uint length = (count + items - 1) / items;
     const uint begin = min(count, item * length), end = min(count, begin + length);
 
-    sum_t sum = NO_SUM;
+    sum_t sum = NO_SUM, kept[PAIRWISE_ROOM];
     for (uint i = begin; i < end; ++i) {
-        const sum_t total = totals[i];
+        sum_t total = totals[i];
         totals[i] = sum;
-        sum += total;
+        ADD_TERM(sum, total, i - begin, kept, PLUS);
     }
     stretch_totals[item] = sum;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     sum_t before = NO_SUM;
-    for (uint other = 0; other < item; ++other) before += stretch_totals[other];
+    for (uint first = 0; first < item; first += 16) {
+        sum_t some = NO_SUM;
+        for (uint other = first; other < min(item, first + 16); ++other) some += stretch_totals[other];
+        before += some;
+    }
     for (uint i = begin; i < end; ++i) totals[i] += before;
     if (item == items - 1) totals[count] = before + sum;
 }

@@ -105,6 +105,43 @@ INLINE uint await(__global ulong* state, uint tile, sum_t* sum) {
     }
 }
 
+#if PAIRWISE
+
+// A floating sum that went from tile to tile would be rounded at each. So the 30 bits that its meaning leaves
+// free tell what the rounding lost: they are the leading bits of that number.
+#define MEANING_BITS 3u
+
+INLINE sum_t look_back(__global ulong* state, uint tile, sum_t total, __local warp_space* space) {
+    if (lane_id() == 0) publish(state, tile, of_tile, total);
+    sum_t distant = NO_SUM, nearby = NO_SUM;
+    uint finished = 0;
+    for (int other = (int)tile - 1 - (int)lane_id(); finished == 0; other -= WINDOW) {
+        sum_t sum = NO_SUM;
+        const uint meaning = other < 0 ? up_to_tile | 1u << 31 : await(state, other, &sum);
+        finished = (meaning & MEANING_BITS) == up_to_tile;
+        if (finished) {
+            sum_box lost = {0};
+            lost.halves[WORDS - 1] = meaning & ~MEANING_BITS;
+            distant = sum;
+            sum = lost.sum;
+        }
+#if USE_PTX
+        finished = ptx_ballot(finished);
+        warp_prefix((finished & lanes_before()) == 0 ? sum : NO_SUM, &sum, space);
+#endif
+        nearby += sum;
+    }
+#if USE_PTX
+    distant = warp_read_sum(distant, 31 - clz(finished & (0u - finished)), space);
+#endif
+    const sum_t rest = nearby + total, all = distant + rest, missing = rest - (all - distant);
+    const sum_box lost = {isfinite(missing) ? missing : NO_SUM};
+    if (lane_id() == 0) publish(state, tile, up_to_tile | (lost.halves[WORDS - 1] & ~MEANING_BITS), all);
+    return distant + nearby;
+}
+
+#else
+
 INLINE sum_t look_back(__global ulong* state, uint tile, sum_t total, __local warp_space* space) {
     if (lane_id() == 0) publish(state, tile, of_tile, total);
     sum_t before = NO_SUM;
@@ -122,6 +159,7 @@ INLINE sum_t look_back(__global ulong* state, uint tile, sum_t total, __local wa
     return before;
 }
 
+#endif
 #endif
 
 /// The tile of this group. A lone group needs no `state`.

@@ -1,4 +1,6 @@
+#include "algorithm/reduce/vectors.hpp"
 #include "algorithm/scan/prefix_sums.hpp"
+#include "array/operation_text.hpp"
 #include "base/numbers_text.hpp"
 #include "mpi/array/rank_source.hpp"
 #include "mpi/messages.hpp"
@@ -9,23 +11,30 @@
 namespace yoke::detail {
 namespace {
 
-/// Writes what this rank's sums go on from, in the bytes of an element. Integers of any size are added as
-/// `std::uint64_t`, whose low bytes wrap round as they do.
+/// Writes what this rank's sums go on from, in the bytes of an element of `type`. Integers of any size are
+/// added as `std::uint64_t`, whose low bytes wrap round as they do.
 template <class Sum>
-void write_start(const mpi::cluster& ranks, const rank_layout& layout, const graph& mine,
-                 std::span<std::byte> start) {
+void write_start(const mpi::cluster& ranks, const rank_layout& layout, const graph& mine, data_type type,
+                 const void* exclusive_start, std::byte* start) {
     const std::size_t me = ranks.rank();
     const auto nothing =
         static_cast<Sum>(-Sum{}); // Adding -0.0 changes nothing, while 0.0 would change -0.0.
-    Sum total = nothing;
+    std::array<Sum, most_lanes> total{};
+    total.fill(nothing);
     on_own_team(ranks, [&] {
-        if (mine && layout[me].end != layout.back().end) reduce(reduction::sum, mine, &total);
+        if (mine && layout[me].end != layout.back().end) reduce(reduction::sum, mine, total.data());
     });
-    const std::vector<Sum> totals = gather_on_all(ranks.state().ranks, total);
-    Sum before{};
-    std::memcpy(&before, start.data(), start.size());
-    for (std::size_t rank = 0; rank < me; ++rank) before += totals[rank];
-    std::memcpy(start.data(), &before, start.size());
+    const auto totals = gather_on_all(ranks.state().ranks, total);
+    const std::size_t size = size_of(lane_type(type));
+    for (std::size_t lane = 0; lane < lane_count(type); ++lane) {
+        Sum before = nothing;
+        if (exclusive_start != nullptr)
+            std::memcpy(&before, static_cast<const std::byte*>(exclusive_start) + lane * size, size);
+        std::conditional_t<std::is_floating_point_v<Sum>, long double, Sum> so_far = before;
+        for (std::size_t rank = 0; rank < me; ++rank) so_far += totals[rank][lane];
+        before = static_cast<Sum>(so_far);
+        std::memcpy(start + lane * size, &before, size);
+    }
 }
 
 } // namespace
@@ -39,21 +48,17 @@ graph spread_prefix_sums(const graph& values, const void* exclusive_start) {
     const std::string call =
         exclusive_start != nullptr
             ? "exclusive_scan from" +
-                  numbers_text(type, {static_cast<const char*>(exclusive_start), size_of(type)})
+                  numbers_text(lane_type(type), {static_cast<const char*>(exclusive_start), size_of(type)})
             : "inclusive_scan";
     const graph mine = own_part_of(ranks, call, values, layout);
 
     std::vector<std::byte> start(size_of(type));
-    if (exclusive_start != nullptr)
-        std::memcpy(start.data(), exclusive_start, start.size());
-    else if (type == scalar_type::f32 || type == scalar_type::f64)
-        start.back() = std::byte{0x80}; // -0.0
-    if (type == scalar_type::f32)
-        write_start<float>(ranks, layout, mine, start);
-    else if (type == scalar_type::f64)
-        write_start<double>(ranks, layout, mine, start);
+    if (lane_type(type) == scalar_type::f32)
+        write_start<float>(ranks, layout, mine, type, exclusive_start, start.data());
+    else if (lane_type(type) == scalar_type::f64)
+        write_start<double>(ranks, layout, mine, type, exclusive_start, start.data());
     else
-        write_start<std::uint64_t>(ranks, layout, mine, start);
+        write_start<std::uint64_t>(ranks, layout, mine, type, exclusive_start, start.data());
 
     storage_ptr piece;
     on_own_team(ranks, [&] {
