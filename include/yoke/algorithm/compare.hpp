@@ -18,7 +18,7 @@ bool none(const A& conditions) {
 template <array_like A, array_like B, class Equal = detail::equals>
 std::size_t mismatch(const A& a, const B& b, const Equal& equal = {}) {
     const std::size_t size = a.size() < b.size() ? a.size() : b.size();
-    return yoke::find(!equal(yoke::slice(a, 0, size), yoke::slice(b, 0, size)));
+    return yoke::find(!detail::called(equal, yoke::slice(a, 0, size), yoke::slice(b, 0, size)));
 }
 
 /// False if the sizes differ.
@@ -30,17 +30,19 @@ bool equal(const A& a, const B& b, const Equal& equal = {}) {
 /// Whether `a` would come before `b` in a dictionary.
 template <array_like A, array_like B, class Less = detail::sorts_before>
 bool lexicographical_compare(const A& a, const B& b, const Less& less = {}) {
-    const std::size_t at =
-        yoke::mismatch(a, b, [&](const auto& x, const auto& y) { return !(less(x, y) || less(y, x)); });
+    const std::size_t at = yoke::mismatch(a, b, [&](const auto& x, const auto& y) {
+        return !(detail::called(less, x, y) || detail::called(less, y, x));
+    });
     if (at == a.size() || at == b.size()) return at != b.size();
-    return yoke::any(less(yoke::slice(a, at, at + 1), yoke::slice(b, at, at + 1)));
+    return yoke::any(detail::called(less, yoke::slice(a, at, at + 1), yoke::slice(b, at, at + 1)));
 }
 
 /// True for no elements.
 template <array_like A, class Less = detail::sorts_before>
 bool is_sorted(const A& values, const Less& less = {}) {
-    return yoke::adjacent_find(values, [&](const auto& a, const auto& next) { return less(next, a); }) ==
-           values.size();
+    return yoke::adjacent_find(values, [&](const auto& a, const auto& next) {
+               return detail::called(less, next, a);
+           }) == values.size();
 }
 
 /// Whether `sort` in that direction would leave the elements as they are.
@@ -90,7 +92,8 @@ bool next_permutation(array<T>& values, const Less& less = {}) {
         return false;
     }
     const T old_pivot = values[pivot];
-    const std::size_t successor = yoke::find_last(less(expr<T>(old_pivot), detail::as_expr(values)));
+    const std::size_t successor =
+        yoke::find_last(detail::called(less, expr<T>(old_pivot), detail::as_expr(values)));
     array<T> next = values; // So that a failure leaves `values` as it was.
     next.set(pivot, values[successor]);
     next.set(successor, old_pivot);
@@ -101,7 +104,8 @@ bool next_permutation(array<T>& values, const Less& less = {}) {
 /// The same, backwards.
 template <class T, class Less = detail::sorts_before>
 bool prev_permutation(array<T>& values, const Less& less = {}) {
-    return yoke::next_permutation(values, [&](const auto& a, const auto& b) { return less(b, a); });
+    return yoke::next_permutation(values,
+                                  [&](const auto& a, const auto& b) { return detail::called(less, b, a); });
 }
 
 } // namespace yoke

@@ -1,6 +1,6 @@
 /// Reductions with the user's operator or comparison, which is a generic lambda over expressions, a
-/// `yoke::function`, or such as `std::plus<>`. It may use scalars, but no other arrays. Each call waits.
-/// NaNs get no special treatment: they are what the operator makes of them.
+/// `yoke::function`, or such as `std::plus<>` or `std::plus<int>`. It may use scalars, but no other arrays.
+/// Each call waits. NaNs get no special treatment: they are what the operator makes of them.
 #pragma once
 
 #include "yoke/algorithm/search.hpp"
@@ -17,11 +17,12 @@ YOKE_API void fold_in_order(graph values, graph operation, const void* start, vo
 /// `operation(... operation(operation(start, x0), x1) ..., xn)` with the elements converted to `T`, grouped
 /// in any way but never reordered: the operation must be associative, and need not be commutative. It is
 /// `start` for no elements. The grouping, and so the rounding, is the same on every call with the same
-/// devices and split.
+/// devices and split. Throws `argument_error` if the operation is plainly not associative, as `a - b` is not.
 template <detail::element T, array_like A, class Operation>
 T reduce(const A& values, const T& start, const Operation& operation) {
     T result = start;
-    detail::fold_in_order(detail::graph_as<T>(values), detail::traced<T>(operation), &start, &result);
+    detail::fold_in_order(detail::graph_as<T>(values), detail::traced_associative<T>(operation), &start,
+                          &result);
     return result;
 }
 
@@ -42,16 +43,18 @@ T inner_product(const A& a, const B& b, const T& start, const Add& add, const Mu
 template <array_like A, class Less>
 std::size_t argmin(const A& values, const Less& less) {
     using T = value_t<A>;
-    const auto lesser = [&](const expr<T>& a, const expr<T>& b) { return yoke::where(less(b, a), b, a); };
+    const auto lesser = [&](const expr<T>& a, const expr<T>& b) {
+        return yoke::where(detail::called(less, b, a), b, a);
+    };
     T least{};
     detail::fold_in_order(detail::graph_of(values), detail::traced<T>(lesser), nullptr, &least);
-    return yoke::find(!less(expr<T>(least), detail::as_expr(values)));
+    return yoke::find(!detail::called(less, expr<T>(least), detail::as_expr(values)));
 }
 
 /// The first element that is less than no other.
 template <array_like A, class Less>
 std::size_t argmax(const A& values, const Less& less) {
-    return yoke::argmin(values, [&](const auto& a, const auto& b) { return less(b, a); });
+    return yoke::argmin(values, [&](const auto& a, const auto& b) { return detail::called(less, b, a); });
 }
 
 } // namespace yoke

@@ -60,7 +60,7 @@ template <array_like A, class Less>
     using entry = detail::positioned_key<value_t<A>>;
     array<entry> entries = yoke::zip<entry>(keys, indices(keys.size()));
     yoke::sort(entries, [&](const expr<entry>& a, const expr<entry>& b) {
-        return less(yoke::field(a, &entry::key), yoke::field(b, &entry::key));
+        return detail::called(less, yoke::field(a, &entry::key), yoke::field(b, &entry::key));
     });
     return yoke::field(entries, &entry::position);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "yoke/array/array.hpp"
+#include "yoke/array/functor.hpp"
 #include "yoke/array/operators.hpp"
 #include "yoke/array/views.hpp"
 
@@ -37,18 +38,18 @@ expr<T> iota(std::size_t size, T start) {
 /// `make(indices(size))`, where `make` is a generic lambda or a `yoke::function`.
 template <class Make>
 auto generate(std::size_t size, const Make& make) {
-    return make(indices(size));
+    return detail::called(make, indices(size));
 }
 
 /// `map(values)`, where `map` is a generic lambda or a `yoke::function`.
 template <array_like A, class Map>
 auto transform(const A& values, const Map& map) {
-    return map(expr<value_t<A>>(values));
+    return detail::called(map, expr<value_t<A>>(values));
 }
 
 template <array_like A, array_like B, class Map>
 auto transform(const A& a, const B& b, const Map& map) {
-    return map(expr<value_t<A>>(a), expr<value_t<B>>(b));
+    return detail::called(map, expr<value_t<A>>(a), expr<value_t<B>>(b));
 }
 
 /// Changes each element that equals `old_value`, which a NaN never does.
@@ -108,7 +109,8 @@ template <array_like A, class Difference>
 [[nodiscard]] array<value_t<A>> adjacent_difference(const A& values, const Difference& difference) {
     const std::size_t size = values.size();
     if (size == 0) return values;
-    const expr<value_t<A>> rest = difference(yoke::slice(values, 1, size), yoke::slice(values, 0, size - 1));
+    const expr<value_t<A>> rest =
+        detail::called(difference, yoke::slice(values, 1, size), yoke::slice(values, 0, size - 1));
     return yoke::concatenate(yoke::slice(values, 0, 1), rest);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "yoke/array/compound.hpp"
+#include "yoke/array/functor.hpp"
 
 namespace yoke::detail {
 
@@ -36,12 +37,23 @@ auto beside(const V& value) {
     return expr<std::conditional_t<std::is_floating_point_v<T> && number<V>, T, V>>(value);
 }
 
+/// A scalar for `Less` to compare with elements of type `T`. A typed functor gets it in its own type.
+template <class Less, class T, class V>
+auto operand_for(const V& value) {
+    if constexpr (typed_functor<Less, expr<T>, expr<T>>) {
+        return expr<typename functor_form<Less>::operand>(value);
+    } else {
+        return detail::beside<T>(value);
+    }
+}
+
 /// `test(element, the next one)`.
 template <array_like A, class Test>
 expr<bool> for_neighbours(const A& values, const Test& test) {
     const std::size_t pairs = values.size() == 0 ? 0 : values.size() - 1;
-    return test(expr_of<value_t<A>>(sliced(graph_of(values), 0, pairs)),
-                expr_of<value_t<A>>(sliced(graph_of(values), values.size() - pairs, values.size())));
+    return detail::called(
+        test, expr_of<value_t<A>>(sliced(graph_of(values), 0, pairs)),
+        expr_of<value_t<A>>(sliced(graph_of(values), values.size() - pairs, values.size())));
 }
 
 } // namespace yoke::detail

@@ -40,8 +40,10 @@ T element_by_comparison(array<T> values, std::size_t rank, const Less& less) {
         const bool has_low = guess >= margin;
         const bool has_high = guess + margin < sample.size();
         const expr<T> all = values;
-        const expr<bool> is_early = less(all, expr<T>(sample[has_low ? guess - margin : 0])) && has_low;
-        const expr<bool> is_late = less(expr<T>(sample[has_high ? guess + margin : 0]), all) && has_high;
+        const expr<bool> is_early =
+            detail::called(less, all, expr<T>(sample[has_low ? guess - margin : 0])) && has_low;
+        const expr<bool> is_late =
+            detail::called(less, expr<T>(sample[has_high ? guess + margin : 0]), all) && has_high;
         const std::size_t early = yoke::count(is_early);
         array<T> between = yoke::copy_if(all, !(is_early || is_late));
         if (rank < early || rank - early >= between.size() || between.size() > values.size() / 2) break;
@@ -89,8 +91,9 @@ template <class T, class Less>
 void nth_element(array<T>& values, std::size_t n, const Less& less) {
     if (n == values.size()) return;
     const expr<T> pivot(detail::element_by_comparison(values, n, less));
-    const expr<bool> earlier = less(detail::as_expr(values), pivot);
-    values = detail::in_three_groups(values, earlier || !less(pivot, detail::as_expr(values)), earlier);
+    const expr<bool> earlier = detail::called(less, detail::as_expr(values), pivot);
+    values = detail::in_three_groups(values, earlier || !detail::called(less, pivot, detail::as_expr(values)),
+                                     earlier);
 }
 
 /// Elements, and the indices at which they were.

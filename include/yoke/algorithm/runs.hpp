@@ -26,7 +26,7 @@ template <array_like A, class Operation>
 array<value_t<A>> scan_runs_of(const graph& keys, const A& values, const Operation& operation,
                                const value_t<A>* start) {
     return wrap<value_t<A>>(
-        scan_runs(keys, graph_of(values), traced<value_t<A>>(operation), start));
+        scan_runs(keys, graph_of(values), traced_associative<value_t<A>>(operation), start));
 }
 
 struct addition {
@@ -86,7 +86,7 @@ template <detail::number_array K, array_like A, class Operation>
 [[nodiscard]] keyed_values<value_t<K>, value_t<A>> reduce_by_key(const K& keys, const A& values,
                                                                  const Operation& operation) {
     auto [first_keys, totals] = detail::reduce_runs(detail::graph_of(keys), detail::graph_of(values),
-                                                    detail::traced<value_t<A>>(operation));
+                                                    detail::traced_associative<value_t<A>>(operation));
     return {detail::wrap<value_t<K>>(std::move(first_keys)), detail::wrap<value_t<A>>(std::move(totals))};
 }
 

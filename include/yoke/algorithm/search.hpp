@@ -49,7 +49,7 @@ public:
     expr<bool> is_reached(const expr<std::int64_t>& positions, const V& values, const Less& less) const {
         const auto size = static_cast<std::int64_t>(size_);
         if (size == 0) return positions < size;
-        return positions < size && !less(values, at(positions));
+        return positions < size && !detail::called(less, values, at(positions));
     }
 
 private:
@@ -86,7 +86,7 @@ std::size_t find(const A& values, const V& value) {
 
 template <array_like A, class Predicate>
 std::size_t find_if(const A& values, const Predicate& predicate) {
-    return yoke::find(predicate(detail::as_expr(values)));
+    return yoke::find(detail::called(predicate, detail::as_expr(values)));
 }
 
 /// The first element that equals the next one.
@@ -135,13 +135,15 @@ std::size_t partition_point(const A& conditions) {
 /// The first element of `sorted` that is not less than `value`.
 template <array_like A, detail::element V, class Less = detail::sorts_before>
 std::size_t lower_bound(const A& sorted, const V& value, const Less& less = {}) {
-    return yoke::partition_point(less(detail::as_expr(sorted), detail::beside<value_t<A>>(value)));
+    return yoke::partition_point(
+        detail::called(less, detail::as_expr(sorted), detail::operand_for<Less, value_t<A>>(value)));
 }
 
 /// The first element of `sorted` that `value` is less than.
 template <array_like A, detail::element V, class Less = detail::sorts_before>
 std::size_t upper_bound(const A& sorted, const V& value, const Less& less = {}) {
-    return yoke::partition_point(!less(detail::beside<value_t<A>>(value), detail::as_expr(sorted)));
+    return yoke::partition_point(
+        !detail::called(less, detail::operand_for<Less, value_t<A>>(value), detail::as_expr(sorted)));
 }
 
 /// The same for each of many `values`, as an expression. Each worker that has some of them needs room for all
@@ -150,14 +152,15 @@ template <array_like A, array_like V, class Less = detail::sorts_before>
 expr<std::int64_t> lower_bound(const A& sorted, const V& values, const Less& less = {}) {
     const auto wanted = detail::as_expr(values);
     return detail::sorted_table<value_t<A>>(sorted, wanted).count_leading([&](const auto& element) {
-        return less(element, wanted);
+        return detail::called(less, element, wanted);
     });
 }
 
 template <array_like A, array_like V, class Less = detail::sorts_before>
 expr<std::int64_t> upper_bound(const A& sorted, const V& values, const Less& less = {}) {
-    return yoke::lower_bound(sorted, values,
-                             [&](const auto& element, const auto& wanted) { return !less(wanted, element); });
+    return yoke::lower_bound(sorted, values, [&](const auto& element, const auto& wanted) {
+        return !detail::called(less, wanted, element);
+    });
 }
 
 namespace detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "yoke/array/expr.hpp"
+#include "yoke/array/functor.hpp"
 #include "yoke/compile/source.hpp"
 
 #include <initializer_list>
@@ -17,13 +17,6 @@ struct signature_type {
 /// The first of `types` is the result's.
 YOKE_API std::shared_ptr<const device_function> make_function(const source& code, const std::string& name,
                                                               std::initializer_list<signature_type> types);
-
-/// The body of the user's binary `operation` on elements of type `T`, found by calling it on expressions.
-template <class T, class Result = T, class Operation>
-graph traced(const Operation& operation) {
-    return graph_as<Result>(operation(expr_of<T>(parameter_node(type_of<T>(), "op_a")),
-                                      expr_of<T>(parameter_node(type_of<T>(), "op_b"))));
-}
 
 } // namespace detail
 
