@@ -20,7 +20,7 @@ buffer::buffer(const ocl::context& owner, std::size_t bytes, cl_mem_flags flags,
     if (bytes == 0) detail::fail<argument_error>("a buffer needs at least 1 byte, not 0");
     detail::refuse_during_exit(call);
     cl_int code = CL_SUCCESS;
-    *this = take(clCreateBuffer(owner.get(), flags, bytes, host, &code));
+    *this = take(detail::call_driver(clCreateBuffer, owner.get(), flags, bytes, host, &code));
     if (code != CL_SUCCESS)
         detail::fail_cl(code, call,
                         detail::format_bytes(bytes) + " in " + detail::describe_handle(owner.get()));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/process_exit.hpp"
+#include "ocl/driver_lock.hpp"
 #include "yoke/ocl/device.hpp"
 
 #include <string>
@@ -33,10 +34,17 @@ inline void refuse_during_exit(const char* call) {
     if (exiting()) fail_cl_during_exit(call);
 }
 
+/// Makes a call whose status the caller handles itself.
+template <class Function, class Raw, class... Arguments>
+auto call_driver(Function function, Raw subject, Arguments... arguments) {
+    const driver_lock lock(subject);
+    return function(subject, arguments...);
+}
+
 template <class Function, class Raw, class... Arguments>
 void call_cl(const char* call, Function function, Raw subject, Arguments... arguments) {
     refuse_during_exit(call);
-    const cl_int code = function(subject, arguments...);
+    const cl_int code = call_driver(function, subject, arguments...);
     if (code != CL_SUCCESS) fail_cl(code, call, describe_handle(subject));
 }
 
@@ -44,7 +52,7 @@ template <class Function, class Raw, class... Arguments>
 auto make_cl(const char* call, Function function, Raw subject, Arguments... arguments) {
     refuse_during_exit(call);
     cl_int code = CL_SUCCESS;
-    const auto made = function(subject, arguments..., &code);
+    const auto made = call_driver(function, subject, arguments..., &code);
     if (code != CL_SUCCESS) fail_cl(code, call, describe_handle(subject));
     return made;
 }

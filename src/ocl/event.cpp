@@ -54,6 +54,14 @@ void tell_failure(cl_event raw, cl_int status) {
         detail::call_back(callback, status);
 }
 
+/// It takes no `driver_lock`, which a thread that waits for this very event may hold.
+void end_user_event(cl_event raw, cl_int status) {
+    constexpr const char* call = "clSetUserEventStatus";
+    detail::refuse_during_exit(call);
+    const cl_int code = clSetUserEventStatus(raw, status);
+    if (code != CL_SUCCESS) detail::fail_cl(code, call, detail::describe_handle(raw));
+}
+
 } // namespace
 
 event event::user(const context& owner) {
@@ -61,12 +69,12 @@ event event::user(const context& owner) {
 }
 
 void event::complete() const {
-    YOKE_CL_CALL(clSetUserEventStatus, get(), CL_COMPLETE);
+    end_user_event(get(), CL_COMPLETE);
 }
 
 void event::fail(cl_int code) const {
     if (code >= 0) detail::fail<argument_error>("an event fails with a negative code, not with {}", code);
-    YOKE_CL_CALL(clSetUserEventStatus, get(), code);
+    end_user_event(get(), code);
     tell_failure(get(), code);
 }
 
@@ -80,7 +88,10 @@ void event::wait() const {
     detail::refuse_during_exit(call);
     const cl_event raw = get();
     const detail::traced_wait waiting(*this);
-    const cl_int waited = clWaitForEvents(1, &raw);
+    const cl_int waited = [&] {
+        const detail::driver_lock lock(raw);
+        return clWaitForEvents(1, &raw);
+    }();
     // The wait may succeed although the command failed, and only the status holds the cause.
     const cl_int ended = status();
     if (ended < 0) tell_failure(raw, ended);

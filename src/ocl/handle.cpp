@@ -77,7 +77,7 @@ void handle_calls<Raw>::retain(Raw raw) {
 
 template <class Raw>
 void handle_calls<Raw>::release(Raw raw) noexcept {
-    if (!exiting()) calls_for<Raw>().release.function(raw);
+    if (!exiting()) call_driver(calls_for<Raw>().release.function, raw);
 }
 
 template <class Raw>
@@ -88,7 +88,7 @@ std::size_t handle_calls<Raw>::query(Raw raw, cl_uint name, std::size_t size, vo
     // Loaders take a null platform to mean their default one.
     const bool is_null_platform = std::same_as<Raw, cl_platform_id> && !raw;
     const cl_int code =
-        is_null_platform ? CL_INVALID_PLATFORM : call.function(raw, name, size, value, &whole);
+        is_null_platform ? CL_INVALID_PLATFORM : call_driver(call.function, raw, name, size, value, &whole);
     if (code != CL_SUCCESS)
         fail_cl(code, call.name, fmt::format("query {:#06x} of {}", name, describe_handle(raw)));
     return whole;

@@ -28,9 +28,10 @@ kernel::kernel(const ocl::program& built, const std::string& name) {
     constexpr const char* call = "clCreateKernel";
     detail::refuse_during_exit(call);
     cl_int code = CL_SUCCESS;
-    *this = take(clCreateKernel(built.get(), name.c_str(), &code));
+    *this = take(detail::call_driver(clCreateKernel, built.get(), name.c_str(), &code));
     if (code == CL_INVALID_KERNEL_NAME)
-        *this = take(clCreateKernel(built.get(), (detail::renaming_prefix + name).c_str(), &code));
+        *this = take(detail::call_driver(clCreateKernel, built.get(),
+                                         (detail::renaming_prefix + name).c_str(), &code));
     if (code == CL_SUCCESS) return;
     std::string subject = fmt::format("'{}' in {}", name, detail::describe_handle(built.get()));
     if (code == CL_INVALID_KERNEL_NAME)
@@ -57,7 +58,7 @@ work_group_info kernel::work_group(const device& target) const {
 void kernel::set_arg_bytes(unsigned index, const void* value, std::size_t bytes) const {
     constexpr const char* call = "clSetKernelArg";
     detail::refuse_during_exit(call);
-    const cl_int code = clSetKernelArg(get(), index, bytes, value);
+    const cl_int code = detail::call_driver(clSetKernelArg, get(), index, bytes, value);
     if (code != CL_SUCCESS) fail_argument(code, call, *this, index);
 }
 

@@ -121,8 +121,9 @@ void program::build(const std::string& options, const std::vector<device>& targe
     detail::refuse_during_exit(call);
     const detail::raw_handles<cl_device_id> raws(targets);
     detail::with_options_that_assemble(options, [&](const std::string& words) {
-        check_build(clBuildProgram(get(), raws.size(), raws.data(), words.c_str(), nullptr, nullptr), call,
-                    *this, words, targets);
+        check_build(detail::call_driver(clBuildProgram, get(), raws.size(), raws.data(), words.c_str(),
+                                        nullptr, nullptr),
+                    call, *this, words, targets);
     });
 }
 
@@ -138,8 +139,9 @@ void program::compile(const std::string& options, const std::vector<header>& hea
     }
     const detail::raw_handles<cl_program> raws(texts);
     const std::string words = detail::options_that_link(*this, options);
-    const cl_int code = clCompileProgram(get(), 0, nullptr, words.c_str(), raws.size(), raws.data(),
-                                         names.empty() ? nullptr : names.data(), nullptr, nullptr);
+    const cl_int code =
+        detail::call_driver(clCompileProgram, get(), 0, nullptr, words.c_str(), raws.size(), raws.data(),
+                            names.empty() ? nullptr : names.data(), nullptr, nullptr);
     if (code == CL_COMPILE_PROGRAM_FAILURE) refuse_lost_headers(distinct_logs(*this, {}), headers);
     check_build(code, call, *this, words);
 }
@@ -152,8 +154,8 @@ program program::link(const std::vector<program>& parts, const std::string& opti
     require_linker(call, owner.devices());
     const detail::raw_handles<cl_program> raws(parts);
     cl_int code = CL_SUCCESS;
-    program linked = take(clLinkProgram(owner.get(), 0, nullptr, options.c_str(), raws.size(), raws.data(),
-                                        nullptr, nullptr, &code));
+    program linked = take(detail::call_driver(clLinkProgram, owner.get(), 0, nullptr, options.c_str(),
+                                              raws.size(), raws.data(), nullptr, nullptr, &code));
     check_build(code, call, linked, options);
     return linked;
 }

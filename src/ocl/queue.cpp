@@ -43,9 +43,10 @@ event enqueue_launch(const queue& on, const kernel& function, const nd_range& ra
     cl_event made = nullptr;
     const detail::traced_command traced(detail::activity::kernel);
     const bool needs_event = need == launch_event::wanted || end_turn || traced.is_on();
-    const cl_int code = clEnqueueNDRangeKernel(on.get(), function.get(), rank, values_or_null(range.offset),
-                                               range.global.values.data(), values_or_null(range.local),
-                                               waits.size(), waits.data(), needs_event ? &made : nullptr);
+    const cl_int code = detail::call_driver(clEnqueueNDRangeKernel, on.get(), function.get(), rank,
+                                            values_or_null(range.offset), range.global.values.data(),
+                                            values_or_null(range.local), waits.size(), waits.data(),
+                                            needs_event ? &made : nullptr);
     if (code != CL_SUCCESS && end_turn) end_turn(code);
     if (code != CL_SUCCESS)
         detail::fail_cl(code, call,
@@ -71,6 +72,7 @@ queue::queue(const ocl::context& owner, const ocl::device& target, cl_command_qu
     if (missing & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         detail::refuse_call("clCreateCommandQueue", "out-of-order queues",
                             detail::describe_handle(target.get()));
+    detail::driver_lock::learn_of(target);
     // The call that replaced this one in OpenCL 2.0 adds nothing for host queues, and older drivers lack it.
     *this = take(YOKE_CL_MAKE(clCreateCommandQueue, owner.get(), target.get(), properties));
 }

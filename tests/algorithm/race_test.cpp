@@ -8,6 +8,7 @@
 #include <functional>
 #include <numeric>
 #include <sstream>
+#include <thread>
 
 namespace {
 
@@ -62,6 +63,19 @@ TEST(oclgrind, sees_a_planted_race) {
         yoke::source::from_string("kernel void racy(global int* x) { *x = get_global_id(0); }"), "racy");
     std::vector<int> x(1);
     yoke::run(yoke::team::all(), racy, yoke::grid(2), yoke::out(x));
+}
+
+TEST(oclgrind, runs_split_launches_from_several_threads) {
+    if (ran_under_oclgrind()) return;
+    const yoke::kernel twice(
+        yoke::source::from_string("kernel void twice(global int* x) { x[get_global_id(0)] *= 2; }"), "twice");
+    const auto launch = [&] {
+        std::vector<int> x(20'000, 21);
+        yoke::run(yoke::team::all(), twice, yoke::grid(x.size()).local(8), yoke::inout(x).split());
+        EXPECT_EQ(x, std::vector(x.size(), 42));
+    };
+    const std::jthread other(launch);
+    launch();
 }
 
 TEST(oclgrind, finds_no_fault_in_reductions_scans_and_selections) {
