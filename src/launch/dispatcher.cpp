@@ -29,7 +29,7 @@ std::vector<run_report::share> dispatcher::run() {
         if (!admit_another()) workers_.fail_for_all();
     if (is_shared_by_speed()) choose_lineup();
     while (!plan_.is_done() && !failure_) {
-        work_from(std::nullopt, lock);
+        job_.items.on_progress ? report_while_helpers_work(lock) : work_from(std::nullopt, lock);
         helper_ended_.wait(lock, [&] { return busy_helpers_ == 0; });
         const bool has_nobody = std::ranges::none_of(members_, &member::is_active);
         if (has_nobody && !plan_.is_done() && !failure_ && !admit_another()) workers_.fail_for_all();
@@ -137,7 +137,7 @@ std::optional<dispatcher::task> dispatcher::hand_out_chunks(std::size_t preferre
     std::optional<task> kept;
     for (std::size_t worker = 0; mode_ != launch_mode::whole && worker < members_.size(); ++worker)
         if (workers_.is_waiting(worker)) admit(worker);
-    for (bool any_taken = !failure_; any_taken;) {
+    for (bool any_taken = !failure_ && unreported_.empty(); any_taken;) {
         any_taken = false;
         for (std::size_t turn = 0; turn < members_.size(); ++turn) {
             const std::optional<task> next = next_task((preferred_worker + turn) % members_.size());
@@ -173,6 +173,26 @@ void dispatcher::work_from(std::optional<task> next, std::unique_lock<std::mutex
     }
 }
 
+/// Only this thread calls the user's function, and unlocked. If that never returns, as when it ends the
+/// process, the helpers finish their chunks and take no more.
+void dispatcher::report_while_helpers_work(std::unique_lock<std::mutex>& lock) noexcept {
+    try {
+        do {
+            if (const std::optional<task> next = hand_out_chunks(0)) post(*next);
+            helper_ended_.wait(lock, [&] { return busy_helpers_ == 0 || !unreported_.empty(); });
+            for (; !unreported_.empty() && !failure_; unreported_.pop_front()) {
+                const double done = unreported_.front();
+                lock.unlock();
+                job_.items.on_progress(done);
+                lock.lock();
+            }
+        } while (busy_helpers_ > 0 && !failure_);
+    } catch (...) {
+        if (!lock.owns_lock()) lock.lock();
+        if (!failure_) failure_ = std::current_exception();
+    }
+}
+
 void dispatcher::run_task(const task& job, std::unique_lock<std::mutex>& lock) {
     member& runner = members_[job.worker];
     participant::timing timing{};
@@ -194,9 +214,9 @@ void dispatcher::run_task(const task& job, std::unique_lock<std::mutex>& lock) {
     log(log_topic::schedule, "{}: worker {} finished layers {} to {} of {} at {:.3f} ms", job_.code.name(),
         workers_.worker(job.worker).id(), job.order.layers.begin, job.order.layers.end, shape_.layers(),
         runner.last_end * 1e3);
-    if (job_.items.on_progress && !failure_)
-        job_.items.on_progress(static_cast<double>(plan_.groups_done()) /
-                               static_cast<double>(shape_.layers()));
+    if (job_.items.on_progress)
+        unreported_.push_back(static_cast<double>(plan_.groups_done()) /
+                              static_cast<double>(shape_.layers()));
 }
 
 void dispatcher::take_refusal(const task& job, const chunk_refused& refusal) {

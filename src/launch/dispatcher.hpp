@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <list>
 
 namespace yoke::detail {
 
@@ -16,7 +17,8 @@ using fixed_shares = std::vector<std::vector<index_range>>;
 fixed_shares shares_for(const team& workers, const launch_shape& shape);
 
 /// Runs one launch: admits workers as they become ready, and hands each chunk that the scheduler gives out to
-/// a thread. The calling thread takes the first, so a launch of one chunk wakes no other.
+/// a thread. The calling thread takes the first, so a launch of one chunk wakes no other, unless it has
+/// progress to report.
 class dispatcher {
 public:
     /// In `whole` mode the first worker that can takes the launch, by weight and then in the team's order.
@@ -54,6 +56,7 @@ private:
     std::optional<task> hand_out_chunks(std::size_t preferred_worker);
     void post(const task& job);
     void work_from(std::optional<task> next, std::unique_lock<std::mutex>& lock) noexcept;
+    void report_while_helpers_work(std::unique_lock<std::mutex>& lock) noexcept;
     void run_task(const task& job, std::unique_lock<std::mutex>& lock);
     void take_refusal(const task& job, const chunk_refused& refusal);
     void remember_rates() const;
@@ -76,6 +79,7 @@ private:
     seconds lineup_start_ = 0;
     bool is_typical_ = true; ///< whether the next launch of its kind can be expected to take as long
     std::size_t busy_helpers_ = 0;
+    std::list<double> unreported_; ///< fractions done; no chunk is handed out while there is one
     std::exception_ptr failure_;
 };
 

@@ -3,6 +3,8 @@
 #include "base/helper_threads.hpp"
 #include "mpi/agreement.hpp"
 
+#include <system_error>
+
 namespace yoke::detail {
 namespace {
 
@@ -16,32 +18,24 @@ std::size_t chunks_at_once(const cluster_launch& launch) {
 
 } // namespace
 
-chunk_runner::chunk_runner(cluster_launch& launch) : launch_(launch) {
-    const std::size_t wanted = chunks_at_once(launch);
-    try {
-        for (const std::lock_guard lock(mutex_); helpers_ < wanted; ++helpers_)
-            run_in_background([this] { work(); });
-    } catch (...) {
-        close();
-        throw;
-    }
-}
+chunk_runner::chunk_runner(cluster_launch& launch) : launch_(launch), most_helpers_(chunks_at_once(launch)) {}
 
 chunk_runner::~chunk_runner() {
-    close();
-}
-
-void chunk_runner::close() noexcept {
     std::unique_lock lock(mutex_);
-    is_closing_ = true;
-    added_.notify_all();
     ended_.wait(lock, [&] { return helpers_ == 0; });
 }
 
 void chunk_runner::add(index_range layers, std::vector<host_piece> data) {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     orders_.push_back({layers, std::move(data)});
-    added_.notify_one();
+    if (helpers_ == most_helpers_) return;
+    ++helpers_;
+    lock.unlock();
+    try {
+        run_in_background([this] { work(); });
+    } catch (const std::system_error&) {
+        work();
+    }
 }
 
 std::optional<chunk_runner::outcome> chunk_runner::take_ended() {
@@ -60,11 +54,10 @@ void chunk_runner::pause(backoff& idle) {
     ended_.wait_for(lock, length, [&] { return has_outcome(); });
 }
 
+/// A helper never idles, since the process waits for it if the caller exits.
 void chunk_runner::work() noexcept {
     std::unique_lock lock(mutex_);
-    for (;;) {
-        added_.wait(lock, [&] { return is_closing_ || begun_ < orders_.size(); });
-        if (begun_ == orders_.size()) break;
+    while (begun_ < orders_.size()) {
         order& next = orders_[begun_++]; // a deque's elements stay where they are
         std::exception_ptr failure = failure_;
         lock.unlock();

@@ -15,7 +15,6 @@ namespace yoke::detail {
 /// team gets one at a time: it shares each by its workers' speeds, which would not show in two at once.
 class chunk_runner {
 public:
-    /// Throws `std::system_error` if no thread can be had.
     explicit chunk_runner(cluster_launch& launch);
     chunk_runner(const chunk_runner&) = delete;
     chunk_runner& operator=(const chunk_runner&) = delete;
@@ -44,17 +43,15 @@ private:
     };
 
     void work() noexcept;
-    void close() noexcept;
     bool has_outcome() const { return !orders_.empty() && orders_.front().has_ended; }
 
     cluster_launch& launch_;
+    std::size_t most_helpers_;
     std::mutex mutex_;
-    std::condition_variable added_;
     std::condition_variable ended_;
     std::deque<order> orders_;
     std::size_t begun_ = 0; ///< of `orders_`
     std::size_t helpers_ = 0;
-    bool is_closing_ = false;
     std::exception_ptr failure_;
 };
 

@@ -49,10 +49,9 @@ void run_own_stretches(cluster_launch& launch, const std::vector<exchange::own_s
     for (const exchange::own_stretch& next : own) {
         const auto before = static_cast<double>(next.layers.begin - own.front().layers.begin);
         const auto all = static_cast<double>(own.back().layers.end - own.front().layers.begin);
-        const grid listening = grid(1).on_progress([&](double done) {
-            if (report) report((before + done * static_cast<double>(next.layers.size())) / all);
-        });
-        launch.run(next.layers, next.data, listening.request().on_progress);
+        const grid listening = grid(1).on_progress(
+            [&](double done) { report((before + done * static_cast<double>(next.layers.size())) / all); });
+        launch.run(next.layers, next.data, report ? listening.request().on_progress : progress_listener{});
     }
 }
 

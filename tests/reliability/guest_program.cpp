@@ -62,6 +62,14 @@ struct late_user {
     std::exit(0);
 }
 
+void exit_in_progress() {
+    std::vector<int> values(96 * evenly().size());
+    const yoke::grid items = yoke::grid(values.size()).local(32).on_progress([](double) { std::exit(0); });
+    alarm(60);
+    yoke::run(evenly(), jobs::add_kernel(), items, yoke::inout(values).split(), 1);
+    require(false);
+}
+
 void in_forked_child(void (*action)()) {
     const pid_t child = fork();
     if (child == 0) {
@@ -91,6 +99,7 @@ const std::map<std::string_view, void (*)()> scenes{
          queue_work(global_array);
      }},
     {"exit", exit_with_work_queued},
+    {"exit_in_progress", exit_in_progress},
     {"exit_on_a_thread", [] { std::thread(exit_with_work_queued).join(); }},
     {"exit_on_a_bystander",
      [] {

@@ -61,6 +61,10 @@ TEST_F(process, exit_may_be_called_on_any_thread) {
     EXPECT_TRUE(ends_well({YOKE_GUEST_PROGRAM, "exit_on_a_bystander"}));
 }
 
+TEST_F(process, exit_may_be_called_in_a_report_of_progress) {
+    for (int run = 0; run < 3; ++run) EXPECT_TRUE(ends_well({YOKE_GUEST_PROGRAM, "exit_in_progress"}));
+}
+
 TEST_F(process, it_may_end_while_workers_start_or_build) {
     EXPECT_TRUE(ends_well({YOKE_GUEST_PROGRAM, "exit_while_starting"}));
     EXPECT_TRUE(ends_well({YOKE_GUEST_PROGRAM, "exit_while_building"}, {"YOKE_CACHE=off"}));

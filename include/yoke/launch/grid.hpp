@@ -53,8 +53,9 @@ public:
     /// values may differ by `tolerance`, relative to the larger of the value and the array's mean magnitude.
     [[nodiscard]] grid verify(double tolerance = 1e-4) const;
 
-    /// Has `report(double)` called with the fraction done, up to 1, as chunks finish. Calls come one at a
-    /// time, from any thread, and hold up the launch. If one throws, the launch stops and `run` throws that.
+    /// Has `report(double)` called with the fraction done, up to 1, as chunks finish. Calls come on the
+    /// thread that called `run`, and hold up the launch. If one throws, the launch stops and `run` throws
+    /// that.
     template <class Report>
     [[nodiscard]] grid on_progress(Report report) const {
         grid changed = *this;
