@@ -27,6 +27,14 @@ struct launch_shape {
     std::size_t all_items() const { return global[0] * global[1] * global[2]; }
     std::size_t items_per_layer() const { return all_items() == 0 ? 0 : all_items() / all_layers(); }
 
+    /// As many of the first of `wanted` as one call to a driver takes. ROCm refuses 2^32 work-items in a
+    /// dimension.
+    index_range first_call_of(index_range wanted, kernel_form form) const {
+        if (form == kernel_form::unsplittable) return wanted;
+        return {wanted.begin,
+                wanted.begin + std::min(wanted.size(), std::size_t{UINT32_MAX} / local[rank - 1])};
+    }
+
     /// The same layers, counted from the start of the grid.
     index_range in_grid(index_range counted) const {
         return part ? index_range{part->begin + counted.begin, part->begin + counted.end} : counted;

@@ -52,8 +52,9 @@ participant::participant(const launch_job& job, const launch_shape& shape, launc
     check_declarations(job, function.built.parameters);
     check_shape(job, shape, {function.built, worker.facts()});
     placements_ = place_arguments(job, shape, mode, worker, function.built);
-    has_private_sums_ =
-        std::ranges::count(placements_.arguments, placement::private_sum, &placed_argument::where) > 0;
+    for (std::size_t i = 0; i < job.arguments.size(); ++i)
+        if (is_written(job[i]) && (job[i].data.on_device || job[i].role == argument_role::accumulate))
+            chunks_share_an_output_ = true;
 }
 
 participant::timing participant::run(const chunk_order& order) {
@@ -61,17 +62,19 @@ participant::timing participant::run(const chunk_order& order) {
     std::vector<window> slices(job_.arguments.size());
     host_link::lane_lease lane; // after the buffers, so that it is drained before they are freed
     timing took = timing::typical;
+    index_range left = order.layers;
     try {
         lane = worker_.link().lease_lane(order.spare_cores);
         lane->set_urgency(order.need);
         if (prepare(*lane)) took = timing::included_setup;
         for (std::size_t i = 0; i < slices.size(); ++i) slices[i] = bring_slice(*lane, i, order);
-        if (enqueue_kernel(*lane, order.layers, slices)) took = timing::included_first_use;
+        if (enqueue_kernel(*lane, left, slices)) took = timing::included_first_use;
     } catch (const error&) {
         if (lane) lane->finish(); // other chunks may rely on an upload that failed here
         refuse_chunk(worker_.facts());
     }
     try {
+        while (!left.empty()) enqueue_kernel(*lane, left, slices);
         take_back_results(*lane, order.layers, slices);
     } catch (const ocl::error& refusal) {
         fail_refused(worker_.facts(), refusal);
@@ -79,13 +82,38 @@ participant::timing participant::run(const chunk_order& order) {
     return took;
 }
 
-participant::window participant::allocate(std::size_t index, std::size_t bytes) {
+participant::window participant::allocate(std::size_t index, std::size_t bytes) try {
     // A pooled block may be longer than a device allows a constant buffer to be.
     if (placements_.arguments[index].is_constant)
         return {.buffer = ocl::buffer(worker_.context(), std::max<std::size_t>(bytes, 1), CL_MEM_READ_ONLY)};
     pool_block block = worker_.pool().acquire_idle(bytes);
     ocl::buffer buffer = block.buffer();
-    return {std::move(block), std::move(buffer)};
+    return {.block = std::move(block), .buffer = std::move(buffer)};
+} catch (const out_of_memory& lack) {
+    fail<out_of_memory>("{} does not fit: {}; {}", argument_label(job_, function_.built.parameters, index),
+                        lack.what(), way_to_fit(index));
+}
+
+std::string participant::way_to_fit(std::size_t index) const {
+    if (!function_.built.reason.empty()) return "it cannot be streamed, as " + function_.built.reason;
+    if (job_[index].role == argument_role::accumulate) return "each worker needs a whole copy to add to";
+    if (job_[index].split == split_rule::none) return "declare a split to stream it";
+    if (must_stay_whole(job_))
+        return "it cannot be streamed, as " + why_whole(job_, function_.built.parameters);
+    if (mode_ != launch_mode::split) return "verify needs all data on one device, so try it on less";
+    return "use smaller work-groups or halos, so that a chunk can be smaller";
+}
+
+/// The window has no buffer if the bytes must be copied.
+participant::window participant::in_place(std::size_t index, index_range bytes) const {
+    if (!placements_.arguments[index].is_in_place || bytes.empty()) return {};
+    std::byte* const first = host_address(job_, index, bytes.begin);
+    std::shared_ptr<const host_buffer> host = worker_.link().buffer_over(
+        first, bytes.size(), is_written(job_[index]) ? host_access::write : host_access::read);
+    if (!host) return {};
+    // If the buffer begins before the array, its base wraps around.
+    const std::size_t base = bytes.begin - static_cast<std::size_t>(first - host->bytes.data());
+    return {.host = host, .buffer = host->buffer, .base = base};
 }
 
 /// Readies the buffers that last for the launch, unless another chunk has. Returns whether that took long.
@@ -98,6 +126,8 @@ bool participant::prepare(transfer_lane& lane) {
     try {
         for (std::size_t i = 0; i < wholes_.size(); ++i) {
             if (!placements_.arguments[i].lasts_for_the_launch()) continue;
+            if (!wholes_[i].buffer) wholes_[i] = in_place(i, {0, bytes_of(job_[i])});
+            if (wholes_[i].host) continue;
             if (!wholes_[i].buffer) wholes_[i] = allocate(i, bytes_of(job_[i]));
             fill_whole(lane, i);
             bytes += bytes_of(job_[i]);
@@ -141,22 +171,14 @@ participant::window participant::bring_slice(transfer_lane& lane, std::size_t in
     const index_range bytes = bytes_for(index, order.layers);
     const std::size_t alignment = worker_.facts().alignment;
     window slice;
-    if (placed.where == placement::host_slices) {
-        if (bytes.empty()) return allocate(index, 0);
-        // The buffer may begin a little before the array. Those bytes are never touched, and its base wraps
-        // around.
-        const std::size_t slack =
-            reinterpret_cast<std::uintptr_t>(host_address(job_, index, bytes.begin)) % alignment;
-        const cl_mem_flags access = is_written(use) ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
-        slice.buffer = ocl::buffer(worker_.context(), bytes.size() + slack, access | CL_MEM_USE_HOST_PTR,
-                                   host_address(job_, index, bytes.begin) - slack);
-        slice.base = bytes.begin - slack;
-    } else if (placed.where == placement::slice_copies) {
+    if (placed.where == placement::slice_copies) {
+        if (slice = in_place(index, bytes); slice.host) return slice;
         // The base is rounded down, so that the kernel's pointer is as aligned as a whole buffer's would be.
         const std::size_t slack = bytes.begin % alignment;
         const std::size_t most = most_declared_bytes(use, shape_, order.most_layers);
-        slice = allocate(index, placed.is_constant ? bytes.size() + slack
-                                                   : std::min(most + alignment, bytes_of(use)));
+        slice = allocate(index, placed.is_constant || placed.is_in_place
+                                    ? bytes.size() + slack
+                                    : std::min(most + alignment, bytes_of(use)));
         slice.base = bytes.begin - slack;
     } else if (placed.where == placement::whole_buffer && mode_ == launch_mode::poisoned) {
         const scalar_type scalar = use.data.elements.type.scalar;
@@ -164,16 +186,18 @@ participant::window participant::bring_slice(transfer_lane& lane, std::size_t in
         lane.watch(
             lane.queue().fill_bytes(wholes_[index].buffer, 0, bytes_of(use), &poison, size_of(scalar)));
     }
-    if (placed.moves_per_chunk() && !use.overwritten)
+    if ((slice.buffer || placed.moves_per_chunk()) && !use.overwritten)
         lane.upload(slice.buffer ? slice.buffer : wholes_[index].buffer, bytes.begin - slice.base,
                     host_address(job_, index, bytes.begin), bytes.size(), placed.route);
     return slice;
 }
 
-/// Returns whether this is the first launch with this local size, for which the driver may compile.
-bool participant::enqueue_kernel(transfer_lane& lane, index_range layers, const std::vector<window>& slices) {
+/// Enqueues as many of the layers that are `left` as one call takes, and removes them. Returns whether this
+/// is the first launch with this local size, for which the driver may compile.
+bool participant::enqueue_kernel(transfer_lane& lane, index_range& left, const std::vector<window>& slices) {
     const ocl::kernel& handle = function_.handle;
     const built_kernel& built = function_.built;
+    const index_range layers = shape_.first_call_of(left, built.form);
     const ocl::nd_range range = as_nd_range(
         range_of_chunk(built.form, shape_.rank, shape_.global, shape_.local, shape_.in_grid(layers)));
     const std::lock_guard lock(function_.mutex);
@@ -198,8 +222,9 @@ bool participant::enqueue_kernel(transfer_lane& lane, index_range layers, const 
         check_group_size(job_, shape_, {built, worker_.facts()}); // the clearer reason, if it is the reason
         throw;
     }
+    left.begin = layers.end;
     has_run_ = true;
-    if (has_private_sums_) {
+    if (chunks_share_an_output_) {
         // OpenCL does not define two queues changing one buffer at once.
         lane.flush();
         gate_ = lane.newest();
@@ -212,9 +237,8 @@ void participant::take_back_results(transfer_lane& lane, index_range layers,
     for (std::size_t i = 0; i < slices.size(); ++i) {
         const argument_request& use = job_[i];
         const placed_argument& placed = placements_.arguments[i];
-        if (!is_written(use) || (!placed.moves_per_chunk() && placed.where != placement::whole_copy))
-            continue;
         const window& data = slices[i].buffer ? slices[i] : wholes_[i];
+        if (!is_written(use) || !data.buffer || data.host || placed.where == placement::private_sum) continue;
         const index_range bytes = bytes_for(i, layers);
         std::byte* const host = host_address(job_, i, bytes.begin);
         if (placed.where == placement::whole_copy && bytes.size() > transfer_tuning::staging_block) {

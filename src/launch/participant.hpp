@@ -45,15 +45,18 @@ private:
     /// A buffer, and the byte of its array that it begins with.
     struct window {
         pool_block block;
+        std::shared_ptr<const host_buffer> host; ///< set if the buffer is the host's own memory
         ocl::buffer buffer;
         std::size_t base = 0;
     };
 
     window allocate(std::size_t index, std::size_t bytes);
+    std::string way_to_fit(std::size_t index) const;
+    window in_place(std::size_t index, index_range bytes) const;
     bool prepare(transfer_lane& lane);
     void fill_whole(transfer_lane& lane, std::size_t index);
     window bring_slice(transfer_lane& lane, std::size_t index, const chunk_order& order);
-    bool enqueue_kernel(transfer_lane& lane, index_range layers, const std::vector<window>& slices);
+    bool enqueue_kernel(transfer_lane& lane, index_range& left, const std::vector<window>& slices);
     void take_back_results(transfer_lane& lane, index_range layers, const std::vector<window>& slices);
     index_range bytes_for(std::size_t index, index_range layers) const;
 
@@ -69,10 +72,10 @@ private:
     bool is_prepared_ = false;
     std::vector<window> wholes_; ///< by argument, for those that last for the launch
 
-    /// What the next kernel waits for: the whole arguments' uploads, or with private sums the kernel before
-    /// it.
+    /// What the next kernel waits for: the whole arguments' uploads, or the kernel before it if both write
+    /// one buffer.
     ocl::event gate_;
-    bool has_private_sums_ = false;
+    bool chunks_share_an_output_ = false;
     bool has_run_ = false;
 };
 

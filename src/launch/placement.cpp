@@ -62,7 +62,7 @@ argument_placements place_arguments(const launch_job& job, const launch_shape& s
         if (const char* const obstacle = obstacle_to_zero_copy(job, i, built))
             result.note = fmt::format("copies '{}', as {}", built.parameters[i].name, obstacle);
         else
-            placed.where = placement::host_slices;
+            placed.is_in_place = true;
     }
     return result;
 }

@@ -16,7 +16,6 @@ enum class launch_mode {
 enum class placement {
     no_data,      ///< a value or local memory
     on_device,    ///< a `device_operand`
-    host_slices,  ///< zero copy: each chunk gets a buffer over its slice of the host's memory
     slice_copies, ///< each chunk's slice is moved to a buffer of its own
     whole_copy,   ///< moved once, before the first chunk; if written, back after the chunk, which is the only
                   ///< one
@@ -29,8 +28,12 @@ struct placed_argument {
     transfer_route route = transfer_route::direct;
     bool is_constant = false;
 
+    /// Zero copy: the buffers lie over the host's memory, and nothing moves. Only what is under another such
+    /// buffer at the time is copied after all.
+    bool is_in_place = false;
+
     bool moves_per_chunk() const {
-        return where == placement::slice_copies || where == placement::whole_buffer;
+        return !is_in_place && (where == placement::slice_copies || where == placement::whole_buffer);
     }
     bool lasts_for_the_launch() const {
         return where == placement::whole_copy || where == placement::whole_buffer ||

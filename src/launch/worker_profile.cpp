@@ -48,21 +48,35 @@ struct chunk_sizes {
     }
 
     std::size_t held(std::size_t layers) const {
-        return total(layers,
-                     [](auto& /*use*/, auto& placed) { return placed.where == placement::slice_copies; });
+        return total(layers, [](auto& /*use*/, auto& placed) {
+            return placed.where == placement::slice_copies && !placed.is_in_place;
+        });
     }
 
     std::size_t held_throughout() const {
-        return total(shape.layers(),
-                     [](auto& /*use*/, auto& placed) { return placed.lasts_for_the_launch(); });
+        return total(shape.layers(), [](auto& /*use*/, auto& placed) {
+            return placed.lasts_for_the_launch() && !placed.is_in_place;
+        });
+    }
+
+    /// Whether two chunks in flight would get in each other's way: they would write each other's halos in a
+    /// whole buffer, or want buffers over the same host memory.
+    bool chunks_collide(const host_link& link) const {
+        for (std::size_t i = 0; i < placements.size(); ++i) {
+            const bool may_overlap =
+                job[i].halo_before > 0 || job[i].halo_after > 0 || !link.has_exact_host_buffers();
+            if (placements[i].where == placement::whole_buffer ||
+                (placements[i].where == placement::slice_copies && placements[i].is_in_place && may_overlap))
+                return true;
+        }
+        return false;
     }
 
     bool each_fits_a_buffer(std::size_t layers, const device_facts& device) const {
         for (std::size_t i = 0; i < placements.size(); ++i) {
-            const placement where = placements[i].where;
             const std::size_t limit =
                 placements[i].is_constant ? device.max_constant_buffer : device.max_allocation;
-            if ((where == placement::slice_copies || where == placement::host_slices) &&
+            if (placements[i].where == placement::slice_copies &&
                 most_declared_bytes(job[i], shape, layers) + device.alignment > limit)
                 return false;
         }
@@ -115,8 +129,7 @@ worker_regime regime_for(const launch_job& job, const launch_shape& shape, launc
     const std::size_t budget = std::min((available - std::min(available, sizes.held_throughout())) / 4 * 3,
                                         device.unified_memory ? most_in_flight_on_host : most_in_flight);
     depth = std::clamp<std::size_t>(budget / std::max<std::size_t>(sizes.held(1), 1), 1, depth);
-    // Chunks that share a whole buffer would write each other's halos while kernels read them.
-    if (std::ranges::count(placements, placement::whole_buffer, &placed_argument::where) > 0) depth = 1;
+    if (sizes.chunks_collide(worker.link())) depth = 1;
 
     // Small chunks overlap best, but a chunk must fill the device and outweigh its halo.
     const std::size_t fill = layers_that_fill(device, shape);

@@ -10,7 +10,10 @@
 namespace yoke::detail {
 namespace {
 
-cl_int poll_until_done(const ocl::event& command, urgency need) {
+enum class long_wait { sleeps, gives_up };
+
+/// Returns the last status seen, which is positive only if it gave up.
+cl_int poll_status(const ocl::event& command, urgency need, long_wait rule) {
     using std::chrono::microseconds;
     traced_wait waiting(command);
     waiting.will_see_status();
@@ -21,29 +24,39 @@ cl_int poll_until_done(const ocl::event& command, urgency need) {
     for (; status > CL_COMPLETE; status = command.status()) {
         const auto waited =
             std::chrono::duration_cast<microseconds>(std::chrono::steady_clock::now() - start);
-        if (waited > spin)
-            std::this_thread::sleep_for(std::min(waited / 128, microseconds(10000)) + microseconds(1));
+        if (waited <= spin) continue;
+        if (rule == long_wait::gives_up) break;
+        std::this_thread::sleep_for(std::min(waited / 128, microseconds(10000)) + microseconds(1));
     }
     if (status == CL_COMPLETE) waiting.saw_success();
     return status;
 }
 
+cl_int wait_in_driver(const ocl::event& command) {
+    command.wait();
+    return CL_COMPLETE;
+}
+
 } // namespace
 
 cl_int await_event(const ocl::event& command, const device_facts& device, urgency need) noexcept {
-    // A call can fail while the command runs on, and its memory must not be let go before it ends. So a
-    // failure is believed only when the second way of waiting fails too.
-    cl_int status = CL_COMPLETE;
-    for (const bool polls : {device.kind != device_kind::cpu, device.kind == device_kind::cpu}) {
+    // NVIDIA's own wait keeps a core busy. Intel's GPU driver finds a hang only inside its own wait.
+    const bool only_polls = device.nvidia_compute_capability != 0;
+    try {
+        if (device.kind == device_kind::cpu) return wait_in_driver(command);
+        const cl_int status =
+            poll_status(command, need, only_polls ? long_wait::sleeps : long_wait::gives_up);
+        return status > CL_COMPLETE ? wait_in_driver(command) : status;
+    } catch (const ocl::error& failure) {
+        // A call can fail while the command runs on, and its memory must not be let go before it ends. So a
+        // failure is believed only when the other way of waiting fails too.
         try {
-            if (polls) return poll_until_done(command, need);
-            command.wait();
-            return CL_COMPLETE;
-        } catch (const ocl::error& failure) {
-            status = failure.code();
+            return failure.call() == "clWaitForEvents" ? poll_status(command, need, long_wait::sleeps)
+                                                       : wait_in_driver(command);
+        } catch (const ocl::error& second) {
+            return second.code();
         }
     }
-    return status;
 }
 
 void flush_through(const ocl::queue& queue, const ocl::event& newest) noexcept {

@@ -11,7 +11,7 @@ enum class urgency {
 };
 
 /// Blocks until a flushed command has ended, and returns its final status, which is negative if it failed.
-/// Some GPU drivers spin for as long as they wait, so on those a long wait sleeps between looks at the event.
+/// It keeps a core busy for a few milliseconds at most.
 cl_int await_event(const ocl::event& command, const device_facts& device, urgency need) noexcept;
 
 /// Sends the queue's commands to the device. If the driver refuses, waits for `newest`, the last of them,

@@ -11,29 +11,38 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 
 namespace yoke::detail {
 
 host_link::host_link(const ocl::context& context, const ocl::device& device, const device_facts& facts)
-    : context_(context), device_(device), facts_(facts),
-      shares_host_memory_(facts.kind == device_kind::cpu && facts.unified_memory &&
-                          !switched_off("YOKE_ZERO_COPY") && probe_zero_copy()) {}
+    : context_(context), device_(device), facts_(facts) {
+    if (facts.kind != device_kind::cpu || !facts.unified_memory || switched_off("YOKE_ZERO_COPY")) return;
+    for (const std::size_t alignment : {std::size_t{1}, facts.alignment})
+        if (host_alignment_ == 0 && works_in_place_at(alignment)) host_alignment_ = alignment;
+}
 
 /// A driver may keep a copy of a CL_MEM_USE_HOST_PTR buffer. This looks whether a write shows through
 /// unasked.
-bool host_link::probe_zero_copy() const {
-    const std::size_t step = facts_.alignment;
-    std::vector<char> memory(4 * step);
+bool host_link::works_in_place_at(std::size_t alignment) const {
+    std::vector<char> memory(4 * alignment);
     const auto start = reinterpret_cast<std::uintptr_t>(memory.data());
-    char* const barely_aligned = memory.data() + (round_up(start, 2 * step) - start) + step;
+    char* const barely_aligned = memory.data() + (round_up(start, 2 * alignment) - start) + alignment;
     const ocl::buffer over_host(context_, 1, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, barely_aligned);
     transfer_lane lane(ocl::queue(context_, device_), facts_);
     lane.watch(lane.queue().fill(over_host, 0, 1, 'y'));
     return lane.drain() == CL_COMPLETE && *barely_aligned == 'y';
 }
 
+std::shared_ptr<const host_buffer> host_link::buffer_over(std::byte* first, std::size_t bytes,
+                                                          host_access access) const {
+    // The buffer may begin a little before the bytes. Those are never touched.
+    const std::size_t slack = reinterpret_cast<std::uintptr_t>(first) % host_alignment_;
+    return lease_host_buffer(context_, {first - slack, bytes + slack}, access);
+}
+
 transfer_route host_link::route_for(const void* host, std::size_t bytes) const {
-    const bool is_direct = shares_host_memory_ || facts_.kind == device_kind::integrated_gpu ||
+    const bool is_direct = shares_host_memory() || facts_.kind == device_kind::integrated_gpu ||
                            is_pinned_for(context_, host, bytes);
     return is_direct ? transfer_route::direct : transfer_route::staged;
 }
@@ -91,41 +100,80 @@ ocl::device host_link::device_sparing(std::size_t cores) const {
     }
 }
 
-/// Calls `move(lane, first byte, bytes)` for stripes that cover `bytes`, each thread taking the next that is
-/// left.
-template <class Move>
-void host_link::move_in_stripes(std::size_t bytes, transfer_route route, const Move& move) {
-    if (bytes == 0) return;
-    const bool is_plain_dma = route == transfer_route::direct && !shares_host_memory_;
-    const std::size_t stripe = is_plain_dma ? bytes
-                                            : std::clamp(round_up(bytes / staging_lanes(), mib), mib,
-                                                         transfer_tuning::staging_block);
-    const std::size_t threads = std::min(divide_up(bytes, stripe), staging_lanes());
-    std::atomic<std::size_t> next = 0;
-    try {
-        run_side_by_side(threads, [&](std::size_t /*thread*/) {
-            const lane_lease lane = lease_lane();
-            for (std::size_t first = next.fetch_add(stripe); first < bytes; first = next.fetch_add(stripe))
-                move(*lane, first, std::min(stripe, bytes - first));
-            lane->finish();
-        });
-    } catch (const ocl::error& refusal) {
-        fail_refused(facts_, refusal);
+/// Stripes that cover some bytes, of which each thread takes the next that is left.
+class host_link::stripes {
+public:
+    stripes(std::size_t bytes, transfer_route route, const host_link& link)
+        : bytes_(bytes), stripe_(route == transfer_route::direct && !link.shares_host_memory()
+                                     ? bytes
+                                     : std::clamp(round_up(bytes / staging_lanes(), mib), mib,
+                                                  transfer_tuning::staging_block)) {}
+
+    std::size_t threads() const { return std::min(divide_up(bytes_, stripe_), staging_lanes()); }
+
+    /// Calls `move(first byte, bytes)` until no stripe is left.
+    template <class Move>
+    void take(const Move& move) {
+        for (std::size_t first = next_.fetch_add(stripe_); first < bytes_; first = next_.fetch_add(stripe_))
+            move(first, std::min(stripe_, bytes_ - first));
     }
-}
 
-void host_link::upload(const ocl::buffer& to, std::size_t offset, const void* from, std::size_t bytes) {
+private:
+    std::size_t bytes_;
+    std::size_t stripe_;
+    std::atomic<std::size_t> next_ = 0;
+};
+
+void host_link::upload(const ocl::buffer& to, std::size_t offset, const void* from, std::size_t bytes) try {
+    if (bytes == 0) return;
+    const auto* const source = static_cast<const std::byte*>(from);
     const transfer_route route = route_for(from, bytes);
-    move_in_stripes(bytes, route, [&](transfer_lane& lane, std::size_t first, std::size_t size) {
-        lane.upload(to, offset + first, static_cast<const std::byte*>(from) + first, size, route);
+    stripes all(bytes, route, *this);
+    // OpenCL does not define two queues changing one buffer at once. So the threads fill one mapping, or else
+    // stage side by side for the first lane's queue.
+    const lane_lease first_lane = lease_lane();
+    const ocl::queue& queue = first_lane->queue();
+    if (shares_host_memory() && all.threads() > 1) {
+        const ocl::mapping mapped = queue.map(to, CL_MAP_WRITE_INVALIDATE_REGION, offset, bytes);
+        first_lane->watch(mapped.ready);
+        const cl_int status = first_lane->drain();
+        if (status == CL_COMPLETE)
+            run_side_by_side(all.threads(), [&](std::size_t /*thread*/) {
+                all.take([&](std::size_t first, std::size_t size) {
+                    std::memcpy(static_cast<std::byte*>(mapped.data) + first, source + first, size);
+                });
+            });
+        first_lane->watch(queue.unmap(to, mapped.data));
+        first_lane->finish();
+        if (status < 0) fail_after_acceptance(facts_, status);
+        return;
+    }
+    run_side_by_side(all.threads(), [&](std::size_t thread) {
+        const lane_lease other_lane = thread == 0 ? nullptr : lease_lane();
+        transfer_lane& lane = other_lane ? *other_lane : *first_lane;
+        if (other_lane) lane.divert_to(queue);
+        all.take([&](std::size_t first, std::size_t size) {
+            lane.upload(to, offset + first, source + first, size, route);
+        });
+        lane.finish();
     });
+} catch (const ocl::error& refusal) {
+    fail_refused(facts_, refusal);
 }
 
-void host_link::download(const ocl::buffer& from, std::size_t offset, void* to, std::size_t bytes) {
+void host_link::download(const ocl::buffer& from, std::size_t offset, void* to, std::size_t bytes) try {
+    if (bytes == 0) return;
     const transfer_route route = route_for(to, bytes);
-    move_in_stripes(bytes, route, [&](transfer_lane& lane, std::size_t first, std::size_t size) {
-        lane.download(from, offset + first, static_cast<std::byte*>(to) + first, size, route);
+    stripes all(bytes, route, *this);
+    run_side_by_side(all.threads(), [&](std::size_t /*thread*/) {
+        const lane_lease lane = lease_lane();
+        all.take([&](std::size_t first, std::size_t size) {
+            lane->download(from, offset + first, static_cast<std::byte*>(to) + first, size, route);
+        });
+        lane->finish();
     });
+} catch (const ocl::error& refusal) {
+    fail_refused(facts_, refusal);
 }
 
 } // namespace yoke::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "memory/host_buffer.hpp"
 #include "memory/transfer_lane.hpp"
 
 #include <map>
@@ -13,9 +14,16 @@ class host_link {
 public:
     host_link(const ocl::context& context, const ocl::device& device, const device_facts& facts);
 
-    /// Whether a buffer made over host memory, at the device's alignment, is that very memory.
-    /// YOKE_ZERO_COPY=off makes every device behave as one with memory of its own.
-    bool shares_host_memory() const { return shares_host_memory_; }
+    /// Whether a buffer made over host memory is that very memory. YOKE_ZERO_COPY=off makes every device
+    /// behave as one with memory of its own.
+    bool shares_host_memory() const { return host_alignment_ != 0; }
+
+    /// If so, a buffer that holds these bytes, or null as from `lease_host_buffer`.
+    std::shared_ptr<const host_buffer> buffer_over(std::byte* first, std::size_t bytes,
+                                                   host_access access) const;
+
+    /// Whether such buffers over neighbouring bytes can exist side by side.
+    bool has_exact_host_buffers() const { return host_alignment_ == 1; }
 
     transfer_route route_for(const void* host, std::size_t bytes) const;
 
@@ -40,8 +48,8 @@ public:
     /// Lets go of the lanes that nobody has leased, with their pinned memory.
     void trim();
 
-    /// Copies and waits, on several threads if that is faster. No other command may be using the buffer's
-    /// range. Throws `launch_error` or `out_of_memory`.
+    /// Copies and waits, on several threads if that is faster. No other command may be using a buffer
+    /// that is written. Throws `launch_error` or `out_of_memory`.
     void upload(const ocl::buffer& to, std::size_t offset, const void* from, std::size_t bytes);
     void download(const ocl::buffer& from, std::size_t offset, void* to, std::size_t bytes);
 
@@ -51,15 +59,15 @@ private:
         std::vector<std::unique_ptr<transfer_lane>> idle;
     };
 
-    bool probe_zero_copy() const;
+    class stripes;
+
+    bool works_in_place_at(std::size_t alignment) const;
     ocl::device device_sparing(std::size_t cores) const;
-    template <class Move>
-    void move_in_stripes(std::size_t bytes, transfer_route route, const Move& move);
 
     const ocl::context& context_;
     const ocl::device& device_;
     const device_facts& facts_;
-    bool shares_host_memory_;
+    std::size_t host_alignment_ = 0; ///< at which a buffer over host memory must begin; 0 if none is shared
     std::mutex mutex_;
     std::map<std::size_t, lane_group> lanes_by_spare_cores_;
 };

@@ -50,8 +50,7 @@ pool_block memory_pool::acquire_idle(std::size_t bytes) {
 
 pool_block memory_pool::acquire(std::size_t bytes, reuse rule) {
     if (bytes > facts_.max_allocation)
-        fail<out_of_memory>("cannot allocate {} on '{}': one allocation holds at most {}; declare a split to "
-                            "stream the data",
+        fail<out_of_memory>("cannot allocate {} on '{}': one allocation holds at most {}",
                             format_bytes(bytes), facts_.name, format_bytes(facts_.max_allocation));
     pool_block block;
     block.is_on_stream_ = rule == reuse::on_stream;
@@ -88,8 +87,8 @@ std::size_t memory_pool::reserve(std::size_t bytes, std::size_t rounded) {
     const std::lock_guard lock(mutex_);
     const std::size_t available = usage_.available();
     if (std::max<std::size_t>(bytes, 1) > available)
-        fail<out_of_memory>("cannot allocate {} on '{}': {} are free; pass host data to stream it",
-                            format_bytes(bytes), facts_.name, format_bytes(available));
+        fail<out_of_memory>("cannot allocate {} on '{}': {} are free", format_bytes(bytes), facts_.name,
+                            format_bytes(available));
     const std::size_t size = rounded <= available ? rounded : std::max<std::size_t>(bytes, 1);
     drop_idle_beyond(available - size);
     usage_.in_use += size;

@@ -18,13 +18,13 @@ void transfer_lane::upload(const ocl::buffer& to, std::size_t offset, const std:
                            std::size_t bytes, transfer_route route) {
     if (bytes == 0) return;
     if (route == transfer_route::direct || bytes <= transfer_tuning::most_unstaged_upload)
-        return watch(queue_.write(to, offset, bytes, from));
+        return watch(queue().write(to, offset, bytes, from));
     for (std::size_t done = 0; done < bytes; done += staging_block) {
         const std::size_t piece = std::min(staging_block, bytes - done);
         std::byte* const staging = staging_if_possible();
-        if (staging == nullptr) return watch(queue_.write(to, offset + done, bytes - done, from + done));
+        if (staging == nullptr) return watch(queue().write(to, offset + done, bytes - done, from + done));
         std::memcpy(staging, from + done, piece);
-        open_.push_back({queue_.write(to, offset + done, piece, staging), staging});
+        open_.push_back({queue().write(to, offset + done, piece, staging), staging});
         flush();
     }
 }
@@ -33,18 +33,18 @@ void transfer_lane::download(const ocl::buffer& from, std::size_t offset, std::b
                              transfer_route route) {
     if (bytes == 0) return;
     if (route == transfer_route::direct || bytes <= transfer_tuning::most_unstaged_download)
-        return watch(queue_.read(from, offset, bytes, to));
+        return watch(queue().read(from, offset, bytes, to));
     for (std::size_t done = 0; done < bytes; done += staging_block) {
         const std::size_t piece = std::min(staging_block, bytes - done);
         std::byte* const staging = staging_if_possible();
-        if (staging == nullptr) return watch(queue_.read(from, offset + done, bytes - done, to + done));
-        open_.push_back({queue_.read(from, offset + done, piece, staging), staging, to + done, piece});
+        if (staging == nullptr) return watch(queue().read(from, offset + done, bytes - done, to + done));
+        open_.push_back({queue().read(from, offset + done, piece, staging), staging, to + done, piece});
         flush();
     }
 }
 
 void transfer_lane::flush() noexcept {
-    if (!open_.empty()) flush_through(queue_, open_.back().event);
+    if (!open_.empty()) flush_through(queue(), open_.back().event);
 }
 
 /// The next staging block, once the last command to use it has ended.
@@ -83,6 +83,7 @@ cl_int transfer_lane::drain() noexcept {
     if (!open_.empty()) settle(open_.size());
     next_staging_ = 0; // a run of small transfers then needs only one block
     need_ = urgency::eager;
+    diversion_ = nullptr;
     return std::exchange(first_failure_, CL_COMPLETE);
 }
 

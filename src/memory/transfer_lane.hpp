@@ -29,9 +29,13 @@ public:
     void download(const ocl::buffer& from, std::size_t offset, std::byte* to, std::size_t bytes,
                   transfer_route route);
 
+    /// Until the lane is next drained, its commands go to `shared`, a queue of the same context that other
+    /// lanes may be using.
+    void divert_to(const ocl::queue& shared) { diversion_ = &shared; }
+
     /// Has the lane watch a command that the caller put on `queue()`.
     void watch(ocl::event command) { open_.push_back({std::move(command)}); }
-    const ocl::queue& queue() const { return queue_; }
+    const ocl::queue& queue() const { return diversion_ != nullptr ? *diversion_ : queue_; }
     cl_command_queue_properties queue_properties() const { return queue_properties_; }
 
     /// The event of the last command; null if all have been waited for.
@@ -64,6 +68,7 @@ private:
     void settle(std::size_t commands) noexcept;
 
     ocl::queue queue_;
+    const ocl::queue* diversion_ = nullptr;
     cl_command_queue_properties queue_properties_;
     const device_facts& device_;
     std::array<std::optional<pinned_block>, 2> staging_;

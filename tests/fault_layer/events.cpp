@@ -20,12 +20,18 @@ cl_int get_event_info(cl_event event, cl_event_info name, std::size_t room, void
     const cl_int status = driver.clGetEventInfo(event, name, room, out, size);
     if (status != CL_SUCCESS || name != CL_EVENT_COMMAND_EXECUTION_STATUS || out == nullptr) return status;
     auto& progress = *static_cast<cl_int*>(out);
-    if (progress == CL_COMPLETE) progress = record_of(event).failure;
+    if (progress != CL_COMPLETE) return status;
+    const live_object record = record_of(event);
+    const bool is_hidden = !record.was_waited_for && locked_state()->hides_failures;
+    progress = record.failure != CL_SUCCESS && is_hidden ? CL_SUBMITTED : record.failure;
     return status;
 }
 
 cl_int wait_for_events(cl_uint count, const cl_event* events) {
     const cl_int status = driver.clWaitForEvents(count, events);
+    for (cl_uint i = 0; events != nullptr && i < count; ++i)
+        if (const locked_state state; live_object* record = state.find(events[i]))
+            record->was_waited_for = true;
     const auto failed = [](cl_event event) { return record_of(event).failure != CL_SUCCESS; };
     if (status != CL_SUCCESS || std::none_of(events, events + count, failed)) return status;
     return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
@@ -67,6 +73,10 @@ void note_command(cl_command_queue queue, const cl_event* event, cl_int failure)
     if (line == nullptr) return;
     if (failure != CL_SUCCESS) line->failure = failure;
     if (event != nullptr) state->objects[*event].failure = std::exchange(line->failure, CL_SUCCESS);
+}
+
+void hide_failures_until_waited_for() {
+    locked_state()->hides_failures = true;
 }
 
 void install_events(cl_icd_dispatch& table) {

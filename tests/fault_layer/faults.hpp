@@ -52,6 +52,9 @@ void fail_call(const fault& which);
 /// next one that has one. A blocking command returns the code.
 void fail_command(const fault& which);
 
+/// As with a hang on Intel's GPUs, a failed command seems to go on until someone waits for its event.
+void hide_failures_until_waited_for();
+
 /// How many failures of either kind have happened. A sweep over `nth` is over when this stops growing.
 std::size_t fired();
 
@@ -73,6 +76,9 @@ void heal();
 
 void limit_work_group(cl_device_id device, std::size_t items);
 void limit_kernel_work_group(cl_device_id device, std::size_t items);
+/// For each dimension of a launch. No query tells of it.
+void limit_global_size(cl_device_id device, std::size_t items);
+
 void limit_allocation(cl_device_id device, std::size_t bytes);
 
 enum class refused { at_creation, at_first_use };
@@ -129,6 +135,11 @@ struct usage {
 };
 
 usage usage_of(cl_device_id device = nullptr);
+
+/// Uses of memory that OpenCL leaves undefined: how many buffers were made over host memory that another live
+/// buffer has, and the most queues that have written more than a byte to any one buffer.
+std::size_t overlapping_host_buffers();
+std::size_t most_queues_writing_a_buffer();
 
 /// Whether the loader has put the layer in place, and whether it found PoCL below.
 bool loaded();

@@ -85,6 +85,8 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank, co
         const locked_state state;
         device = &state->devices[owner];
         if (volume(local, rank) > device->work_group) return CL_INVALID_WORK_GROUP_SIZE;
+        if (items > 0 && *std::max_element(global, global + rank) > device->global_size)
+            return CL_INVALID_GLOBAL_WORK_SIZE;
         delay = device->per_launch + device->per_work_item * static_cast<std::int64_t>(items);
     }
     if (!place_arguments(kernel)) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
@@ -122,6 +124,10 @@ void limit_work_group(cl_device_id device, std::size_t items) {
 
 void limit_kernel_work_group(cl_device_id device, std::size_t items) {
     change_devices(device, [&](device_state& record) { record.work_group = items; });
+}
+
+void limit_global_size(cl_device_id device, std::size_t items) {
+    change_devices(device, [&](device_state& record) { record.global_size = items; });
 }
 
 void install_kernels(cl_icd_dispatch& table) {

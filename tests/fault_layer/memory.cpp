@@ -23,6 +23,23 @@ cl_int reserve(cl_device_id owner, std::size_t size, live_object& buffer) {
     return buffer.placed ? CL_SUCCESS : CL_MEM_OBJECT_ALLOCATION_FAILURE;
 }
 
+void note_host_memory(live_object& buffer, const void* host, std::size_t size) {
+    buffer.host_begin = reinterpret_cast<std::uintptr_t>(host);
+    buffer.host_end = buffer.host_begin + size;
+    const locked_state state;
+    for (const auto& [object, other] : state->objects)
+        if (other.host_begin < buffer.host_end && buffer.host_begin < other.host_end)
+            ++state->overlapping_host_buffers;
+}
+
+void note_writer(cl_mem buffer, cl_command_queue queue) {
+    const locked_state state;
+    live_object* record = state.find(buffer);
+    if (record == nullptr) return;
+    record->writers.insert(queue);
+    state->most_writing_queues = std::max(state->most_writing_queues, record->writers.size());
+}
+
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, void* host, cl_int* status) {
     cl_device_id owner = device_of(context);
     live_object record{.bytes = (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) != 0 ? 0 : size};
@@ -30,6 +47,7 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, v
         if (status != nullptr) *status = refusal;
         return nullptr;
     }
+    if ((flags & CL_MEM_USE_HOST_PTR) != 0) note_host_memory(record, host, size);
     cl_mem buffer = driver.clCreateBuffer(context, flags, size, host, status);
     if (buffer != nullptr)
         locked_state()->objects[buffer] = record;
@@ -54,6 +72,7 @@ cl_int count_bytes(cl_int status, cl_command_queue queue, std::size_t usage::* c
 cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, std::size_t offset,
                     std::size_t size, const void* host, cl_uint waits, const cl_event* list,
                     cl_event* event) {
+    if (size > 1) note_writer(buffer, queue);
     return count_bytes(
         driver.clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host, waits, list, event), queue,
         &usage::bytes_written, size);
@@ -88,6 +107,14 @@ void limit_memory(cl_device_id device, std::size_t bytes, refused when) {
         record.memory = bytes;
         record.memory_refused = when;
     });
+}
+
+std::size_t overlapping_host_buffers() {
+    return locked_state()->overlapping_host_buffers;
+}
+
+std::size_t most_queues_writing_a_buffer() {
+    return locked_state()->most_writing_queues;
 }
 
 void install_memory(cl_icd_dispatch& table) {

@@ -7,6 +7,7 @@
 #include <list>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string_view>
 
 namespace yoke::test::faults {
@@ -19,8 +20,12 @@ struct live_object {
     handle kind = handle::any;
     std::size_t references = 0;
     cl_device_id device = nullptr;
-    std::size_t bytes = 0;                ///< A buffer's share of its device's memory,
-    bool placed = false;                  ///< and whether that has been taken yet.
+    std::size_t bytes = 0;         ///< A buffer's share of its device's memory,
+    bool placed = false;           ///< and whether that has been taken yet.
+    std::uintptr_t host_begin = 0; ///< Of a buffer over the host's memory.
+    std::uintptr_t host_end = 0;
+    std::set<cl_command_queue> writers;   ///< Of a buffer.
+    bool was_waited_for = false;          ///< Of an event.
     cl_mem parent = nullptr;              ///< Of a sub-buffer.
     std::map<cl_uint, cl_mem> arguments;  ///< Of a kernel.
     cl_int failure = CL_SUCCESS;          ///< Of an event; for a queue, what its next event inherits.
@@ -38,6 +43,7 @@ struct device_state {
     std::chrono::nanoseconds per_launch{};
     std::mutex busy; ///< Held while a slowed kernel spends its extra time.
     std::size_t work_group = SIZE_MAX;
+    std::size_t global_size = SIZE_MAX;
     std::size_t allocation = SIZE_MAX;
     std::size_t memory = SIZE_MAX;
     refused memory_refused = refused::at_creation;
@@ -57,6 +63,9 @@ struct layer_state {
     std::map<const void*, live_object> objects;
     std::list<added_platform> platforms; ///< Each one's address is its handle.
     bool shows_every_platform = false;
+    bool hides_failures = false;
+    std::size_t overlapping_host_buffers = 0;
+    std::size_t most_writing_queues = 0;
 };
 
 /// The layer's state, locked for as long as this object lives. Drivers call back, so hold none while one

@@ -2,6 +2,8 @@
 #include "fault_layer/faults.hpp"
 #include "launch/kernels.hpp"
 
+#include <unistd.h>
+
 namespace yoke::test {
 namespace {
 
@@ -31,8 +33,79 @@ TEST(data_path, an_undeclared_array_that_does_not_fit_is_refused_with_the_way_ou
     std::vector<float> x(mib);
     std::vector<float> y(mib);
     EXPECT_TRUE(throws<out_of_memory>([&] { run(gpu, saxpy(), grid(mib).local(256), 2, in(x), inout(y)); },
-                                      {"4.0 MiB", "2.0 MiB", "declare a split"}));
+                                      {"argument 2 'x'", "4.0 MiB", "2.0 MiB", "declare a split"}));
+    EXPECT_TRUE(
+        throws<out_of_memory>([&] { run(gpu, saxpy(), grid(mib).local(256), 2, in(x).split(), inout(y)); },
+                              {"argument 2 'x'", "cannot be streamed", "'y' is written, but has no split"}));
     checked_saxpy(gpu, grid(mib).local(256));
+}
+
+TEST(data_path, host_data_beyond_a_devices_memory_is_refused_by_name) {
+    if (ran_with_faults()) return;
+    const worker gpu = posed_gpu();
+    gpu.limit_memory(2 * mib);
+    const std::vector<float> x(mib);
+    std::vector<float> y(mib);
+    try {
+        run(gpu, saxpy(), grid(mib).local(256), 2, in(x), inout(y).split());
+        ADD_FAILURE() << "nothing was thrown";
+    } catch (const out_of_memory& lack) {
+        EXPECT_TRUE(mentions(lack.what(), {"argument 2 'x'", "4.0 MiB", "declare a split"}));
+        EXPECT_FALSE(mentions(lack.what(), {"pass host data"}));
+    }
+}
+
+TEST(data_path, only_one_queue_writes_a_buffer_however_many_threads_feed_it) {
+    if (ran_with_faults()) return;
+    const std::vector<int> host = counting<int>(8 * mib + 3);
+    for (const worker& holder : {posed_gpu(), team::matching("cpu")[0]})
+        EXPECT_TRUE(array<int>(holder, host).to_vector() == host);
+    EXPECT_EQ(faults::most_queues_writing_a_buffer(), 1U);
+}
+
+TEST(data_path, buffers_over_host_memory_never_overlap) {
+    if (ran_with_faults()) return;
+    faults::slow_down(nullptr, {},
+                      std::chrono::milliseconds(30)); // so that the chunks are in flight together
+    const team workers = weighted_workers({1, 2, 4});
+    const kernel code = kernel_from("blend", R"(
+        kernel void blend(global const int* near, global const int* all, global int* to) {
+            const int i = get_global_id(0);
+            to[i] = near[max(i - 1, 0)] + 1000 * all[20 - i];
+        })");
+    const std::vector<int> from = counting<int>(21);
+    for (const team& runners : {workers, team(workers[0])}) {
+        std::vector<int> to(21);
+        run(runners, code, grid(21).local(3), in(from).split().halo(1), in(from), out(to).split());
+        for (int i = 0; i < 21; ++i) EXPECT_EQ(to[i], std::max(i - 1, 0) + 1000 * (20 - i));
+    }
+    EXPECT_EQ(faults::overlapping_host_buffers(), 0U);
+}
+
+TEST(data_path, no_call_to_a_driver_has_two_to_the_32_items_in_a_dimension) {
+    if (ran_with_faults()) return;
+    faults::limit_global_size(nullptr, UINT32_MAX);
+    const kernel code = kernel_from("marks", R"(kernel void marks(global int* seen) {
+        const size_t group = get_group_id(0);
+        if (group % 0x10000 == 0) seen[group / 0x10000] = get_num_groups(0);
+    })");
+    constexpr std::size_t groups = 0x400000 + 0x10000;
+    std::vector<int> seen(65);
+    const grid items = grid(groups * 1024).local(1024);
+    EXPECT_EQ(run(best_workers(1), code, items, out(seen)).workers[0].items, groups * 1024);
+    EXPECT_EQ(seen, std::vector<int>(65, groups));
+}
+
+TEST(data_path, a_hang_that_only_a_wait_shows_is_an_error) {
+    if (ran_with_faults()) return;
+    const worker gpu = posed_gpu();
+    array<int> values(gpu, {1, 2, 3});
+    alarm(120);
+    faults::hide_failures_until_waited_for();
+    faults::fail_command({.call = "clEnqueueNDRangeKernel", .times = 2});
+    EXPECT_TRUE(throws<launch_error>([&] { checked_saxpy(gpu, grid(256).local(256)); }, {gpu.name()}));
+    values = 3 * values + values;
+    EXPECT_TRUE(throws<launch_error>([&] { values.wait(); }, {gpu.name()}));
 }
 
 TEST(data_path, each_byte_moves_once_and_an_overwritten_output_is_not_uploaded) {
