@@ -47,7 +47,8 @@ YOKE_API graph spread_node(std::shared_ptr<const spread_source> source, data_typ
 /// The leaves of `values` that read a source, each once, in an order that depends only on the graph's shape.
 YOKE_API std::vector<const expression_node*> spread_leaves(const graph& values);
 
-/// A line for each operation and scalar of `values`, by which processes tell whether they compute the same.
+/// A line for each operation, scalar and array of `values`, by which processes tell whether they compute the
+/// same. It throws if the elements of an array were lost.
 YOKE_API std::string steps_text(const graph& values);
 
 /// The elements `range` of `values`, in which `pieces` take the places of its `spread_leaves`.

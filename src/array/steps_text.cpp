@@ -1,6 +1,7 @@
 #include "array/operation_text.hpp"
 #include "array/spread_source.hpp"
 #include "base/numbers_text.hpp"
+#include "storage/storage.hpp"
 
 #include <algorithm>
 
@@ -23,7 +24,10 @@ std::string step_text(const listed_node& step) {
     const expression_node& node = step.node();
     if (step.operand_count > 0) return operation_text(step, 1);
     if (node.op == operation::scalar) return "the scalar" + elements_text(node.type, node.scalar);
-    return node.op == operation::index ? "the index" : "an array";
+    if (node.op == operation::index) return "the index";
+    if (!node.view.values) return "an array";
+    return fmt::format("an array with the checksum {:08x}, from index {} on in steps of {}",
+                       node.view.values->checksum(), node.view.first, node.view.stride);
 }
 
 } // namespace

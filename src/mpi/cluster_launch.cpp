@@ -1,5 +1,7 @@
 #include "mpi/cluster_launch.hpp"
 
+#include "base/checksum.hpp"
+#include "base/fail.hpp"
 #include "base/sizes.hpp"
 #include "launch/accumulation.hpp"
 #include "launch/declarations.hpp"
@@ -33,6 +35,24 @@ void carry_outcome(auto& wire, rank_outcome& outcome) {
     });
 }
 
+/// Collective. Replicated copies must be equal. Structs may differ in their padding alone, so there rank 0's
+/// count and are sent.
+data_home checked_home(const communicator& ranks, const kernel& code, std::size_t index,
+                       const mpi::argument& given) {
+    if (given.home() != data_home::replicated || ranks.size() == 1) return given.home();
+    const argument_request& use = given.declared().request();
+    const std::uint32_t own = checksum_of({host_bytes_of(use), bytes_of(use)});
+    agree(ranks, "comparing replicated data");
+    const std::vector<std::uint32_t> sums = gather_on_all(ranks, own);
+    const auto odd = std::ranges::find_if(sums, [&](std::uint32_t sum) { return sum != sums[0]; });
+    if (odd == sums.end()) return data_home::replicated;
+    if (use.data.elements.type.scalar == scalar_type::opaque) return data_home::first_rank;
+    fail<argument_error>(
+        "{}: {}, argument {} is replicated, but rank {} has other elements than rank 0; without "
+        "replicated(), rank 0's are sent to all",
+        code.source_name(), code.name(), index + 1, odd - sums.begin());
+}
+
 } // namespace
 
 cluster_launch::cluster_launch(const mpi::cluster& ranks, const kernel& code, const grid_request& items,
@@ -53,9 +73,11 @@ cluster_launch::cluster_launch(const mpi::cluster& ranks, const kernel& code, co
 
 void cluster_launch::take_arguments(std::span<const mpi::argument> given) {
     std::vector<std::size_t> own_sizes;
+    std::vector<data_home> homes;
     for (const mpi::argument& each : given) {
         const argument_request& use = each.declared().request();
-        const bool counts = is_data(use) && (each.home() != data_home::first_rank || ranks().rank() == 0);
+        homes.push_back(checked_home(ranks(), code_, homes.size(), each));
+        const bool counts = is_data(use) && (homes.back() != data_home::first_rank || ranks().rank() == 0);
         own_sizes.push_back(counts ? bytes_of(use) : 0);
     }
     std::vector<std::size_t> sizes(own_sizes.size() * ranks().size());
@@ -64,7 +86,7 @@ void cluster_launch::take_arguments(std::span<const mpi::argument> given) {
 
     for (std::size_t i = 0; i < given.size(); ++i) {
         argument_request use = given[i].declared().request();
-        shared_data data{given[i].home()};
+        shared_data data{homes[i]};
         std::size_t end = 0;
         for (std::size_t at = i; at < sizes.size(); at += given.size()) {
             const std::size_t begin = data.home == data_home::replicated ? 0 : end;

@@ -1,6 +1,8 @@
 #include "storage/storage.hpp"
 
+#include "base/checksum.hpp"
 #include "base/fail.hpp"
+#include "base/sizes.hpp"
 #include "storage/transfer.hpp"
 
 #include <algorithm>
@@ -16,6 +18,14 @@ std::span<Part> overlapping(std::span<Part> parts, index_range range) {
     if (range.empty()) return {};
     return {std::ranges::partition_point(parts, [&](Part& part) { return part.range.end <= range.begin; }),
             std::ranges::partition_point(parts, [&](Part& part) { return part.range.begin < range.end; })};
+}
+
+/// Sets the bytes of one element that hold a value.
+void mark_values(data_type type, std::span<std::byte> element) {
+    if (type.compound == nullptr) return std::fill(element.begin(), element.end(), std::byte{0xff});
+    for (const compound_type::member& each : type.compound->members)
+        for (std::size_t i = 0; i < std::max<std::size_t>(each.extent, 1); ++i)
+            mark_values(each.type, element.subspan(each.offset + i * size_of(each.type), size_of(each.type)));
 }
 
 } // namespace
@@ -44,7 +54,8 @@ void storage::keep_windows(window_list windows) const {
 }
 
 std::span<array_part> storage::parts_to_write() {
-    forget_windows();
+    checksum_.store(unknown_checksum, std::memory_order_relaxed);
+    windows_.clear();
     return parts_;
 }
 
@@ -54,6 +65,26 @@ std::span<array_part> storage::parts_to_write(index_range range) {
 
 void storage::wait() const {
     for (const array_part& part : parts_) part.worker->stream().wait(part.written);
+}
+
+std::uint32_t storage::checksum() const {
+    if (const std::int64_t known = checksum_; known != unknown_checksum)
+        return static_cast<std::uint32_t>(known);
+    std::vector<std::byte> mask(element_size());
+    mark_values(type_, mask);
+    const bool has_padding = std::ranges::count(mask, std::byte{0}) > 0;
+    const std::size_t step = 16 * mib / element_size();
+    std::vector<std::byte> bytes;
+    std::uint32_t sum = 0;
+    for (std::size_t first = 0; first < size(); first += step) {
+        const index_range block{first, std::min(size(), first + step)};
+        bytes.resize(block.size() * element_size());
+        download_elements(*this, block, bytes.data());
+        for (std::size_t at = 0; has_padding && at < bytes.size(); ++at) bytes[at] &= mask[at % mask.size()];
+        sum = checksum_of(bytes, sum);
+    }
+    checksum_ = sum;
+    return sum;
 }
 
 index_range checked_range(const storage* values, std::size_t first, std::size_t count) {

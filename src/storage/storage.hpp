@@ -61,16 +61,21 @@ public:
     using window_list = std::vector<std::shared_ptr<const array_part>>;
     window_list windows() const;
     void keep_windows(window_list windows) const;
-    void forget_windows() { windows_.clear(); }
 
     /// Returns when the last writes have ended. Throws if one failed.
     void wait() const;
 
+    /// Of the elements, without their padding. The first call after a change downloads them.
+    std::uint32_t checksum() const;
+
 private:
+    static constexpr std::int64_t unknown_checksum = -1;
+
     team home_;
     std::vector<worker_pin> pins_;
     data_type type_;
     std::vector<array_part> parts_;
+    mutable std::atomic<std::int64_t> checksum_ = unknown_checksum;
     mutable window_list windows_;
 };
 

@@ -87,6 +87,20 @@ TEST(spread_array, an_ordinary_array_that_all_ranks_have_is_an_operand_or_a_tabl
     EXPECT_EQ(spread_ints(gather(tens, x)).to_vector(), (std::vector{30, 10, 0, 20}));
 }
 
+TEST(spread_array, an_ordinary_array_that_differs_between_ranks_is_refused) {
+    const mpi::cluster ranks = full_cluster();
+    if (ranks.size() == 1) GTEST_SKIP() << "needs two ranks";
+    array<int> tens(ranks.team().value_or(best_workers(1)), {0, 10, 20, 30});
+    const spread_ints x = in_uneven_pieces(ranks, std::vector{3, 1, 0, 2});
+    EXPECT_EQ(spread_ints(tens - x)[0], -3);
+    if (ranks.rank() == 1) tens.set(3, 31);
+    EXPECT_TRUE(throws<argument_error>([&] { return spread_ints(tens - x); }, {"rank 1", "checksum"}));
+    const std::vector<double> weights{1, 1.0 + ranks.rank()};
+    const team own = tens.team();
+    EXPECT_TRUE(throws<argument_error>(
+        [&] { return spread_ints(ranks, random_stream(1).discrete(own, 9, weights)); }, {"rank 1"}));
+}
+
 TEST(spread_array, views_reach_across_ranks) {
     constexpr std::size_t size = 100;
     const std::vector<int> all = random_ints(size, -999, 999);

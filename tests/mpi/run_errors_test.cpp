@@ -41,6 +41,14 @@ protected:
     const argument to = inout(y).split();
 };
 
+TEST_F(cluster_errors, replicated_copies_that_differ_are_refused) {
+    if (ranks.size() == 1) GTEST_SKIP() << "needs two ranks";
+    std::vector<float> copy = x;
+    if (is_last) copy[399] = 0;
+    EXPECT_TRUE(fails<argument_error>({"argument 2", last_rank, "other elements"}, ranks, saxpy(), items,
+                                      {2, mpi::replicated(in(copy)), to}));
+}
+
 TEST_F(cluster_errors, ranks_that_call_differently_are_all_refused_and_nothing_is_written) {
     if (ranks.size() == 1) GTEST_SKIP() << "needs two ranks";
     const auto refused = [&](std::string_view why, const mpi::cluster& on, const kernel& code,

@@ -45,7 +45,8 @@ inline argument spread(yoke::argument own_piece) {
     return argument(std::move(own_piece), detail::data_home::spread);
 }
 
-/// An input that every rank holds whole, so that none of it is sent. The copies are not compared.
+/// An input that every rank holds whole, so that none of it is sent. Copies of numbers that differ are an
+/// `argument_error`; where copies of structs do, rank 0's is sent to all.
 inline argument replicated(yoke::argument whole_input) {
     return argument(std::move(whole_input), detail::data_home::replicated);
 }

@@ -101,13 +101,16 @@ rank_layout natural_layout(const mpi::cluster& ranks, const graph& values) {
 graph own_part_of(const mpi::cluster& ranks, std::string_view call, const graph& values,
                   const rank_layout& layout) {
     const std::vector<const expression_node*> leaves = spread_leaves(values);
-    together(ranks.state().ranks, description_of(call, values, layout, leaves), [&] {
+    std::string description;
+    const std::exception_ptr failure = failure_of([&] {
+        description = description_of(call, values, layout, leaves);
         // Copies with other weights have the same ranks and teams.
         for (const expression_node* leaf : leaves)
             if (&source_of(*leaf)->ranks.state() != &ranks.state())
                 fail<argument_error>("{}: the elements are spread over different clusters; make all on one",
                                      call);
     });
+    agree(ranks.state().ranks, description, failure);
     std::vector<graph> pieces;
     pieces.reserve(leaves.size());
     for (const expression_node* leaf : leaves) pieces.push_back(own_part_of_leaf(*leaf, layout));
