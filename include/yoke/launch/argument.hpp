@@ -86,7 +86,7 @@ public:
     argument(const Value& value) : argument(&value, element_type_of<Value>) {}
 
     /// A null buffer, for a `global` or `constant` pointer that the kernel tests.
-    argument(std::nullptr_t) : request_{.role = detail::argument_role::null} {}
+    argument(std::nullptr_t) { request_.role = detail::argument_role::null; }
 
     /// A value whose type is known only at run time. The bytes are copied.
     argument(const void* value, element_type type);
