@@ -29,6 +29,7 @@ cl_int poll_status(const ocl::event& command, urgency need, long_wait rule) {
         std::this_thread::sleep_for(std::min(waited / 128, microseconds(10000)) + microseconds(1));
     }
     if (status == CL_COMPLETE) waiting.saw_success();
+    if (status > CL_COMPLETE) waiting.give_up();
     return status;
 }
 

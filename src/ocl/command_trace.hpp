@@ -53,6 +53,9 @@ public:
     /// Says that the command has ended well, so that the trace need not ask.
     void saw_success() { saw_success_ = true; }
 
+    /// Records nothing, since a recorded wait says that its command has ended.
+    void give_up() { start_ = 0; }
+
 private:
     void begin(const ocl::event& command) noexcept;
     void ask_who_times_it() noexcept;
