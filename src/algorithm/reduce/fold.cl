@@ -17,12 +17,15 @@ typedef struct {
     uint position;
 } partial;
 
+// `merge` is left to the compiler to inline: where that is forced, rusticl 25 gets its struct parameters
+// wrong.
+
 #ifdef BEATS
 
 // A number beats NaN, which is the identity of the floating types.
 #define IMPROVES(new, old) (new BEATS old || (old != old && new == new))
 
-EXPR_INLINE partial merge(partial a, partial b) {
+static inline partial merge(partial a, partial b) {
     const bool second =
         IMPROVES(b.value, a.value) || (!IMPROVES(a.value, b.value) && b.position < a.position);
     const partial best = {second ? b.value : a.value, second ? b.position : a.position};
@@ -46,7 +49,7 @@ EXPR_INLINE void fold_lanes(TOTAL* values, uint* positions, uint i, uint stride,
 
 #else
 
-EXPR_INLINE partial merge(partial a, partial b) {
+static inline partial merge(partial a, partial b) {
     const partial both = {COMBINE(a.value, b.value), 0};
     return both;
 }
