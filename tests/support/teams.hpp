@@ -1,5 +1,6 @@
 #pragma once
 
+#include "yoke/ocl/context.hpp"
 #include "yoke/team/team.hpp"
 
 #include <stdexcept>
@@ -7,11 +8,18 @@
 
 namespace yoke::test {
 
-/// The best `count` workers: three PoCL devices in CI, and where there is a GPU, that and PoCL's.
+/// The best `count` workers: three PoCL devices in CI, and where there is a GPU, that and PoCL's. Where the
+/// devices are too few, contexts of their own on the best one make up the number.
 inline team best_workers(std::size_t count) {
     const team all = team::all();
-    if (all.size() < count) throw std::runtime_error("the tests need three devices; is POCL_DEVICES set?");
-    return team(std::vector<worker>(all.begin(), all.begin() + count));
+    std::vector<worker> members(all.begin(), all.end());
+    if (members.size() < count) {
+        static const team more =
+            team::of(std::vector{ocl::context(all[0].device()), ocl::context(all[0].device())});
+        members.insert(members.end(), more.begin(), more.end());
+    }
+    if (members.size() < count) throw std::runtime_error("the tests have no more than three workers");
+    return team(std::vector<worker>(members.begin(), members.begin() + count));
 }
 
 /// One worker for each weight, best first.
