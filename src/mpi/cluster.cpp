@@ -20,6 +20,13 @@ std::string name_of_this_host() {
     return {name.data(), static_cast<std::size_t>(length)};
 }
 
+/// Collective. It starts no thread.
+std::shared_ptr<cluster_state> new_cluster_state(MPI_Comm ranks) {
+    auto state = std::make_shared<cluster_state>(ranks);
+    together(state->ranks, "making a cluster", require_leave_for_threads);
+    return state;
+}
+
 /// Collective.
 void introduce_ranks(cluster_state& state) {
     for (const int count : gather_on_all(state.ranks, state.workers ? 1 : 0))
@@ -31,7 +38,7 @@ void introduce_ranks(cluster_state& state) {
 }
 
 std::shared_ptr<cluster_state> sharing_out(MPI_Comm ranks, std::optional<std::string_view> selector) {
-    auto state = std::make_shared<cluster_state>(ranks);
+    auto state = new_cluster_state(ranks);
     state->workers = take_own_devices(state->ranks, selector);
     state->owns_adopted_workers = true;
     introduce_ranks(*state);
@@ -65,7 +72,7 @@ cluster::cluster(MPI_Comm ranks) : state_(detail::sharing_out(ranks, std::nullop
 cluster::cluster(MPI_Comm ranks, std::string_view selector) : state_(detail::sharing_out(ranks, selector)) {}
 
 cluster::cluster(MPI_Comm ranks, std::optional<yoke::team> own) {
-    auto state = std::make_shared<detail::cluster_state>(ranks);
+    auto state = detail::new_cluster_state(ranks);
     detail::agree(state->ranks, "making a cluster of the ranks' own teams");
     state->workers = std::move(own);
     detail::introduce_ranks(*state);

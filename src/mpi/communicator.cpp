@@ -12,15 +12,31 @@ bool mpi_says(int (*query)(int*)) {
     return answer != 0;
 }
 
+int thread_level() {
+    int level = MPI_THREAD_SINGLE;
+    MPI_Query_thread(&level);
+    return level;
+}
+
+bool this_thread_may_call_mpi() {
+    return thread_level() >= MPI_THREAD_SERIALIZED || mpi_says(MPI_Is_thread_main);
+}
+
 } // namespace
+
+void require_leave_for_threads() {
+    if (thread_level() < MPI_THREAD_FUNNELED)
+        fail<argument_error>(
+            "MPI runs at the level MPI_THREAD_SINGLE, which allows a process only one thread, but "
+            "yoke and the drivers start others; call MPI_Init_thread with MPI_THREAD_FUNNELED "
+            "instead of MPI_Init");
+}
 
 void require_usable_mpi() {
     if (!mpi_says(MPI_Initialized))
         fail<argument_error>("MPI is not initialised; call MPI_Init_thread before making a cluster");
     if (mpi_says(MPI_Finalized)) fail<argument_error>("a cluster cannot be used after MPI_Finalize");
-    int level = MPI_THREAD_SINGLE;
-    MPI_Query_thread(&level);
-    if (level < MPI_THREAD_SERIALIZED && !mpi_says(MPI_Is_thread_main))
+    if (!this_thread_may_call_mpi())
         fail<argument_error>(
             "only the thread that initialised MPI may use a cluster; ask MPI_Init_thread for "
             "MPI_THREAD_SERIALIZED to use it from others");
@@ -52,7 +68,8 @@ communicator::communicator(MPI_Comm owned) : handle_(owned) {
 }
 
 communicator::~communicator() {
-    if (!mpi_says(MPI_Finalized)) MPI_Comm_free(&handle_);
+    // What a thread may not free is left for MPI_Finalize.
+    if (!mpi_says(MPI_Finalized) && this_thread_may_call_mpi()) MPI_Comm_free(&handle_);
 }
 
 } // namespace yoke::detail

@@ -36,4 +36,7 @@ private:
 /// Throws `argument_error` unless MPI is running and this thread may call it.
 void require_usable_mpi();
 
+/// Throws `argument_error` unless MPI allows this process more than one thread.
+void require_leave_for_threads();
+
 } // namespace yoke::detail

@@ -32,7 +32,8 @@ struct slice {
 ///
 /// A *collective* call must be made by every rank, in the same order, and by one thread at a time. It returns
 /// on all ranks or throws the same error on all. yoke calls MPI only on the calling thread, so
-/// `MPI_THREAD_FUNNELED` is enough if that is the main one.
+/// `MPI_THREAD_FUNNELED` is enough if that is the main one. It has threads of its own, so making a cluster
+/// under `MPI_THREAD_SINGLE` throws `argument_error`.
 class YOKE_API cluster {
 public:
     /// Collective. The ranks on one machine share out the devices of `team::all()`: each GPU goes to one
