@@ -16,3 +16,12 @@ yoke_room(algorithm
   move/binned_move.cpp move/binning.cl move/gather.cpp move/indirect_copy.cl move/scatter.cl
   random/random.cl random/random.cpp search/search.cpp
 )
+
+# The self-test's verdict holds for as long as no kernel of arrays or algorithms changes.
+file(GLOB_RECURSE kernel_files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cl ${PROJECT_SOURCE_DIR}/src/array/*.cl)
+set(checksums ${PROJECT_BINARY_DIR}/embedded/algorithm/kernel_checksums)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/embedded/algorithm)
+add_custom_command(OUTPUT ${checksums}.hpp DEPENDS ${kernel_files} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -E sha1sum ${kernel_files} > ${checksums}
+  COMMAND ${CMAKE_COMMAND} -DINPUT=${checksums} -DOUTPUT=${checksums}.hpp -P ${PROJECT_SOURCE_DIR}/cmake/embed_file.cmake)
+target_sources(yoke_algorithm PRIVATE self_test.cpp ${checksums}.hpp)

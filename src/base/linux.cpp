@@ -1,6 +1,8 @@
 #include "base/linux.hpp"
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 #include <sched.h>
 #include <thread>
 #include <unistd.h>
@@ -24,6 +26,20 @@ std::size_t usable_cores() {
 
 long process_id() noexcept {
     return getpid();
+}
+
+std::vector<std::string> pci_devices_at(const std::string& place, const std::string& vendor,
+                                        const std::string& folder) {
+    std::vector<std::string> addresses;
+    std::error_code failure;
+    for (std::filesystem::directory_iterator entry(folder, failure), end; entry != end;
+         entry.increment(failure)) {
+        std::string address = entry->path().filename();
+        std::string maker;
+        if (address.ends_with(":" + place)) std::ifstream(entry->path() / "vendor") >> maker;
+        if (maker == vendor) addresses.push_back(std::move(address));
+    }
+    return addresses;
 }
 
 bool is_main_thread() noexcept {

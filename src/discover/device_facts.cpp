@@ -1,5 +1,6 @@
 #include "discover/device_facts.hpp"
 
+#include "base/linux.hpp"
 #include "yoke/ocl/platform.hpp"
 
 #include <CL/cl_ext.h>
@@ -39,10 +40,29 @@ std::string uuid_of(const ocl::device& device) {
     return text;
 }
 
-std::string pci_address_of(const ocl::device& device) {
+constexpr std::string_view amd_queries = "cl_amd_device_attribute_query";
+
+/// AMD's own query leaves out the domain, which the system can tell unless several of its cards would fit.
+std::string amd_pci_address_of(const ocl::device& device) {
+    struct topology { // laid out as cl_device_topology_amd, which not all headers have
+        cl_uint type;
+        std::array<cl_uchar, 17> unused;
+        cl_uchar bus, slot, function;
+    };
+    constexpr cl_uint pci_express = 1;
+    const topology at = device.find_info<topology>(CL_DEVICE_TOPOLOGY_AMD).value_or(topology{});
+    if (at.type != pci_express) return {};
+    const std::string place = fmt::format("{:02x}:{:02x}.{:x}", at.bus, at.slot, at.function);
+    const std::vector<std::string> fitting = pci_devices_at(place, "0x1002");
+    if (fitting.empty()) return place == "00:00.0" ? "" : "0000:" + place;
+    return fitting.size() == 1 ? fitting.front() : "";
+}
+
+std::string pci_address_of(const ocl::device& device, const device_facts& facts) {
     using address = std::array<cl_uint, 4>; // laid out as cl_device_pci_bus_info_khr
     const address at = device.find_info<address>(CL_DEVICE_PCI_BUS_INFO_KHR).value_or(address{});
-    return at == address{} ? "" : fmt::format("{:04x}:{:02x}:{:02x}.{:x}", at[0], at[1], at[2], at[3]);
+    if (at != address{}) return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", at[0], at[1], at[2], at[3]);
+    return facts.has_extension(amd_queries) ? amd_pci_address_of(device) : "";
 }
 
 void read_limits(const ocl::device& device, device_facts& facts) {
@@ -66,9 +86,17 @@ bool device_facts::has_extension(std::string_view extension) const {
     return std::ranges::find(extensions, extension) != extensions.end();
 }
 
+std::string full_name_of(const ocl::device& device) {
+    std::string name = without_padding(device.name());
+    if (!device.has_extension(amd_queries)) return name;
+    const std::string board =
+        without_padding(device.find_info<std::string>(CL_DEVICE_BOARD_NAME_AMD).value_or(""));
+    return board.empty() || board == name ? name : fmt::format("{} ({})", board, name);
+}
+
 device_facts facts_of(const ocl::device& device) {
     const ocl::platform platform = device.platform();
-    device_facts facts{.name = without_padding(device.name()),
+    device_facts facts{.name = full_name_of(device),
                        .vendor = without_padding(device.vendor()),
                        .platform = without_padding(platform.name()),
                        .platform_vendor = without_padding(platform.vendor()),
@@ -89,7 +117,7 @@ device_facts facts_of(const ocl::device& device) {
     if (device.parent()) return facts; // a sub-device would report the identity of the whole
     facts.is_host_cpu = facts.kind == device_kind::cpu && facts.unified_memory;
     facts.uuid = uuid_of(device);
-    facts.pci = pci_address_of(device);
+    facts.pci = pci_address_of(device, facts);
     return facts;
 }
 

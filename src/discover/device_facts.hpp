@@ -17,7 +17,7 @@ namespace yoke::detail {
 
 /// What a driver says of a device, as plain data. Memory sizes and the alignment are in bytes.
 struct device_facts {
-    std::string name;
+    std::string name; ///< See `full_name_of`.
     std::string vendor;
     std::string platform;
     std::string platform_vendor;
@@ -49,6 +49,10 @@ struct device_facts {
 
     bool has_extension(std::string_view extension) const;
 };
+
+/// The device's name. AMD's drivers give only that of the chip, so there it is "AMD Radeon PRO W7800
+/// (gfx1100)".
+std::string full_name_of(const ocl::device& device);
 
 /// Asks the driver. Makes no context.
 device_facts facts_of(const ocl::device& device);

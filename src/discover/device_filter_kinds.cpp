@@ -1,6 +1,7 @@
 /// The ready-made filters.
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
+#include "discover/device_facts.hpp"
 #include "discover/selector.hpp"
 #include "ocl/support.hpp"
 #include "yoke/discover/device_filter.hpp"
@@ -74,7 +75,7 @@ device_filter type(cl_device_type types) {
 }
 
 device_filter name(std::string text) {
-    return by_text("name", std::move(text), [](const device& each) { return each.name(); });
+    return by_text("name", std::move(text), detail::full_name_of);
 }
 
 device_filter vendor(std::string text) {

@@ -30,26 +30,28 @@ listed_device with_aliases(const detail::device_inventory& inventory, const deta
     listed_device entry = listed(device);
     for (const detail::ranked_device& other : inventory.devices())
         if (other.hardware == device.hardware && other.index != device.index &&
-            !inventory.trial_failure(other, selector))
+            !inventory.trial_failure(other, selector, detail::test_part::algorithms))
             entry.aliases.push_back(listed(other));
     return entry;
 }
 
 device_listing listing_of(const detail::device_inventory& inventory,
                           const detail::device_selector& selector) {
+    const auto failure_of = [&](const detail::ranked_device& device) {
+        return inventory.trial_failure(device, selector, detail::test_part::algorithms);
+    };
     device_listing listing{.skipped = inventory.skipped()};
     const std::vector<detail::ranked_device> wanted = devices_matching(selector, inventory.devices());
-    detail::run_side_by_side(wanted.size(),
-                             [&](std::size_t i) { inventory.trial_failure(wanted[i], selector); });
+    detail::run_side_by_side(wanted.size(), [&](std::size_t i) { failure_of(wanted[i]); });
     for (const detail::ranked_device& device : wanted)
-        if (const auto failure = inventory.trial_failure(device, selector))
+        if (const auto failure = failure_of(device))
             listing.skipped.push_back(
                 {device.facts.platform, fmt::format("device {}: {}", device.index, *failure)});
 
     std::optional<std::size_t> last_hardware;
     for (const detail::ranked_device& device : inventory.matching(selector)) {
         if (device.hardware == last_hardware && !selector.keeps_aliases) continue;
-        if (inventory.trial_failure(device, selector)) continue;
+        if (failure_of(device)) continue;
         listing.devices.push_back(with_aliases(inventory, device, selector));
         last_hardware = device.hardware;
     }

@@ -2,7 +2,6 @@
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
-#include "discover/trust.hpp"
 
 #include <algorithm>
 
@@ -24,6 +23,10 @@ device_facts facts_if_usable(const ocl::device& device) {
     return facts;
 }
 
+std::optional<std::string> fault_under(const device_selector& selector, const ranked_device& device) {
+    return is_named_by(selector, device) ? std::nullopt : known_fault(device.facts);
+}
+
 } // namespace
 
 std::shared_ptr<const device_inventory> device_inventory::get() {
@@ -42,7 +45,9 @@ device_inventory::device_inventory() {
         seen.push_back(platform);
         add_platform(platform, facts);
     }
-    ranked_ = rank_devices(facts);
+    ranked_ = rank_devices(facts, [&](std::size_t position) {
+        return measured_speed(slots_[position].device, facts[position]);
+    });
     for (const ranked_device& device : ranked_) log(log_topic::devices, "found {}", one_line_about(device));
     for (const auto& [platform, reason] : skipped_)
         log(log_topic::devices, "skipped {}: {}", platform, reason);
@@ -68,18 +73,14 @@ void device_inventory::add_platform(const ocl::platform& platform, std::vector<d
     }
 }
 
-std::optional<std::string> device_inventory::fault_under(const device_selector& selector,
-                                                         const ranked_device& device) const {
-    return is_named_by(selector, device) ? std::nullopt : known_fault(handle_of(device), device.facts);
-}
-
 std::optional<std::string> device_inventory::trial_failure(const ranked_device& device,
-                                                           const device_selector& selector) const {
+                                                           const device_selector& selector,
+                                                           test_part last) const {
     if (auto fault = fault_under(selector, device)) return fault;
-    slot& entry = slots_[device.position];
+    trial& entry = slots_[device.position].trials.at(static_cast<std::size_t>(last));
     std::call_once(entry.tried, [&] {
         try {
-            tested_context(entry.device, device.facts);
+            run_due_tests(last, ocl::context(handle_of(device)), handle_of(device), device.facts);
         } catch (const error& failure) {
             entry.failed_call = failure.what();
             log(log_topic::devices, "cannot use {}: {}", one_line_about(device), failure.what());

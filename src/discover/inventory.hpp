@@ -1,9 +1,11 @@
 #pragma once
 
 #include "discover/selector.hpp"
+#include "discover/trust.hpp"
 #include "yoke/discover/device_listing.hpp"
 #include "yoke/ocl/device.hpp"
 
+#include <array>
 #include <deque>
 #include <memory>
 #include <mutex>
@@ -24,10 +26,10 @@ public:
     const std::vector<skipped_platform>& skipped() const { return skipped_; }
     const ocl::device& handle_of(const ranked_device& device) const { return slots_[device.position].device; }
 
-    /// Why `device` cannot work under `selector`; nothing if it can. The first call for a device makes a
-    /// context, and runs the self-test if that is due.
-    std::optional<std::string> trial_failure(const ranked_device& device,
-                                             const device_selector& selector) const;
+    /// Why `device` cannot work under `selector`; nothing if it can. The first call for a device and
+    /// `last` makes a context, and runs what is due of the self-test up to that part.
+    std::optional<std::string> trial_failure(const ranked_device& device, const device_selector& selector,
+                                             test_part last) const;
 
     /// What `selector` matches, aliases included, among the devices that it names or that have no known
     /// fault.
@@ -37,15 +39,16 @@ public:
     [[noreturn]] void refuse_for_no_match(const device_selector& selector) const;
 
 private:
-    struct slot {
-        ocl::device device;
+    struct trial {
         std::once_flag tried;
         std::optional<std::string> failed_call;
     };
+    struct slot {
+        ocl::device device;
+        std::array<trial, 2> trials; ///< By `test_part`.
+    };
 
     device_inventory();
-    std::optional<std::string> fault_under(const device_selector& selector,
-                                           const ranked_device& device) const;
     void add_platform(const ocl::platform& platform, std::vector<device_facts>& facts);
 
     mutable std::deque<slot> slots_; ///< By position.

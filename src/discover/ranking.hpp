@@ -1,6 +1,6 @@
 #pragma once
 
-#include "discover/device_facts.hpp"
+#include "discover/speed.hpp"
 
 #include <cstddef>
 #include <span>
@@ -18,7 +18,7 @@ struct ranked_device {
 /// Orders devices best first, each followed by its aliases. The n distinct ones get the indices below n.
 ///
 /// Among aliases, the driver that can do most stands for the hardware. Among distinct devices the kind
-/// decides, then compute units times clock. The order in which platforms come does not count.
-std::vector<ranked_device> rank_devices(std::span<const device_facts> devices);
+/// decides, then `speeds_of`. The order in which platforms come does not count.
+std::vector<ranked_device> rank_devices(std::span<const device_facts> devices, const speed_meter& measure);
 
 } // namespace yoke::detail

@@ -25,8 +25,9 @@ std::vector<found_device> devices_selected_by(const device_selector& selector) {
         // hide a sound one, or where the worker will run no self-test.
         const bool hides_another =
             !selector.keeps_aliases && i + 1 < matches.size() && matches[i + 1].hardware == device.hardware;
-        const bool needs_trial = hides_another || (!is_named && skipped_its_test(handle, device.facts));
-        if (needs_trial && inventory->trial_failure(device, selector)) continue;
+        const bool stays_untested = !is_named && skipped_its_test(handle, device.facts);
+        const test_part last = stays_untested ? test_part::algorithms : test_part::basics;
+        if ((hides_another || stays_untested) && inventory->trial_failure(device, selector, last)) continue;
         if (is_named) vouch_for(handle);
         last_hardware = device.hardware;
         chosen.push_back({device.index, handle, device.facts});

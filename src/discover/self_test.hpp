@@ -1,5 +1,8 @@
+/// The two parts of the self-test. Each returns what the driver got silently wrong, in one line, or an empty
+/// text if nothing. A call that fails proves nothing, and throws. A part's text stands for its version.
 #pragma once
 
+#include "discover/device_facts.hpp"
 #include "yoke/ocl/context.hpp"
 
 #include <string>
@@ -7,12 +10,15 @@
 
 namespace yoke::detail {
 
-/// Checks transfers, waits, ids, rebased pointers and long loops by their results. Returns what the driver
-/// got silently wrong, in one line; an empty text if nothing. A call that fails proves nothing, and throws
-/// `ocl::error`.
+/// Checks transfers, waits, ids, rebased pointers and long loops by their results.
 std::string run_self_test(const ocl::context& context, const ocl::device& device);
-
-/// The test's kernel text, which stands for its version.
 std::string_view self_test_text();
+
+/// Checks the library's own reduction, scan and sort. The algorithm room defines these two. The linker hands
+/// them down, since a registration would be dropped from a static library, or come too late for a global
+/// array.
+std::string run_algorithm_test(const ocl::context& context, const ocl::device& device,
+                               const device_facts& facts);
+std::string_view algorithm_test_text();
 
 } // namespace yoke::detail

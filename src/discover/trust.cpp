@@ -1,114 +1,131 @@
 #include "discover/trust.hpp"
 
-#include "base/cache_paths.hpp"
-#include "base/files.hpp"
-#include "base/hash.hpp"
 #include "base/log.hpp"
 #include "base/settings.hpp"
-#include "base/sizes.hpp"
+#include "discover/saved_findings.hpp"
 #include "discover/self_test.hpp"
-#include "yoke/base/version.hpp"
 #include "yoke/discover/self_test.hpp"
 
+#include <algorithm>
+#include <array>
 #include <map>
 #include <mutex>
+#include <set>
 
 namespace yoke::detail {
 namespace {
 
-/// What the self-test found wrong: an empty text if nothing, and no text if it has not run.
+constexpr std::array test_parts{test_part::basics, test_part::algorithms};
+
+/// What a part found wrong: an empty text if nothing, and no text if it has not run.
 using test_verdict = std::optional<std::string>;
 
-/// A verdict holds for one model of device under one version of its driver.
-std::uint64_t verdict_key(const device_facts& facts) {
-    return stable_hash(fmt::format("{}\n{}\n{}\n{}\n{}\n{}", version(), facts.platform,
-                                   facts.platform_version, facts.name, facts.driver_version,
-                                   self_test_text()));
-}
-
-/// The verdict and a checksum, so that a damaged file neither clears nor condemns a device.
-std::string verdict_file_text(const device_facts& facts, const std::string& fault) {
-    return fmt::format("{}\n{:016x}\n", fault, stable_hash(fault, verdict_key(facts)));
-}
-
-test_verdict saved_verdict(const device_facts& facts) {
-    const auto path = cache_file(cache_section::self_tests, verdict_key(facts));
-    const std::string text = path ? read_file(*path, kib).value_or("") : "";
-    const std::string fault = text.substr(0, text.find('\n'));
-    return text == verdict_file_text(facts, fault) ? test_verdict(fault) : std::nullopt;
-}
-
-struct standing {
-    test_verdict verdict;
-    bool is_vouched_for = false;
+struct standings {
+    std::mutex mutex;
+    std::map<std::uint64_t, test_verdict> verdicts;
+    std::map<std::uint64_t, std::mutex> turns; ///< Held during a test, so that like devices share one run.
+    std::set<cl_device_id> vouched_for;
 };
 
-/// What this process knows of each device. It is locked for as long as this object lives.
-class locked_standing {
-public:
-    explicit locked_standing(const ocl::device& device) {
-        static auto* const mutex = new std::mutex;
-        static auto* const standings = new std::map<cl_device_id, standing>;
-        lock_ = std::unique_lock(*mutex);
-        standing_ = &(*standings)[device.get()];
-    }
-    standing* operator->() const { return standing_; }
+standings& the_standings() {
+    static auto* const all = new standings;
+    return *all;
+}
 
-private:
-    std::unique_lock<std::mutex> lock_;
-    standing* standing_;
-};
+std::uint64_t verdict_key(test_part part, const device_facts& facts) {
+    return finding_key(facts, part == test_part::basics ? self_test_text() : algorithm_test_text());
+}
 
-test_verdict verdict_on(const ocl::device& device, const device_facts& facts) {
+test_verdict verdict_on(test_part part, const device_facts& facts) {
     if (switched_off("YOKE_SELF_TEST")) return "";
-    const locked_standing known(device);
-    if (!known->verdict) known->verdict = saved_verdict(facts);
-    return known->verdict;
+    const std::uint64_t key = verdict_key(part, facts);
+    const std::lock_guard lock(the_standings().mutex);
+    test_verdict& known = the_standings().verdicts[key];
+    if (!known) known = saved_finding(cache_section::self_tests, key);
+    return known;
 }
 
-/// No lock is held during the test, so that a device with a slow compiler holds up no other.
-std::string new_verdict(const ocl::context& context, const ocl::device& device, const device_facts& facts) {
-    std::string fault = run_self_test(context, device);
-    log(log_topic::devices, "self-test of '{}': {}", facts.name, fault.empty() ? "passed" : fault);
-    locked_standing(device)->verdict = fault;
-    if (const auto path = cache_file(cache_section::self_tests, verdict_key(facts)))
-        publish_file(*path, verdict_file_text(facts, fault));
+std::mutex& turn_to_test(test_part part, const device_facts& facts) {
+    const std::lock_guard lock(the_standings().mutex);
+    return the_standings().turns[verdict_key(part, facts)];
+}
+
+std::string new_verdict(test_part part, const ocl::context& context, const ocl::device& device,
+                        const device_facts& facts) {
+    const bool is_basics = part == test_part::basics;
+    std::string fault =
+        is_basics ? run_self_test(context, device) : run_algorithm_test(context, device, facts);
+    log(log_topic::devices, "self-test of {}'{}': {}", is_basics ? "" : "the algorithms on ", facts.name,
+        fault.empty() ? "passed" : fault);
+    const std::uint64_t key = verdict_key(part, facts);
+    save_finding(cache_section::self_tests, key, fault);
+    const std::lock_guard lock(the_standings().mutex);
+    the_standings().verdicts[key] = fault;
     return fault;
+}
+
+void refuse_known_fault(const ocl::device& device, const device_facts& facts) {
+    if (const auto fault = known_fault(facts); fault && !is_vouched_for(device)) throw no_device(*fault);
 }
 
 } // namespace
 
-ocl::context tested_context(const ocl::device& device, const device_facts& facts) {
-    ocl::context context(device);
-    if (!verdict_on(device, facts)) new_verdict(context, device, facts);
-    return context;
+bool is_test_due(test_part part, const device_facts& facts) {
+    return !verdict_on(part, facts);
 }
 
-std::optional<std::string> known_fault(const ocl::device& device, const device_facts& facts) {
-    const std::string fault = verdict_on(device, facts).value_or("");
-    if (fault.empty()) return std::nullopt;
-    return fmt::format("'{}' failed the self-test: {}; a selector that names it overrides that", facts.name,
-                       fault);
+void run_due_tests(test_part last, const ocl::context& context, const ocl::device& device,
+                   const device_facts& facts) {
+    for (const test_part part : test_parts) {
+        if (part > last || known_fault(facts)) return;
+        if (!is_test_due(part, facts)) continue;
+        const std::lock_guard turn(turn_to_test(part, facts));
+        if (is_test_due(part, facts)) new_verdict(part, context, device, facts);
+    }
+}
+
+std::optional<std::string> known_fault(const device_facts& facts) {
+    for (const test_part part : test_parts)
+        if (const std::string fault = verdict_on(part, facts).value_or(""); !fault.empty())
+            return fmt::format("'{}' failed the self-test: {}; a selector that names it overrides that",
+                               facts.name, fault);
+    return std::nullopt;
+}
+
+void require_trust(test_part last, const ocl::context& context, const ocl::device& device,
+                   const device_facts& facts) {
+    if (!is_vouched_for(device)) run_due_tests(last, context, device, facts);
+    refuse_known_fault(device, facts);
 }
 
 ocl::context trusted_context(const ocl::device& device, const device_facts& facts) {
-    if (locked_standing(device)->is_vouched_for) return ocl::context(device);
-    ocl::context context = known_fault(device, facts) ? ocl::context() : tested_context(device, facts);
-    if (const auto fault = known_fault(device, facts)) throw no_device(*fault);
+    refuse_known_fault(device, facts);
+    ocl::context context(device);
+    require_trust(test_part::basics, context, device, facts);
     return context;
 }
 
 void vouch_for(const ocl::device& device) {
-    locked_standing(device)->is_vouched_for = true;
+    const std::lock_guard lock(the_standings().mutex);
+    the_standings().vouched_for.insert(device.get());
+}
+
+bool is_vouched_for(const ocl::device& device) {
+    const std::lock_guard lock(the_standings().mutex);
+    return the_standings().vouched_for.contains(device.get());
 }
 
 bool skipped_its_test(const ocl::device& device, const device_facts& facts) {
-    return !verdict_on(device, facts) && locked_standing(device)->is_vouched_for;
+    return is_vouched_for(device) &&
+           std::ranges::any_of(test_parts, [&](test_part part) { return is_test_due(part, facts); });
 }
 
 } // namespace yoke::detail
 
 std::optional<std::string> yoke::ocl::self_test(const device& target) {
-    std::string fault = detail::new_verdict(context(target), target, detail::facts_of(target));
-    return fault.empty() ? std::nullopt : std::optional(std::move(fault));
+    const context own(target);
+    const detail::device_facts facts = detail::facts_of(target);
+    for (const detail::test_part part : detail::test_parts)
+        if (std::string fault = detail::new_verdict(part, own, target, facts); !fault.empty()) return fault;
+    return std::nullopt;
 }

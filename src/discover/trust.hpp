@@ -9,20 +9,33 @@
 
 namespace yoke::detail {
 
-/// A new context on `device`, which has run the self-test unless its verdict was known. Throws `ocl::error`.
-ocl::context tested_context(const ocl::device& device, const device_facts& facts);
+/// Any work waits for the first part of the self-test. Only arrays wait for the second, whose builds take
+/// seconds.
+enum class test_part { basics, algorithms };
 
-/// Why `device` is left out, if it has failed the self-test here or in an earlier process. It runs no test.
-std::optional<std::string> known_fault(const ocl::device& device, const device_facts& facts);
+/// Whether `part` has no verdict on such a device.
+bool is_test_due(test_part part, const device_facts& facts);
 
-/// The context for a worker. Unless the user has vouched for the device, it is a `tested_context`, and a
-/// fault throws `no_device`.
+/// Runs each part up to `last` that has no verdict yet, unless a fault is known. Throws if a call fails.
+void run_due_tests(test_part last, const ocl::context& context, const ocl::device& device,
+                   const device_facts& facts);
+
+/// Why such a device is left out, if it has failed either part here or in an earlier process. It runs no
+/// test.
+std::optional<std::string> known_fault(const device_facts& facts);
+
+/// Unless the user has vouched for `device`, runs the tests that are due, and throws `no_device` for a fault.
+void require_trust(test_part last, const ocl::context& context, const ocl::device& device,
+                   const device_facts& facts);
+
+/// A new context for a worker, on which `require_trust` has passed for the basics.
 ocl::context trusted_context(const ocl::device& device, const device_facts& facts);
 
-/// The user has named `device`, so its worker starts whatever the self-test would say.
+/// The user has named `device`, so its worker gets work whatever the self-test would say.
 void vouch_for(const ocl::device& device);
+bool is_vouched_for(const ocl::device& device);
 
-/// Whether `device` was vouched for and has no verdict, which its worker will then never bring.
+/// Whether `device` was vouched for and lacks a verdict, which its worker will then never bring.
 bool skipped_its_test(const ocl::device& device, const device_facts& facts);
 
 } // namespace yoke::detail

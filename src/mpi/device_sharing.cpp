@@ -111,14 +111,14 @@ void grant_cores(std::span<const rank_offer> ranks, std::vector<std::vector<devi
 
 } // namespace
 
-std::vector<std::string> identities_of(std::span<const device_facts> devices) {
+std::vector<std::string> identities_of(std::span<const device_facts> devices, const std::string& view) {
     std::vector<std::string> identities;
     std::map<std::string, std::size_t> seen;
     for (const device_facts& device : devices) {
         const std::string model = fmt::format("{} on {}", device.name, device.platform);
         identities.push_back(!device.uuid.empty()  ? "uuid:" + device.uuid
                              : !device.pci.empty() ? "pci:" + device.pci
-                                                   : fmt::format("{} #{}", model, seen[model]++));
+                                                   : fmt::format("{} #{}{}", model, seen[model]++, view));
     }
     return identities;
 }

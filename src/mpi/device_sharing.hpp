@@ -34,8 +34,9 @@ struct device_grant {
 };
 
 /// A name for each of one rank's devices that other processes of the machine give to the same hardware: its
-/// UUID, else its PCI address, else its model and its place among the devices of that model.
-std::vector<std::string> identities_of(std::span<const device_facts> devices);
+/// UUID, else its PCI address, else its model and its place among those of that model in the rank's `view`.
+/// That is any text that differs between ranks that are shown different cards.
+std::vector<std::string> identities_of(std::span<const device_facts> devices, const std::string& view);
 
 /// For each rank, what it gets, in the order of its offer. Every device but the CPU goes whole to one rank
 /// that sees it, and so does every core, both as evenly as can be. A CPU that cannot be divided goes to each

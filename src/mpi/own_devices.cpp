@@ -10,6 +10,7 @@
 #include "yoke/base/error.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace yoke::detail {
 namespace {
@@ -20,10 +21,20 @@ bool can_be_divided(const ocl::device& device) {
                0;
 }
 
+/// The variables by which a job's launcher shows each rank its own cards.
+std::string card_view() {
+    std::string view;
+    for (const char* name : {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
+                             "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"})
+        if (const char* const value = std::getenv(name))
+            view.append(" ").append(name).append("=").append(value);
+    return view;
+}
+
 rank_offer offer_of(const std::vector<found_device>& found) {
     std::vector<device_facts> facts(found.size());
     std::ranges::transform(found, facts.begin(), &found_device::facts);
-    const std::vector<std::string> identities = identities_of(facts);
+    const std::vector<std::string> identities = identities_of(facts, card_view());
     rank_offer offer{.cores = allowed_cores()};
     for (std::size_t i = 0; i < found.size(); ++i)
         offer.devices.push_back({identities[i], facts[i].is_host_cpu,

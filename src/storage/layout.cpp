@@ -28,13 +28,17 @@ array_layout plan_layout(const team& home, const placement_request& request) {
     std::string start_failure;
     const auto room = [&](std::size_t member) -> std::optional<std::size_t> {
         try {
+            members[member]->require_tested_algorithms();
             return members[member]->pool().current_usage().available();
         } catch (const no_device& failure) {
             start_failure = failure.what();
             return std::nullopt;
         }
     };
-    const auto counts = place_elements(request, devices, home.weights(), room);
+    const auto speed = [&](std::size_t member) {
+        return measured_speed(members[member]->device(), *devices[member]);
+    };
+    const auto counts = place_elements(request, devices, home.weights(), room, speed);
     if (!counts && !start_failure.empty()) throw no_device(start_failure);
     if (!counts)
         fail<no_device>("double precision needs a device with fp64, and none has a share of ({}); use float",

@@ -20,21 +20,6 @@ bool has_own_memory(const device_facts& device) {
     return device.kind != device_kind::cpu && !device.unified_memory;
 }
 
-double nominal_speed(const device_facts& device) {
-    return static_cast<double>(device.compute_units * std::max<std::size_t>(device.clock, 1));
-}
-
-auto speed_rank(const device_facts& device) {
-    return std::tuple(has_own_memory(device), device.kind == device_kind::integrated_gpu,
-                      nominal_speed(device));
-}
-
-/// A compute unit means something else to each vendor, so only cards of one vendor can be compared.
-bool keeps_up(const device_facts& device, const device_facts& fastest) {
-    return has_own_memory(device) && device.vendor == fastest.vendor &&
-           4 * nominal_speed(device) >= nominal_speed(fastest);
-}
-
 std::vector<std::size_t> counts_by_weight(std::size_t size, std::span<const double> weights) {
     std::vector<std::size_t> counts;
     for (const index_range share : shares_by_weight(size, weights)) counts.push_back(share.size());
@@ -55,15 +40,16 @@ public:
         return counts_by_weight(request_.size, weights);
     }
 
-    std::optional<std::vector<std::size_t>> by_speed() const {
+    std::optional<std::vector<std::size_t>> by_speed(std::span<const double> speeds) const {
         std::vector<std::size_t> order(devices_.size());
         std::iota(order.begin(), order.end(), 0);
-        std::ranges::stable_sort(order, std::greater{},
-                                 [&](std::size_t m) { return speed_rank(*devices_[m]); });
+        std::ranges::stable_sort(order, std::greater{}, [&](std::size_t m) {
+            return std::tuple(has_own_memory(*devices_[m]), standing_of(devices_[m]->kind), speeds[m]);
+        });
         order.erase(order.begin(), std::ranges::find_if(order, [&](std::size_t m) { return usable(m); }));
         if (order.empty()) return std::nullopt;
 
-        std::vector<std::size_t> counts = counts_by_weight(request_.size, speed_weights(order));
+        std::vector<std::size_t> counts = counts_by_weight(request_.size, speed_weights(order, speeds));
         spill(counts, order);
         return counts;
     }
@@ -81,15 +67,20 @@ private:
         return (free - std::min(free, devices_[member]->global_memory / 16)) / request_.element_size;
     }
 
-    std::vector<double> speed_weights(std::span<const std::size_t> order) const {
-        const device_facts& fastest = *devices_[order.front()];
+    std::vector<double> speed_weights(std::span<const std::size_t> order,
+                                      std::span<const double> speeds) const {
+        const std::size_t fastest = order.front();
+        const auto keeps_up = [&](std::size_t member) {
+            return has_own_memory(*devices_[member]) && devices_[member]->kind == devices_[fastest]->kind &&
+                   4 * speeds[member] >= speeds[fastest];
+        };
         std::vector<double> weights(devices_.size());
-        weights[order.front()] = nominal_speed(fastest);
+        weights[fastest] = speeds[fastest];
         std::size_t sharers = 1;
         for (const std::size_t member : order.subspan(1)) {
             if (request_.size / (sharers + 1) < smallest_worthwhile_share) break;
-            if (!keeps_up(*devices_[member], fastest) || !usable(member)) continue;
-            weights[member] = nominal_speed(*devices_[member]);
+            if (!keeps_up(member) || !usable(member)) continue;
+            weights[member] = speeds[member];
             ++sharers;
         }
         return weights;
@@ -117,12 +108,11 @@ private:
 
 } // namespace
 
-std::optional<std::vector<std::size_t>> place_elements(const placement_request& request,
-                                                       std::span<const device_facts* const> devices,
-                                                       std::span<const double> weights,
-                                                       const room_of_member& room) {
+std::optional<std::vector<std::size_t>>
+place_elements(const placement_request& request, std::span<const device_facts* const> devices,
+               std::span<const double> weights, const room_of_member& room, const speed_meter& measure) {
     const element_placer placer(request, devices, room);
-    return weights.empty() ? placer.by_speed() : placer.by_weight(weights);
+    return weights.empty() ? placer.by_speed(speeds_of(devices, measure)) : placer.by_weight(weights);
 }
 
 std::size_t most_part_elements(const device_facts& device, std::size_t element_size) {

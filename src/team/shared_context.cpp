@@ -1,4 +1,5 @@
 #include "base/fail.hpp"
+#include "discover/trust.hpp"
 #include "team/candidates.hpp"
 #include "team/registry.hpp"
 
@@ -34,6 +35,15 @@ std::vector<detail::worker_state::origin> origins_on_one_context(const std::vect
     return origins;
 }
 
+/// Why the self-test keeps `device` out. A context cannot lose a device later, so this waits for the verdict.
+std::optional<std::string> fault_of(const ocl::device& device) {
+    if (detail::is_vouched_for(device)) return std::nullopt;
+    const detail::device_facts facts = detail::facts_of(device);
+    if (detail::is_test_due(detail::test_part::basics, facts))
+        detail::run_due_tests(detail::test_part::basics, ocl::context(device), device, facts);
+    return detail::known_fault(facts);
+}
+
 /// The workers of `devices`, in that order. They are made once for each set of devices, and kept like
 /// built-in ones, so asking again costs nothing and earlier allocations stay valid.
 std::vector<worker> sharing_workers(const std::vector<ocl::device>& devices) {
@@ -63,7 +73,9 @@ team team::shared_context(std::string_view selector) {
     const ocl::device_filter is_named =
         ocl::filters::where([&](const ocl::device& device) { return std::ranges::count(named, device) > 0; },
                             fmt::format("a match in the selector '{}'", selector));
-    return shared_context(detail::kept_or_fail(has_svm, named).front(), is_named && has_svm);
+    const ocl::device_filter is_sound = ocl::filters::where(
+        [](const ocl::device& device) { return !fault_of(device); }, "a passed self-test");
+    return shared_context(detail::kept_or_fail(has_svm && is_sound, named).front(), is_named && has_svm);
 }
 
 team team::shared_context(const ocl::device& preferred, const ocl::device_filter& requirements) {
@@ -74,7 +86,8 @@ team team::shared_context(const ocl::device& preferred, const ocl::device_filter
 
     std::vector<ocl::device> kept;
     std::vector<left_out_device> left_out;
-    for (const auto& [device, refusal] : requirements.judge(candidates)) {
+    for (const auto& [device, unmet] : requirements.judge(candidates)) {
+        const std::optional<std::string> refusal = unmet ? unmet : fault_of(device);
         if (refusal && device == preferred)
             detail::fail<no_device>("the preferred device '{}' does not qualify: {}", device.name(),
                                     *refusal);

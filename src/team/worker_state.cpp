@@ -4,9 +4,9 @@
 #include "base/helper_threads.hpp"
 #include "base/log.hpp"
 #include "base/process_exit.hpp"
+#include "compile/device_compiler.hpp"
 #include "compile/pending_stores.hpp"
 #include "compile/program_builder.hpp"
-#include "discover/trust.hpp"
 #include "ocl/command_trace.hpp"
 #include "ocl/launch_turns.hpp"
 
@@ -36,9 +36,10 @@ worker_state::session& worker_state::started() {
     const std::lock_guard lock(start_mutex_);
     if (!session_ && failed_starts_ < most_start_attempts) {
         try {
-            const trace_span starting(activity::start, "start a worker", id_);
+            const trace_span starting(activity::start, "start a worker", traced_id());
+            if (origin_.context) require_tested(test_part::basics, origin_.context);
             auto fresh = std::make_unique<session>(origin_, facts_);
-            name_worker_in_traces(id_, facts_.name, fresh->stream.queue());
+            if (!origin_.is_on_trial) name_worker_in_traces(id_, facts_.name, fresh->stream.queue());
             session_ = std::move(fresh);
             started_.store(session_.get(), std::memory_order_release);
         } catch (const ocl::error& refusal) {
@@ -49,6 +50,31 @@ worker_state::session& worker_state::started() {
     }
     if (!session_) throw no_device(start_failure_);
     return *session_;
+}
+
+/// An application that lends its context has chosen the device, as if it had named it in a selector.
+void worker_state::require_tested(test_part last, const ocl::context& context) const {
+    const bool is_exempt = origin_.is_on_trial || (origin_.is_lent && origin_.context);
+    if (!is_exempt) require_trust(last, context, device(), facts_);
+}
+
+void worker_state::require_tested_algorithms() {
+    if (may_hold_arrays_) return;
+    const ocl::context& started_context = context();
+    const std::lock_guard lock(test_mutex_);
+    if (failed_tests_ == most_start_attempts) throw no_device(test_failure_);
+    try {
+        require_tested(test_part::algorithms, started_context);
+        may_hold_arrays_ = true;
+    } catch (const error& failure) {
+        if (known_fault(facts_)) {
+            for (auto& shelf : *origin_.kernels) shelf.clear(); // so that launches leave it out too
+            throw;
+        }
+        ++failed_tests_;
+        test_failure_ = fmt::format("'{}' could not run the self-test: {}", facts_.name, failure.what());
+        throw no_device(test_failure_);
+    }
 }
 
 void worker_state::start_in_background() {
@@ -83,12 +109,16 @@ std::shared_ptr<generated_program> worker_state::program(std::string_view key,
     const build_claim<generated_program> claim = programs_.claim(key);
     if (claim.is_new)
         claim.slot->fill([&] {
-            const ocl::context& started_context = context();
-            const trace_span building(activity::build, "a kernel of yoke's", id_);
+            require_tested_algorithms(); // a launch may have left elements here
+            const trace_span building(activity::build, "a kernel of yoke's", traced_id());
             const generated_text source = make_text();
-            built_program built =
-                build_program(started_context, device(), facts_, source.text, source.options);
-            return std::make_unique<generated_program>(std::move(built.program), device(), source);
+            ocl::program built =
+                origin_.is_on_trial
+                    ? device_compiler{context(), device(), facts_, "a kernel of the self-test",
+                                      source.options}
+                          .compile(source.text)
+                    : build_program(context(), device(), facts_, source.text, source.options).program;
+            return std::make_unique<generated_program>(std::move(built), device(), source);
         });
     return {claim.slot, &claim.slot->get()};
 }
@@ -99,6 +129,7 @@ build_claim<loaded_kernel> worker_state::user_kernel(const kernel& code, unsigne
     const auto build = [this, code, rank, slot = claim.slot] {
         slot->fill([&] {
             const ocl::context& started_context = context();
+            require_tested(test_part::basics, started_context); // a fault may have been found since the start
             const trace_span building(activity::build, code.name(), id_);
             auto loaded = std::make_unique<loaded_kernel>();
             loaded->built = build_user_kernel(started_context, device(), facts_, code, rank, origin_.twins);

@@ -2,6 +2,7 @@
 
 #include "compile/kernel_state.hpp"
 #include "compile/user_kernel.hpp"
+#include "discover/trust.hpp"
 #include "memory/host_link.hpp"
 #include "memory/memory_pool.hpp"
 #include "team/build_slot.hpp"
@@ -44,6 +45,8 @@ public:
         bool is_lent = false;           ///< whether `remove` may take it away
         std::vector<ocl::device> twins; ///< the other devices that use `kernels`
         std::shared_ptr<kernel_shelves> kernels = std::make_shared<kernel_shelves>();
+        bool is_on_trial =
+            false; ///< it serves the self-test alone, and uses neither traces nor the disk cache
     };
 
     worker_state(std::uint64_t id, device_facts facts, origin from);
@@ -64,6 +67,10 @@ public:
     memory_pool& pool() { return started().pool; }
     host_link& link() { return started().link; }
     remembered_rates& rates() { return started().rates; }
+
+    /// Comes before a worker's first array. It waits for the second part of the self-test, if that is due,
+    /// and throws `no_device` with the reason if the device does not pass.
+    void require_tested_algorithms();
 
     /// The program that `key` stands for. `make_text` is called only if it has to be built.
     std::shared_ptr<generated_program> program(std::string_view key,
@@ -99,6 +106,10 @@ private:
     };
 
     session& started();
+    std::optional<std::uint64_t> traced_id() const {
+        return origin_.is_on_trial ? std::nullopt : std::optional(id_);
+    }
+    void require_tested(test_part last, const ocl::context& context) const;
     void in_background(std::function<void()> job);
 
     static constexpr long closed = -1;
@@ -117,6 +128,11 @@ private:
     int failed_starts_ = 0;
     std::string start_failure_;
     std::shared_ptr<void> companion_;
+
+    std::mutex test_mutex_;
+    std::atomic<bool> may_hold_arrays_ = false;
+    int failed_tests_ = 0;
+    std::string test_failure_;
 
     build_shelf<std::string, generated_program, text_hasher> programs_;
 };

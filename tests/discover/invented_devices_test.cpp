@@ -95,6 +95,25 @@ std::vector<device_facts> crowded_machine() {
     return all;
 }
 
+/// With a meter by which a card is as fast as it has compute units.
+std::vector<ranked_device> ranked(const std::vector<device_facts>& devices) {
+    return rank_devices(devices,
+                        [&](std::size_t at) { return static_cast<double>(devices[at].compute_units); });
+}
+
+TEST(ranking, measures_only_unlike_cards_of_one_kind_and_goes_by_that) {
+    const std::vector<device_facts> devices = crowded_machine();
+    indices measured;
+    const std::vector<ranked_device> order = rank_devices(devices, [&](std::size_t at) {
+        measured.push_back(at);
+        return devices[at].name == "Radeon" ? 900e9 : 500e9;
+    });
+    std::ranges::sort(measured);
+    EXPECT_EQ(measured, (indices{0, 1}));
+    EXPECT_EQ(order.at(0).facts.name, "Radeon");
+    EXPECT_EQ(order.at(1).facts.name, "GeForce");
+}
+
 TEST(ranking, is_the_same_in_whatever_order_the_platforms_come) {
     const std::vector<device_facts> by_index = crowded_machine();
     std::vector<device_facts> shuffled = by_index;
@@ -102,7 +121,7 @@ TEST(ranking, is_the_same_in_whatever_order_the_platforms_come) {
     for (int round = 0; round < 200; ++round) {
         std::ranges::shuffle(shuffled, random);
         indices order;
-        for (const ranked_device& device : rank_devices(shuffled)) {
+        for (const ranked_device& device : ranked(shuffled)) {
             ASSERT_EQ(device.facts.name, by_index.at(device.index).name);
             ASSERT_EQ(device.facts.name, shuffled.at(device.position).name);
             order.push_back(device.index);
@@ -113,8 +132,7 @@ TEST(ranking, is_the_same_in_whatever_order_the_platforms_come) {
 
 indices matched(std::string_view selector) {
     indices found;
-    for (const ranked_device& device :
-         devices_matching(parse_selector(selector), rank_devices(crowded_machine())))
+    for (const ranked_device& device : devices_matching(parse_selector(selector), ranked(crowded_machine())))
         found.push_back(device.index);
     return found;
 }

@@ -1,8 +1,10 @@
+#include "base/linux.hpp"
 #include "discover/selection.hpp"
 #include "fault_layer/faults.hpp"
 #include "support/child_process.hpp"
 #include "support/expect.hpp"
 #include "support/scratch_folder.hpp"
+#include "yoke/discover/device_filter.hpp"
 #include "yoke/discover/device_listing.hpp"
 #include "yoke/ocl/platform.hpp"
 
@@ -59,6 +61,35 @@ TEST(discovery, zeros_are_no_identity) {
     faults::set_uuid(nullptr, 0);
     faults::set_pci_address(nullptr, 0, 0);
     EXPECT_EQ(default_devices().size(), 3U);
+}
+
+TEST(discovery, a_card_under_rocm_has_its_address_and_the_name_of_its_board) {
+    if (ran_with_faults()) return;
+    faults::pose_as_rocm_card(faults::device(0), "AMD Radeon PRO W7800", 0x03);
+    faults::pose_as_rocm_card(faults::device(1), "AMD Radeon PRO W7800", 0xc3);
+    faults::pose_as_discrete_gpu(faults::device(2));
+    faults::set_pci_address(faults::device(2), 0, 0xc3);
+    faults::hide_fp64(faults::device(2));
+    faults::add_platform("rusticl", {faults::device(2)});
+    const device_listing listing = list_devices();
+    ASSERT_EQ(listing.devices.size(), 2U);
+    EXPECT_EQ(listing.devices[0].name, "AMD Radeon PRO W7800 (gfx1100)");
+    EXPECT_EQ(listing.devices[0].pci, "0000:03:00.0");
+    EXPECT_EQ(listing.devices[1].aliases.size(), 1U);
+    EXPECT_EQ(indices_of(select_devices("pci:c3:00.0")), index_list{1});
+    EXPECT_EQ(indices_of(select_devices("radeon")), (index_list{0, 1}));
+    EXPECT_EQ(indices_of(select_devices("gfx1100")), (index_list{0, 1}));
+    EXPECT_EQ(ocl::devices(ocl::filters::name("radeon")).size(), 2U);
+}
+
+TEST(discovery, the_system_tells_in_which_domains_a_vendor_has_a_card_at_an_address) {
+    const scratch_folder devices;
+    devices.write("0000:3b:00.0/vendor", "0x10de\n");
+    devices.write("0002:3b:00.0/vendor", "0x1002\n");
+    devices.write("0002:3b:00.1/vendor", "0x1002\n");
+    EXPECT_EQ(detail::pci_devices_at("3b:00.0", "0x1002", devices.path()),
+              std::vector<std::string>{"0002:3b:00.0"});
+    EXPECT_TRUE(detail::pci_devices_at("3b:00.0", "0x1002", devices.path("none")).empty());
 }
 
 TEST(discovery, a_device_that_claims_every_type_is_neither_gpu_nor_cpu) {

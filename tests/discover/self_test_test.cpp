@@ -110,6 +110,16 @@ TEST(self_test, a_team_made_before_the_verdict_gives_the_device_no_work) {
     EXPECT_TRUE(mentions(report.workers[0].note, {"self-test"}));
 }
 
+TEST(self_test, a_shared_context_leaves_out_a_device_that_fails) {
+    if (ran_with_self_test()) return;
+    weak_gpu();
+    const team sharing = team::shared_context(ocl::device::retain(faults::device(1)), {});
+    EXPECT_EQ(sharing.size(), 2U);
+    ASSERT_EQ(sharing.left_out().size(), 1U);
+    EXPECT_TRUE(mentions(sharing.left_out()[0].reason, {"'Weak'", "loop"}));
+    EXPECT_EQ(team::shared_context().size(), 2U);
+}
+
 TEST(self_test, naming_a_device_skips_the_test_but_lets_it_into_no_other_team) {
     if (ran_with_self_test()) return;
     const detail::found_device weak = weak_gpu();
@@ -144,7 +154,6 @@ TEST(self_test, catches_the_real_rusticl_and_clover_of_mesa_22) {
     }
 }
 
-/// The three devices are alike, so each later one meets the first one's verdict only on disk.
 class saved_verdict : public testing::Test {
 protected:
     static std::size_t builds_to_trust(std::size_t index, const char* driver_version = "1") {
@@ -164,12 +173,20 @@ TEST_F(saved_verdict, holds_until_the_driver_changes) {
 }
 
 TEST_F(saved_verdict, is_replaced_if_its_file_is_damaged) {
-    if (ran_with_self_test()) return;
-    builds_to_trust(0);
-    for (const auto& file : std::filesystem::recursive_directory_iterator(std::getenv("YOKE_CACHE_DIR")))
+    if (const char* const builds = std::getenv("TEST_BUILDS")) {
+        if (ran_with_faults()) return;
+        EXPECT_EQ(builds_to_trust(0), std::stoul(builds));
+        return;
+    }
+    const scratch_folder cache;
+    const auto expect_in_a_new_process = [&](const char* builds) {
+        ran_with_faults({"YOKE_SELF_TEST=on", "YOKE_CACHE_DIR=" + cache.path(), builds});
+    };
+    expect_in_a_new_process("TEST_BUILDS=1");
+    for (const auto& file : std::filesystem::recursive_directory_iterator(cache.path()))
         if (file.is_regular_file()) std::fstream(file.path()) << "X";
-    EXPECT_EQ(builds_to_trust(1), 1U);
-    EXPECT_EQ(builds_to_trust(2), 0U);
+    expect_in_a_new_process("TEST_BUILDS=1");
+    expect_in_a_new_process("TEST_BUILDS=0");
 }
 
 } // namespace

@@ -45,6 +45,20 @@ void pose_as_discrete_gpu(cl_device_id device) {
     set_info(device, CL_DEVICE_HOST_UNIFIED_MEMORY, cl_bool{CL_FALSE});
 }
 
+void pose_as_rocm_card(cl_device_id device, const std::string& board, unsigned char bus) {
+    pose_as_discrete_gpu(device);
+    add_extension(device, "cl_amd_device_attribute_query");
+    set_info(device, CL_DEVICE_NAME, "gfx1100");
+    set_info(device, CL_DEVICE_VENDOR, "Advanced Micro Devices, Inc.");
+    set_info(device, CL_DEVICE_BOARD_NAME_AMD, board);
+    set_info(device, CL_DEVICE_UUID_KHR, std::array<cl_uchar, CL_UUID_SIZE_KHR>{});
+    set_info(device, CL_DEVICE_PCI_BUS_INFO_KHR, cl_device_pci_bus_info_khr{});
+    // A word that is 1 for PCI Express, 17 unused bytes, and then the bus, the device and the function.
+    std::array<cl_uchar, 24> topology{1};
+    topology[21] = bus;
+    set_info(device, CL_DEVICE_TOPOLOGY_AMD, topology);
+}
+
 void set_uuid(cl_device_id device, unsigned char byte) {
     add_extension(device, "cl_khr_device_uuid");
     set_info_bytes(device, CL_DEVICE_UUID_KHR, std::string(CL_UUID_SIZE_KHR, static_cast<char>(byte)));

@@ -105,6 +105,9 @@ void set_info(cl_device_id device, cl_device_info name, const T& value) {
 /// Makes it a GPU that has its own memory.
 void pose_as_discrete_gpu(cl_device_id device);
 
+/// Makes it a card as ROCm shows one: named after its chip, and with no identity but AMD's own address.
+void pose_as_rocm_card(cl_device_id device, const std::string& board, unsigned char bus);
+
 /// Gives it a UUID of sixteen times `byte`.
 void set_uuid(cl_device_id device, unsigned char byte);
 void set_pci_address(cl_device_id device, cl_uint domain, cl_uint bus);

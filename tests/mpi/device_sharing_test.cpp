@@ -97,8 +97,14 @@ TEST(device_sharing, devices_are_named_by_uuid_then_address_then_model) {
                                             {.name = "card", .pci = "0000:5e:00.0"},
                                             {.name = "old", .platform = "p"},
                                             {.name = "old", .platform = "p"}};
-    EXPECT_EQ(identities_of(devices), (std::vector<std::string>{"uuid:1", "uuid:2", "pci:0000:5e:00.0",
-                                                                "old on p #0", "old on p #1"}));
+    EXPECT_EQ(identities_of(devices, ""), (std::vector<std::string>{"uuid:1", "uuid:2", "pci:0000:5e:00.0",
+                                                                    "old on p #0", "old on p #1"}));
+}
+
+TEST(device_sharing, a_card_with_no_identity_is_another_one_to_a_rank_that_is_shown_other_cards) {
+    const std::vector<device_facts> devices{{.name = "card", .pci = "0000:5e:00.0"}, {.name = "old"}};
+    EXPECT_EQ(identities_of(devices, "0,1")[0], identities_of(devices, "0,2")[0]);
+    EXPECT_NE(identities_of(devices, "0,1")[1], identities_of(devices, "0,2")[1]);
 }
 
 } // namespace

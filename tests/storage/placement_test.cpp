@@ -26,15 +26,18 @@ protected:
         std::vector<const device_facts*> pointers;
         pointers.reserve(devices.size());
         for (const device_facts& device : devices) pointers.push_back(&device);
-        return place_elements(request, pointers, weights, [&](std::size_t member) {
+        const auto room = [&](std::size_t member) {
             asked.insert(member);
             return broken.contains(member) ? std::nullopt : std::optional(devices[member].global_memory);
-        });
+        };
+        return place_elements(request, pointers, weights, room,
+                              [&](std::size_t member) { return measured.at(member); });
     }
 
     const device_facts cpu = invented(device_kind::cpu, 256, 64 * gib);
     const device_facts card = invented(device_kind::discrete_gpu, 60);
     std::vector<device_facts> devices{cpu, card};
+    std::vector<double> measured; ///< While it is empty, measuring fails the test.
     std::set<std::size_t> broken;
     std::set<std::size_t> asked;
 };
@@ -53,9 +56,17 @@ TEST_F(placement, what_fits_nowhere_is_left_for_the_card_to_refuse) {
 }
 
 TEST_F(placement, comparable_cards_share_large_arrays_only) {
-    devices = {invented(device_kind::discrete_gpu, 20), card, invented(device_kind::discrete_gpu, 4), card};
-    devices[3].vendor = "another vendor";
-    EXPECT_EQ(place({gib, 4}), (counts{gib / 4, 3 * gib / 4, 0, 0}));
+    devices = {invented(device_kind::discrete_gpu, 20), card, invented(device_kind::discrete_gpu, 4)};
+    EXPECT_EQ(place({gib, 4}), (counts{gib / 4, 3 * gib / 4, 0}));
+    EXPECT_EQ(place({mib, 4}), (counts{0, mib, 0}));
+}
+
+TEST_F(placement, unlike_cards_are_compared_by_measurement_and_not_by_their_units) {
+    devices = {invented(device_kind::discrete_gpu, 128), card, invented(device_kind::discrete_gpu, 4), cpu};
+    devices[0].vendor = "another vendor";
+    devices[2].vendor = "a third vendor";
+    measured = {180e9, 3000e9, 1000e9};
+    EXPECT_EQ(place({gib, 4}), (counts{0, 3 * gib / 4, gib / 4, 0}));
     EXPECT_EQ(place({mib, 4}), (counts{0, mib, 0, 0}));
 }
 

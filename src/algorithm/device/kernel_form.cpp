@@ -10,10 +10,16 @@
 namespace yoke::detail {
 namespace {
 
+thread_local bool ignores_form_switches = false;
+
+std::optional<std::string> form_switch(const char* name) {
+    return ignores_form_switches ? std::nullopt : environment(name);
+}
+
 enum class asked_kernels { automatic, cpu, gpu, portable };
 
 asked_kernels read_kernel_switch() {
-    const std::optional<std::string> text = environment("YOKE_KERNELS");
+    const std::optional<std::string> text = form_switch("YOKE_KERNELS");
     if (!text) return asked_kernels::automatic;
     std::string word;
     for (const char letter : *text)
@@ -43,6 +49,14 @@ bool can_test_look_back(const device_facts& device) {
 
 } // namespace
 
+built_in_forms_only::built_in_forms_only() {
+    ignores_form_switches = true;
+}
+
+built_in_forms_only::~built_in_forms_only() {
+    ignores_form_switches = false;
+}
+
 algorithm_form form_for(const device_facts& device) {
     using enum asked_kernels;
     const asked_kernels asked = read_kernel_switch();
@@ -55,7 +69,7 @@ algorithm_form form_for(const device_facts& device) {
         form.look_back = form.ptx || (asked == gpu && can_test_look_back(device));
     }
     form.numbers = built_in_tuning(form.ptx ? device.nvidia_compute_capability : 0);
-    if (const std::optional<std::string> changes = environment("YOKE_TUNING"))
+    if (const std::optional<std::string> changes = form_switch("YOKE_TUNING"))
         change_tuning(form.numbers, *changes);
     return form;
 }

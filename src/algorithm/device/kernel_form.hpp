@@ -27,6 +27,14 @@ struct algorithm_form {
 /// work-group limit proves too low, which the caller checks after the build.
 algorithm_form form_for(const device_facts& device);
 
+/// While it lives, `form_for` reads neither variable on this thread. It does not nest.
+struct built_in_forms_only {
+    built_in_forms_only();
+    built_in_forms_only(const built_in_forms_only&) = delete;
+    built_in_forms_only& operator=(const built_in_forms_only&) = delete;
+    ~built_in_forms_only();
+};
+
 /// The start of a GPU-shaped program: GROUP_SIZE, ROWS, USE_PTX and LOOK_BACK, then warp.cl.
 std::string warp_prelude(const algorithm_form& form, const tile_tuning& tile);
 
