@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
 #include "storage/storage.hpp"
+#include "yoke/array/scalar.hpp"
 
 #include <algorithm>
 #include <iterator>
@@ -98,6 +99,7 @@ graph scalar_node(data_type type, const void* value) {
 }
 
 graph constant_node(const graph& value, std::size_t size) {
+    require_count("the size", size);
     graph node = scalar_node(value->type, value->scalar.data());
     node->extent.size = size;
     return node;
@@ -110,6 +112,7 @@ graph parameter_node(data_type type, const char* name) {
 }
 
 graph index_node(const team* home, std::size_t size) {
+    require_count("the size", size);
     graph node = new_node(operation::index, scalar_type::i64);
     node->extent.size = size;
     if (home != nullptr) node->extent.home = *home;

@@ -52,6 +52,7 @@ struct expression_node {
     std::string function; ///< Of `call` and `test`; of `member`, its selector; of `parameter`, its name.
     std::shared_ptr<const device_function> callee; ///< Of a `call` that is not built in.
     std::string scalar;                            ///< Of `scalar`: its bytes.
+    std::optional<double> unrounded;               ///< Of `scalar`: see `rounded_node`.
     array_view view;                               ///< Of `array` and `window`.
     expression_extent extent;
     const spread_source* spread = nullptr; ///< The first `view.source` from here down.

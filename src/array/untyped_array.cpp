@@ -2,6 +2,7 @@
 
 #include "array/assignment.hpp"
 #include "storage/transfer.hpp"
+#include "yoke/array/scalar.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -19,6 +20,7 @@ storage_ptr array_from_host(const team& home, data_type type, const void* from, 
 }
 
 storage_ptr filled_array(const team& home, std::size_t size, graph value) {
+    require_count("the size", size);
     return evaluate(std::move(value), {size, home});
 }
 

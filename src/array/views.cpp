@@ -2,6 +2,7 @@
 #include "array/spread_source.hpp"
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
+#include "yoke/array/scalar.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -60,6 +61,7 @@ graph sliced(const graph& values, std::size_t begin, std::size_t end) {
 }
 
 graph strided_graph(const graph& values, std::size_t step) {
+    require_count("the step of strided", step);
     if (step == 0) fail<argument_error>("the step of strided is 0, but must be at least 1");
     return mapped(values, {0, static_cast<std::ptrdiff_t>(step), divide_up(element_count(values), step)});
 }

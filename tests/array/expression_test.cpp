@@ -9,6 +9,7 @@
 #include <limits>
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 namespace {
 
@@ -98,6 +99,9 @@ void check_integer_operators() {
     const auto overflows = [&](std::size_t i) {
         return std::is_signed_v<common> && a(i) == limits<common>::min() && b(i) == common(-1);
     };
+    const auto is_less = [&](std::size_t i) { return std::cmp_less(host.a[i], host.b[i]); };
+    const auto left = [&](std::size_t i) { return static_cast<std::int64_t>(host.a[i]); };
+    const auto right = [&](std::size_t i) { return static_cast<std::int64_t>(host.b[i]); };
     const auto places = [&](std::size_t i) { return wrapping(b(i)) % (8 * sizeof(shifted)); };
 
     const yoke::team workers = weighted_workers({15, 31, 35});
@@ -114,12 +118,12 @@ void check_integer_operators() {
     table.add("^", x ^ y, [&](auto i) { return a(i) ^ b(i); });
     table.add("<<", x << y, [&](auto i) { return host.a[i] << places(i); });
     table.add(">>", x >> y, [&](auto i) { return host.a[i] >> places(i); });
-    table.add("==", x == y, [&](auto i) { return a(i) == b(i); });
-    table.add("!=", x != y, [&](auto i) { return a(i) != b(i); });
-    table.add("<", x < y, [&](auto i) { return a(i) < b(i); });
-    table.add("<=", x <= y, [&](auto i) { return a(i) <= b(i); });
-    table.add(">", x > y, [&](auto i) { return a(i) > b(i); });
-    table.add(">=", x >= y, [&](auto i) { return a(i) >= b(i); });
+    table.add("==", x == y, [&](auto i) { return std::cmp_equal(host.a[i], host.b[i]); });
+    table.add("!=", x != y, [&](auto i) { return std::cmp_not_equal(host.a[i], host.b[i]); });
+    table.add("<", x < y, [&](auto i) { return std::cmp_less(host.a[i], host.b[i]); });
+    table.add("<=", x <= y, [&](auto i) { return std::cmp_less_equal(host.a[i], host.b[i]); });
+    table.add(">", x > y, [&](auto i) { return std::cmp_greater(host.a[i], host.b[i]); });
+    table.add(">=", x >= y, [&](auto i) { return std::cmp_greater_equal(host.a[i], host.b[i]); });
     table.add("&&", x && y, [&](auto i) { return a(i) != 0 && b(i) != 0; });
     table.add("||", x || y, [&](auto i) { return a(i) != 0 || b(i) != 0; });
     table.add("!", !x, [&](auto i) { return a(i) == 0; });
@@ -127,8 +131,8 @@ void check_integer_operators() {
     table.add("negate", -x, [&](auto i) { return shifted(0 - wrapping(a(i))); });
     table.add("abs", abs(x),
               [&](auto i) { return shifted(host.a[i] > 0 ? wrapping(a(i)) : 0 - wrapping(a(i))); });
-    table.add("min", min(x, y), [&](auto i) { return std::min(a(i), b(i)); });
-    table.add("max", max(x, y), [&](auto i) { return std::max(a(i), b(i)); });
+    table.add("min", min(x, y), [&](auto i) { return is_less(i) ? left(i) : right(i); });
+    table.add("max", max(x, y), [&](auto i) { return is_less(i) ? right(i) : left(i); });
     table.add("popcount", popcount(x), [&](auto i) { return std::popcount(std::make_unsigned_t<A>(a(i))); });
     table.add("clz", clz(x), [&](auto i) { return std::countl_zero(std::make_unsigned_t<A>(a(i))); });
     table.add("narrowing", yoke::cast<std::int8_t>(y), [&](auto i) { return std::int8_t(host.b[i]); });
@@ -144,7 +148,7 @@ TEST(expression, signed_overflow_wraps_and_division_never_traps) {
     check_integer_operators<std::int64_t, std::int16_t>();
 }
 
-TEST(expression, mixed_signs_meet_in_the_type_that_cpp_gives_them) {
+TEST(expression, mixed_signs_compute_in_the_type_that_cpp_gives_them_and_compare_exactly) {
     check_integer_operators<std::int32_t, std::uint32_t>();
     check_integer_operators<std::uint8_t, std::uint64_t>();
 }

@@ -168,7 +168,7 @@ TEST(views, slices_strides_and_reversals_of_an_expression_compose_across_parts) 
 TEST(views, of_nothing_are_empty_and_wrong_bounds_are_refused) {
     const array<int> x(weighted_workers({1}), {1, 2, 3});
     EXPECT_EQ(yoke::strided(yoke::reversed(array<int>()), 2).size(), 0U);
-    EXPECT_EQ(yoke::strided(x, SIZE_MAX).size(), 1U);
+    EXPECT_EQ(yoke::strided(x, PTRDIFF_MAX).size(), 1U);
     EXPECT_TRUE(throws<yoke::argument_error>([&] { yoke::strided(x, 0); }, {"step", "0"}));
     EXPECT_TRUE(throws<yoke::argument_error>([&] { yoke::slice(x + 1, 2, 4); }, {"[2, 4)", "3"}));
 }

@@ -11,6 +11,9 @@ namespace {
 
 using spread_ints = mpi::array<int>;
 
+static_assert(!std::is_assignable_v<decltype(mpi::array<std::array<int, 2>>()[0]), std::array<int, 2>>);
+static_assert(!std::is_assignable_v<decltype(spread_ints().piece()), array<int>>);
+
 TEST(spread_array, holds_what_its_ranks_or_one_rank_gave_whatever_the_size) {
     for (const mpi::cluster& ranks : three_clusters()) {
         for (const std::size_t size : {0, 1, 2, 1009}) {
@@ -44,6 +47,7 @@ TEST(spread_array, shares_follow_the_weights_or_the_pieces) {
     EXPECT_EQ(sevens.shares(), shares);
     EXPECT_EQ(sevens.to_vector(), std::vector(size, 7));
     EXPECT_EQ(spread_ints(ranks, 3).to_vector(), std::vector(3, 0));
+    EXPECT_EQ(spread_ints::filled(ranks, 3, 1e30).to_vector(), std::vector(3, INT32_MAX));
 
     const auto firsts = spread_ints::from_pieces(ranks, sevens.piece().slice(0, 2));
     EXPECT_EQ(firsts.shares(), std::vector<std::size_t>(world_size(), 2));

@@ -27,12 +27,31 @@ YOKE_API void scatter_elements(const graph& values, graph positions, const graph
 YOKE_API storage_ptr joined(graph front, graph back);
 [[noreturn]] YOKE_API void refuse_overlap(std::size_t first_a, std::size_t first_b, std::size_t count);
 
+/// `values == value`, also for an enumerator, or whatever else converts to an element.
+template <class T, class V>
+expr<bool> is_equal_to(const array<T>& values, const V& value) {
+    if constexpr (element<V>) {
+        return values == value;
+    } else if constexpr (number<T>) {
+        return values == +value;
+    } else {
+        return values == T(value);
+    }
+}
+
 } // namespace detail
 
 /// `start`, `start + 1` and so on. It finds its team as `indices` does.
 template <detail::number T>
 expr<T> iota(std::size_t size, T start) {
     return cast<T>(indices(size)) + start;
+}
+
+/// `iota<int>(size, 1e30)` converts `start` as `cast` does.
+template <detail::number T, class V>
+    requires detail::saturates<T, V>
+expr<T> iota(std::size_t size, V start) {
+    return yoke::iota(size, detail::converted<T>(start));
 }
 
 /// `make(indices(size))`, where `make` is a generic lambda or a `yoke::function`.
@@ -52,11 +71,12 @@ auto transform(const A& a, const B& b, const Map& map) {
     return detail::called(map, expr<value_t<A>>(a), expr<value_t<B>>(b));
 }
 
-/// Changes each element that equals `old_value`, which a NaN never does.
-template <class T>
-void replace(array<T>& values, const std::type_identity_t<T>& old_value,
-             const std::type_identity_t<T>& new_value) {
-    values = yoke::where(values == old_value, new_value, values);
+/// Changes each element that equals `old_value`, which a NaN never does. `new_value` is converted as by
+/// `cast<T>`.
+template <class T, class V = T>
+    requires(!array_like<V>)
+void replace(array<T>& values, const V& old_value, const detail::stored_t<T>& new_value) {
+    values = yoke::where(detail::is_equal_to(values, old_value), T(new_value), values);
 }
 
 /// Element i is `values[positions[i]]`. The positions are checked at once, which waits for them: one out of

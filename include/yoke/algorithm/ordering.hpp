@@ -34,7 +34,8 @@ expr<value_t<A>> as_expr(const A& values) {
 /// A scalar as an expression. As in arithmetic, it takes the floating type `T` of the elements beside it.
 template <class T, class V>
 auto beside(const V& value) {
-    return expr<std::conditional_t<std::is_floating_point_v<T> && number<V>, T, V>>(value);
+    return expr_of<std::conditional_t<std::is_floating_point_v<T> && number<V>, T, V>>(
+        graph_beside<T>(value));
 }
 
 /// A scalar for `Less` to compare with elements of type `T`. A typed functor gets it in its own type.

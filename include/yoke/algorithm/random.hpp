@@ -6,7 +6,6 @@
 
 #include <concepts>
 #include <cstdint>
-#include <string>
 #include <vector>
 
 namespace yoke {
@@ -39,12 +38,11 @@ public:
         return detail::expr_of<T>(uniform_reals(detail::scalar_of<T>, size, low, high));
     }
 
-    /// Integers from `low` to `high`, both included. Their chances differ by at most 2^-64.
+    /// The integers from `low` to `high`, both included, all of which `T` must hold. Their chances differ by
+    /// at most 2^-64.
     template <std::integral T>
-    expr<T> uniform(std::size_t size, std::type_identity_t<T> low, std::type_identity_t<T> high) {
-        if (high < low) refuse_range(std::to_string(low), std::to_string(high));
-        return detail::expr_of<std::uint64_t>(
-            uniform_integers(size, static_cast<std::uint64_t>(low), static_cast<std::uint64_t>(high)));
+    expr<T> uniform(std::size_t size, long double low, long double high) {
+        return detail::expr_of<std::uint64_t>(uniform_integers(detail::scalar_of<T>, size, low, high));
     }
 
     template <std::floating_point T = float>
@@ -65,9 +63,8 @@ public:
 private:
     detail::graph next(const char* function, scalar_type type, std::size_t size);
     detail::graph uniform_reals(scalar_type type, std::size_t size, double low, double high);
-    detail::graph uniform_integers(std::size_t size, std::uint64_t low, std::uint64_t high);
+    detail::graph uniform_integers(scalar_type type, std::size_t size, long double low, long double high);
     detail::graph normal_reals(scalar_type type, std::size_t size, double mean, double deviation);
-    [[noreturn]] static void refuse_range(const std::string& low, const std::string& high);
 
     std::uint64_t seed_;
     std::uint64_t draw_;

@@ -79,6 +79,7 @@ auto quantile(const A& values, double fraction) {
 /// a larger `n` throws `argument_error`.
 template <detail::number T>
 void nth_element(array<T>& values, std::size_t n, sort_order direction = ascending) {
+    detail::require_count("the index of nth_element", n);
     if (n == values.size()) return;
     const auto [no_later, earlier] = detail::up_to_rank(values, n, direction);
     values = detail::in_three_groups(values, no_later, earlier);
@@ -89,6 +90,7 @@ void nth_element(array<T>& values, std::size_t n, sort_order direction = ascendi
 template <class T, class Less>
     requires(!std::is_same_v<Less, sort_order>)
 void nth_element(array<T>& values, std::size_t n, const Less& less) {
+    detail::require_count("the index of nth_element", n);
     if (n == values.size()) return;
     const expr<T> pivot(detail::element_by_comparison(values, n, less));
     const expr<bool> earlier = detail::called(less, detail::as_expr(values), pivot);
@@ -108,6 +110,7 @@ struct positioned_values {
 template <detail::number_array A>
 [[nodiscard]] positioned_values<value_t<A>> top_k(const A& values, std::size_t k,
                                                   sort_order direction = descending) {
+    detail::require_count("the k of top_k", k);
     const expr<bool> is_candidate =
         k == 0 ? expr<bool>(values && false) : detail::up_to_rank(values, k - 1, direction).first;
     array<value_t<A>> best = yoke::copy_if(values, is_candidate);

@@ -123,6 +123,7 @@ std::size_t find_end(const A& values, const B& pattern) {
 /// The first of `length` elements in a row that equal `value`; 0 for a length of 0.
 template <array_like A, detail::element V>
 std::size_t search_n(const A& values, std::size_t length, const V& value) {
+    detail::require_count("the length of search_n", length);
     return detail::first_run(detail::graph_of(values == value), length);
 }
 

@@ -7,6 +7,8 @@
 #include "yoke/algorithm/move.hpp"
 #include "yoke/algorithm/ordering.hpp"
 
+#include <concepts>
+
 namespace yoke {
 namespace detail {
 
@@ -35,9 +37,9 @@ void remove_if(array<T>& values, const C& conditions) {
 }
 
 /// Drops the elements that equal `unwanted`. A NaN equals nothing: use `remove_if(x, isnan(x))`.
-template <detail::number T>
-void remove(array<T>& values, const std::type_identity_t<T>& unwanted) {
-    yoke::remove_if(values, values == unwanted);
+template <detail::number T, std::convertible_to<T> V = T>
+void remove(array<T>& values, const V& unwanted) {
+    yoke::remove_if(values, detail::is_equal_to(values, unwanted));
 }
 
 /// Keeps the first of each run of equal neighbours; the array shrinks. Every NaN is a run of its own.

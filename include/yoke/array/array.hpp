@@ -28,6 +28,12 @@ public:
 
     /// No elements. It uses no device, so it is safe in a global.
     array() = default;
+    array(const array&) = default;
+    array(array&&) noexcept = default;
+
+    /// Only a named array can be changed, because `x.to(home) = y` would not change `x`.
+    array& operator=(const array&) & = default;
+    array& operator=(array&&) & noexcept = default;
 
     /// `size` zeros.
     explicit array(std::size_t size) : array(yoke::team::current(), size) {}
@@ -54,9 +60,12 @@ public:
     array(const yoke::team& home, A&& values)
         : values_(detail::array_on(home, detail::graph_as<T>(std::forward<A>(values)))) {}
 
-    static array filled(std::size_t size, T value) { return filled(yoke::team::current(), size, value); }
-    static array filled(const yoke::team& home, std::size_t size, T value) {
-        return {detail::array_access{}, detail::filled_array(home, size, detail::graph_as<T>(value))};
+    /// `size` times `value`, converted as by `cast<T>`.
+    static array filled(std::size_t size, detail::stored_t<T> value) {
+        return filled(yoke::team::current(), size, value);
+    }
+    static array filled(const yoke::team& home, std::size_t size, detail::stored_t<T> value) {
+        return {detail::array_access{}, detail::filled_array(home, size, detail::graph_as<T>(T(value)))};
     }
 
     /// Takes the size, team and elements of `values`; a scalar fills the array as it is. The work is done in
@@ -86,23 +95,26 @@ public:
 
     /// Replaces `values.size()` elements from `first` on. `values` may read this array.
     template <array_like A>
-    void assign(std::size_t first, A&& values) {
+    void assign(std::size_t first, A&& values) & {
         detail::assign_elements(values_, first, detail::graph_as<T>(std::forward<A>(values)));
     }
 
     /// Each call is a round trip to a device: use `copy_to` or `copy_from` for more than a few elements.
-    T operator[](std::size_t index) const {
+    detail::element_copy_t<T> operator[](std::size_t index) const {
         T value{};
         detail::read_elements(values_.get(), index, 1, &value);
         return value;
     }
-    void set(std::size_t index, T value) { detail::write_elements(values_, index, 1, &value); }
+    void set(std::size_t index, detail::stored_t<T> value) & {
+        const T element = value;
+        detail::write_elements(values_, index, 1, &element);
+    }
 
     /// Copies `host.size()` elements, from index `first` of this array on.
     void copy_to(std::span<T> host, std::size_t first = 0) const {
         detail::read_elements(values_.get(), first, host.size(), host.data());
     }
-    void copy_from(std::span<const T> host, std::size_t first = 0) {
+    void copy_from(std::span<const T> host, std::size_t first = 0) & {
         detail::write_elements(values_, first, host.size(), host.data());
     }
 

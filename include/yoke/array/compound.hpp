@@ -3,21 +3,20 @@
 
 #include "yoke/array/math.hpp"
 
+#include <cstring>
+
 namespace yoke {
 namespace detail {
-
-template <class T>
-concept complex_number = short_vector<T> && requires(T z) { z.imag(); };
 
 template <class A>
 concept complex_array = array_like<A> && complex_number<value_t<A>>;
 
-/// The vector type among the operands.
+/// The first vector type among the operands.
 template <class A, class B>
 using vector_t = std::conditional_t<short_vector<value_t<A>>, value_t<A>, value_t<B>>;
 
 template <class A, class T>
-concept vector_or_number = std::is_same_v<value_t<A>, T> || number<value_t<A>>;
+concept vector_or_number = like_vectors<value_t<A>, T> || number<value_t<A>>;
 
 template <class A, class B>
 concept vector_operands = (array_like<A> || array_like<B>) && short_vector<vector_t<A, B>> &&
@@ -84,76 +83,90 @@ auto abs(A&& z) {
 
 namespace detail {
 
-/// A number beside a vector stands in every lane, and beside a complex number is its real part.
-template <class T, class A>
-expr<component_t<T>> lane_of(const A& operand, std::size_t lane) {
+/// What `operand` brings to a lane, where it meets an `Other`. A number beside a vector stands in every lane,
+/// and beside a complex number is its real part. A scalar vector keeps its type beside plain numbers.
+template <class Other, class A>
+auto lane_of(const A& operand, std::size_t lane) {
     if constexpr (number<value_t<A>>) {
-        return complex_number<T> && lane == 1 ? expr<component_t<T>>() : expr<component_t<T>>(operand);
+        using part = lanes_t<A, value_t<A>>;
+        return complex_number<value_t<Other>> && lane == 1 ? part() : part(operand);
+    } else if constexpr (array_like<A>) {
+        return yoke::component(operand, lane);
     } else {
-        return yoke::component(expr<T>(operand), lane);
+        component_t<A> lanes[lanes_of<A>];
+        std::memcpy(lanes, &operand, sizeof lanes);
+        return std::conditional_t<number<value_t<Other>>, expr<component_t<A>>, component_t<A>>(lanes[lane]);
     }
 }
 
-template <class T, class Make>
-expr<T> from_lanes(const Make& make) {
+/// Vectors like `Vector` with the lanes `make(0)`, `make(1)` and so on, in the type that those have.
+template <class Vector, class Make>
+auto from_lanes(const Make& make) {
     return [&]<std::size_t... lanes>(std::index_sequence<lanes...>) {
-        return yoke::zip<T>(make(lanes)...);
-    }(std::make_index_sequence<lanes_of<T>>());
+        return yoke::zip<vector_with_t<Vector, value_t<decltype(make(0))>>>(make(lanes)...);
+    }(std::make_index_sequence<lanes_of<Vector>>());
 }
 
 } // namespace detail
 
 /// Vectors are added, subtracted, multiplied and divided lane by lane, and complex numbers as such. One
-/// operand may be plain numbers. Complex infinities get no special care, and may give NaN.
+/// operand may be plain numbers. Lanes are promoted as plain numbers are, and where that changes their type,
+/// the result is a `std::array` or `std::complex` of the new one. Complex infinities get no special care, and
+/// may give NaN.
 template <class A, class B, class T = detail::vector_t<A, B>>
     requires detail::vector_operands<A, B>
-expr<T> operator+(const A& a, const B& b) {
+auto operator+(const A& a, const B& b) {
     return detail::from_lanes<T>(
-        [&](std::size_t i) { return detail::lane_of<T>(a, i) + detail::lane_of<T>(b, i); });
+        [&](std::size_t i) { return detail::lane_of<B>(a, i) + detail::lane_of<A>(b, i); });
 }
 
 template <class A, class B, class T = detail::vector_t<A, B>>
     requires detail::vector_operands<A, B>
-expr<T> operator-(const A& a, const B& b) {
+auto operator-(const A& a, const B& b) {
     return detail::from_lanes<T>(
-        [&](std::size_t i) { return detail::lane_of<T>(a, i) - detail::lane_of<T>(b, i); });
+        [&](std::size_t i) { return detail::lane_of<B>(a, i) - detail::lane_of<A>(b, i); });
 }
 
 template <array_like A, detail::short_vector T = value_t<A>>
-expr<T> operator-(const A& a) {
+auto operator-(const A& a) {
     return detail::from_lanes<T>([&](std::size_t i) { return -yoke::component(a, i); });
 }
 
 template <class A, class B, class T = detail::vector_t<A, B>>
     requires detail::vector_operands<A, B>
-expr<T> operator*(const A& a, const B& b) {
+auto operator*(const A& a, const B& b) {
     const auto term = [&](std::size_t i, std::size_t j) {
-        return detail::lane_of<T>(a, i) * detail::lane_of<T>(b, j);
+        return detail::lane_of<B>(a, i) * detail::lane_of<A>(b, j);
     };
-    if constexpr (detail::complex_number<T> && detail::number<value_t<A>>) {
-        return yoke::zip<T>(term(0, 0), term(0, 1));
-    } else if constexpr (detail::complex_number<T> && detail::number<value_t<B>>) {
-        return yoke::zip<T>(term(0, 0), term(1, 0));
-    } else if constexpr (detail::complex_number<T>) {
-        return yoke::zip<T>(term(0, 0) - term(1, 1), term(0, 1) + term(1, 0));
-    } else {
-        return detail::from_lanes<T>([&](std::size_t i) { return term(i, i); });
-    }
+    return detail::from_lanes<T>([&](std::size_t i) {
+        if constexpr (!detail::complex_number<T>) {
+            return term(i, i);
+        } else if constexpr (detail::number<value_t<A>>) {
+            return term(0, i);
+        } else if constexpr (detail::number<value_t<B>>) {
+            return term(i, 0);
+        } else {
+            return i == 0 ? term(0, 0) - term(1, 1) : term(0, 1) + term(1, 0);
+        }
+    });
 }
 
 template <class A, class B, class T = detail::vector_t<A, B>>
     requires detail::vector_operands<A, B>
-expr<T> operator/(const A& a, const B& b) {
+auto operator/(const A& a, const B& b) {
     using detail::lane_of;
     if constexpr (detail::complex_number<T> && !detail::number<value_t<B>>) {
+        using result = value_t<decltype(a * b)>;
+        const expr<detail::component_t<result>> along = lane_of<A>(b, 0);
+        const expr<detail::component_t<result>> across = lane_of<A>(b, 1);
         // Scaling keeps the square of a very large or small divisor in range.
-        const auto scale = yoke::max(yoke::fabs(lane_of<T>(b, 0)), yoke::fabs(lane_of<T>(b, 1)));
-        const auto x = lane_of<T>(b, 0) / scale;
-        const auto y = lane_of<T>(b, 1) / scale;
-        return a * yoke::zip<T>(x, -y) / (x * x + y * y) / scale;
+        const auto scale = yoke::max(yoke::fabs(along), yoke::fabs(across));
+        const auto x = along / scale;
+        const auto y = across / scale;
+        return a * yoke::zip<result>(x, -y) / (x * x + y * y) / scale;
     } else {
         return detail::from_lanes<T>([&](std::size_t i) {
-            return lane_of<T>(a, i) / lane_of<T>(b, detail::complex_number<T> ? 0 : i);
+            return lane_of<B>(a, i) / lane_of<A>(b, detail::complex_number<T> ? 0 : i);
         });
     }
 }
@@ -162,9 +175,9 @@ expr<T> operator/(const A& a, const B& b) {
 template <class A, class B, class T = detail::vector_t<A, B>>
     requires detail::vector_operands<A, B>
 expr<bool> operator==(const A& a, const B& b) {
-    expr<bool> same = detail::lane_of<T>(a, 0) == detail::lane_of<T>(b, 0);
+    expr<bool> same = detail::lane_of<B>(a, 0) == detail::lane_of<A>(b, 0);
     for (std::size_t i = 1; i < detail::lanes_of<T>; ++i)
-        same = same && detail::lane_of<T>(a, i) == detail::lane_of<T>(b, i);
+        same = same && detail::lane_of<B>(a, i) == detail::lane_of<A>(b, i);
     return same;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "yoke/array/graph.hpp"
+#include "yoke/array/scalar.hpp"
 
 #include <cstdint>
 #include <type_traits>
@@ -59,19 +60,37 @@ concept array_or_scalar = array_like<A> || element<std::remove_cvref_t<A>>;
 template <class A>
 concept number_array = array_like<A> && number<value_t<A>>;
 
-/// Numbers convert to one another; vectors and structs to nothing else.
+template <class T>
+concept complex_number = short_vector<T> && requires(T z) { z.imag(); };
+
+/// Two vectors with as many lanes, or two complex numbers. As a concept, g++ 12 would ask a number for its
+/// lanes.
+template <class T, class U>
+inline constexpr bool like_vectors = false;
+template <short_vector T, short_vector U>
+inline constexpr bool like_vectors<T, U> =
+    lanes_of<T> == lanes_of<U> && complex_number<T> == complex_number<U>;
+
+/// Numbers convert to one another, and so do like vectors; structs to nothing else.
 template <class A, class T>
 concept converts_to =
-    array_or_scalar<A> && (std::is_same_v<value_t<A>, T> || (number<value_t<A>> && number<T>));
+    array_or_scalar<A> &&
+    (std::is_same_v<value_t<A>, T> || (number<value_t<A>> && number<T>) || like_vectors<value_t<A>, T>);
 
 /// `value` converted to `T`. Temporaries are moved from, so that assignment can tell who owns an array.
 template <class T, converts_to<T> A>
 graph graph_as(A&& value) {
     using from = value_t<A>;
-    if constexpr (!array_like<A>) {
-        // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8_t is a number here
-        const auto converted = static_cast<T>(value);
-        return scalar_node(type_of<T>(), &converted);
+    if constexpr (!number<T> && !std::is_same_v<T, from>) {
+        const graph whole = graph_as<from>(std::forward<A>(value));
+        graph lanes[lanes_of<T>];
+        for (std::size_t i = 0; i < lanes_of<T>; ++i)
+            lanes[i] =
+                graph_as<component_t<T>>(array_access::make<expr<component_t<from>>>(lane_node(whole, i)));
+        return compose_node(type_of<T>(), lanes);
+    } else if constexpr (!array_like<A>) {
+        const T element = converted<T>(value);
+        return scalar_node(type_of<T>(), &element);
     } else if constexpr (std::is_same_v<T, bool> && !std::is_same_v<from, bool>) {
         return operation_node(operation::not_equal, scalar_of<bool>, graph_as<from>(std::forward<A>(value)),
                               graph_as<from>(0));
@@ -91,6 +110,16 @@ graph graph_as(A&& value) {
 template <array_like A>
 graph graph_of(A&& value) {
     return graph_as<value_t<A>>(std::forward<A>(value));
+}
+
+/// An operand of a comparison with `T`s. It keeps its type, but a scalar takes a floating `T`.
+template <class T, class A>
+graph graph_beside(A&& value) {
+    if constexpr (std::is_floating_point_v<T> && number<std::remove_cvref_t<A>>) {
+        return rounded_node(static_cast<long double>(value), scalar_of<T>);
+    } else {
+        return graph_as<value_t<A>>(std::forward<A>(value));
+    }
 }
 
 template <class T>
@@ -146,7 +175,7 @@ inline expr<std::int64_t> indices(const team& home, std::size_t size) {
 }
 
 /// Converts as `static_cast` does. A floating value beyond an integer type's range becomes the nearest
-/// integer of that type, and NaN becomes 0.
+/// integer of that type, and NaN becomes 0. Vectors and complex numbers convert lane by lane.
 template <class T, array_like A>
 expr<T> cast(A&& values) {
     return expr<T>(std::forward<A>(values));

@@ -66,6 +66,13 @@ YOKE_API graph slice_node(std::shared_ptr<const storage> values, data_type type,
 
 YOKE_API graph scalar_node(data_type type, const void* value);
 
+/// `value` rounded to the floating `type`. Where that makes it infinite or zero, comparisons still see
+/// `value`.
+YOKE_API graph rounded_node(long double value, scalar_type type);
+
+/// The nearest integers of `type`, which is at least as wide as that of the integers `values`.
+YOKE_API graph saturated_node(graph values, scalar_type type);
+
 /// The scalar node `value`, with a size.
 YOKE_API graph constant_node(const graph& value, std::size_t size);
 YOKE_API graph parameter_node(data_type type, const char* name);
@@ -77,6 +84,9 @@ YOKE_API graph index_node(const team* home, std::size_t size);
 YOKE_API graph operation_node(operation op, data_type type, graph a, graph b = {}, graph c = {});
 YOKE_API graph function_node(operation op, const char* name, data_type type, graph a, graph b = {},
                              graph c = {});
+
+/// The exact answer to the comparison `op` of two numbers, whatever their types.
+YOKE_API graph comparison_node(operation op, graph a, graph b);
 
 /// These two move from their `operands`.
 YOKE_API graph call_node(std::shared_ptr<const device_function> callee, data_type type,

@@ -18,6 +18,35 @@ expr<Out> call(const char* name, A&&... operands) {
                                       graph_as<In>(std::forward<A>(operands))...));
 }
 
+/// A scalar that `T` cannot hold is refused.
+template <class T, class A>
+A&& checked(const char* what, A&& operand) {
+    if constexpr (std::is_integral_v<T> && !array_like<A>)
+        require_held(what, static_cast<long double>(operand), scalar_of<T>);
+    return std::forward<A>(operand);
+}
+
+/// An operand of `min` or `max`, which must not wrap round on its way to `T`.
+template <class T, class A>
+expr<T> within(A&& operand) {
+    if constexpr (std::is_integral_v<T> && std::is_signed_v<T> != std::is_signed_v<value_t<A>>) {
+        return expr_of<T>(saturated_node(graph_as<value_t<A>>(std::forward<A>(operand)), scalar_of<T>));
+    } else {
+        return std::forward<A>(operand);
+    }
+}
+
+/// The type that holds the smallest of the elements, which is signed if any of them is.
+template <class... A>
+using least_t =
+    typename std::conditional_t<std::is_unsigned_v<common_t<A...>> &&
+                                    ((array_like<A> && std::is_signed_v<value_t<A>>) || ...),
+                                std::make_signed<common_t<A...>>, std::type_identity<common_t<A...>>>::type;
+
+/// The type in which the elements meet, whatever the scalars are.
+template <class A, class B>
+using elements_t = common_t<std::conditional_t<array_like<A>, A, B>, std::conditional_t<array_like<B>, B, A>>;
+
 } // namespace detail
 
 #define YOKE_FUNCTION(name, arity, accepted, ...)                                                            \
@@ -56,8 +85,18 @@ YOKE_TEST(isnan)           YOKE_TEST(isinf)            YOKE_TEST(isfinite)      
 YOKE_TEST(signbit)
 
 YOKE_INTEGER(popcount, 1)  YOKE_INTEGER(clz, 1)        YOKE_INTEGER(mul_hi, 2)
-YOKE_INTEGER(add_sat, 2)   YOKE_INTEGER(sub_sat, 2)
 YOKE_FUNCTION(ilogb, 1, combinable, int, detail::floating_t<A...>)
+
+/// These saturate at the limits of the elements' type. A scalar beyond those throws `argument_error`.
+#define YOKE_SATURATING(name)                                                                                \
+    template <class A, class B, class T = detail::elements_t<A, B>>                                          \
+        requires detail::combinable_integers<A, B>                                                           \
+    expr<T> name(A&& a, B&& b) {                                                                             \
+        return detail::call<T>(#name, detail::checked<T>("the scalar of " #name, std::forward<A>(a)),        \
+                               detail::checked<T>("the scalar of " #name, std::forward<B>(b)));              \
+    }
+
+YOKE_SATURATING(add_sat)   YOKE_SATURATING(sub_sat)
 
 #define YOKE_FLOATING_AND_INT(name)                                                                          \
     template <class A, class N>                                                                              \
@@ -66,23 +105,32 @@ YOKE_FUNCTION(ilogb, 1, combinable, int, detail::floating_t<A...>)
         using result = detail::floating_t<A>;                                                                \
         return detail::expr_of<result>(detail::function_node(                                                \
             detail::operation::call, #name, detail::scalar_of<result>,                                       \
-            detail::graph_as<result>(std::forward<A>(a)), detail::graph_as<int>(std::forward<N>(n))));       \
+            detail::graph_as<result>(std::forward<A>(a)),                                                    \
+            detail::graph_as<int>(detail::checked<int>("the integer of " #name, std::forward<N>(n)))));      \
     }
 
 YOKE_FLOATING_AND_INT(ldexp) YOKE_FLOATING_AND_INT(pown) YOKE_FLOATING_AND_INT(rootn)
 
 #undef YOKE_FLOATING_AND_INT
+#undef YOKE_SATURATING
 #undef YOKE_TEST
 #undef YOKE_INTEGER
 #undef YOKE_FLOATING
 #undef YOKE_FUNCTION
 
-/// The smaller of each pair. A NaN loses to a number.
+/// The smaller of each pair. A NaN loses to a number. The result is signed if some elements are; if none are,
+/// a negative scalar that it cannot hold throws `argument_error`.
 template <class A, class B>
     requires detail::combinable<A, B>
 auto min(A&& a, B&& b) {
-    using T = detail::common_t<A, B>;
-    return detail::call<T>(std::is_integral_v<T> ? "min" : "fmin", std::forward<A>(a), std::forward<B>(b));
+    using T = detail::least_t<A, B>;
+    if constexpr (std::is_unsigned_v<T>) {
+        return detail::call<T>("min", detail::checked<T>("the scalar of min", std::forward<A>(a)),
+                               detail::checked<T>("the scalar of min", std::forward<B>(b)));
+    } else {
+        return detail::call<T>(std::is_integral_v<T> ? "min" : "fmin", detail::within<T>(std::forward<A>(a)),
+                               detail::within<T>(std::forward<B>(b)));
+    }
 }
 // clang-format on
 
@@ -91,7 +139,8 @@ template <class A, class B>
     requires detail::combinable<A, B>
 auto max(A&& a, B&& b) {
     using T = detail::common_t<A, B>;
-    return detail::call<T>(std::is_integral_v<T> ? "max" : "fmax", std::forward<A>(a), std::forward<B>(b));
+    return detail::call<T>(std::is_integral_v<T> ? "max" : "fmax", detail::within<T>(std::forward<A>(a)),
+                           detail::within<T>(std::forward<B>(b)));
 }
 
 /// `min(max(values, low), high)`.

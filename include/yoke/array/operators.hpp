@@ -3,9 +3,12 @@
 /// Types and values are those of C++, but a floating scalar takes the floating type of the elements beside
 /// it: `floats * 0.1` is `float`. Where C++ leaves integers undefined, overflow wraps round, a shift count is
 /// taken modulo the width, `x / 0` is 0 and `x % 0` is `x`. `&&`, `||` and `where` compute all operands.
+/// Comparisons are exact, whatever the two types: no `unsigned` is less than -1.
 #pragma once
 
 #include "yoke/array/expr.hpp"
+
+#include <array>
 
 namespace yoke {
 namespace detail {
@@ -27,6 +30,24 @@ using common_t =
 template <class... A>
 using promoted_t = decltype(+common_t<A...>{});
 
+template <class Vector, class Component>
+struct with_component {
+    using type = std::array<Component, lanes_of<Vector>>;
+};
+template <template <class> class Complex, class Old, class Component>
+struct with_component<Complex<Old>, Component> {
+    using type = Complex<Component>;
+};
+
+/// A vector or complex number like `Vector`, with lanes of that type.
+template <class Vector, class Component>
+using vector_with_t = std::conditional_t<scalar_of<component_t<Vector>> == scalar_of<Component>, Vector,
+                                         typename with_component<Vector, Component>::type>;
+
+/// What meets the lanes of another vector: the lanes of `A` as operands or as scalars.
+template <class A, class Component = component_t<value_t<A>>>
+using lanes_t = std::conditional_t<array_like<A>, expr<Component>, Component>;
+
 template <class A, class B>
 struct choice {
     using type = value_t<A>;
@@ -35,6 +56,11 @@ template <class A, class B>
     requires number<value_t<A>> && number<value_t<B>>
 struct choice<A, B> {
     using type = common_t<A, B>;
+};
+template <class A, class B>
+    requires like_vectors<value_t<A>, value_t<B>>
+struct choice<A, B> {
+    using type = vector_with_t<value_t<A>, common_t<lanes_t<A>, lanes_t<B>>>;
 };
 
 /// `op` on `operands` converted to `In`, giving `Out`.
@@ -61,6 +87,15 @@ expr<Out> combine(operation op, A&&... operands) {
         return a = a symbol std::forward<B>(b);                                                              \
     }
 
+#define YOKE_COMPARISON(symbol, name)                                                                        \
+    template <class A, class B>                                                                              \
+        requires detail::combinable<A, B>                                                                    \
+    expr<bool> operator symbol(A && a, B && b) {                                                             \
+        return detail::expr_of<bool>(detail::comparison_node(                                                \
+            detail::operation::name, detail::graph_beside<value_t<B>>(std::forward<A>(a)),                   \
+            detail::graph_beside<value_t<A>>(std::forward<B>(b))));                                          \
+    }
+
 YOKE_ARITHMETIC(+, add, combinable, detail::promoted_t<A, B>)
 YOKE_ARITHMETIC(-, subtract, combinable, detail::promoted_t<A, B>)
 YOKE_ARITHMETIC(*, multiply, combinable, detail::promoted_t<A, B>)
@@ -71,15 +106,16 @@ YOKE_ARITHMETIC(|, bit_or, combinable_integers, detail::promoted_t<A, B>)
 YOKE_ARITHMETIC(^, bit_xor, combinable_integers, detail::promoted_t<A, B>)
 YOKE_ARITHMETIC(<<, shift_left, combinable_integers, detail::promoted_t<A>)
 YOKE_ARITHMETIC(>>, shift_right, combinable_integers, detail::promoted_t<A>)
-YOKE_BINARY(==, equal, combinable, bool, detail::promoted_t<A, B>)
-YOKE_BINARY(!=, not_equal, combinable, bool, detail::promoted_t<A, B>)
-YOKE_BINARY(<, less, combinable, bool, detail::promoted_t<A, B>)
-YOKE_BINARY(<=, less_equal, combinable, bool, detail::promoted_t<A, B>)
-YOKE_BINARY(>, greater, combinable, bool, detail::promoted_t<A, B>)
-YOKE_BINARY(>=, greater_equal, combinable, bool, detail::promoted_t<A, B>)
+YOKE_COMPARISON(==, equal)
+YOKE_COMPARISON(!=, not_equal)
+YOKE_COMPARISON(<, less)
+YOKE_COMPARISON(<=, less_equal)
+YOKE_COMPARISON(>, greater)
+YOKE_COMPARISON(>=, greater_equal)
 YOKE_BINARY(&&, bit_and, combinable, bool, bool)
 YOKE_BINARY(||, bit_or, combinable, bool, bool)
 
+#undef YOKE_COMPARISON
 #undef YOKE_ARITHMETIC
 #undef YOKE_BINARY
 

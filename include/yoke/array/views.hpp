@@ -11,13 +11,20 @@ expr<T> constant(std::size_t size, const T& value) {
     return detail::expr_of<T>(detail::constant_node(detail::graph_of(expr<T>(value)), size));
 }
 
+/// `constant<int>(size, 1e30)` converts as `cast` does.
+template <detail::number T, class V>
+    requires detail::saturates<T, V>
+expr<T> constant(std::size_t size, const V& value) {
+    return yoke::constant(size, detail::converted<T>(value));
+}
+
 /// The elements [begin, end). Throws `argument_error` if `values` lacks some of them.
 template <array_like A>
 expr<value_t<A>> slice(const A& values, std::size_t begin, std::size_t end) {
     return detail::expr_of<value_t<A>>(detail::sliced(detail::graph_of(values), begin, end));
 }
 
-/// The elements 0, `step`, 2 * `step` and so on. Throws `argument_error` for a step of 0.
+/// The elements 0, `step`, 2 * `step` and so on. Throws `argument_error` for a step below 1.
 template <array_like A>
 expr<value_t<A>> strided(const A& values, std::size_t step) {
     return detail::expr_of<value_t<A>>(detail::strided_graph(detail::graph_of(values), step));

@@ -68,8 +68,8 @@ public:
         *this = std::forward<A>(values);
     }
 
-    static array filled(const cluster& ranks, std::size_t size, T value) {
-        return array(ranks, yoke::constant(size, value));
+    static array filled(const cluster& ranks, std::size_t size, detail::stored_t<T> value) {
+        return array(ranks, yoke::constant(size, T(value)));
     }
 
     /// Every rank gives its piece, of any size. All is shared out anew if a rank with no device gives any.
@@ -112,7 +112,9 @@ public:
     std::size_t piece_start() const { return detail::own_piece_start(values_); }
 
     /// Throws `argument_error` for an index out of range.
-    T operator[](std::size_t index) const { return read(index, 1, std::nullopt).front(); }
+    detail::element_copy_t<T> operator[](std::size_t index) const {
+        return read(index, 1, std::nullopt).front();
+    }
 
     /// All elements, on every rank; or on `root`, and none on the others.
     std::vector<T> to_vector() const { return read(0, size(), std::nullopt); }

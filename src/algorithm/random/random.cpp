@@ -1,7 +1,7 @@
 #include "yoke/algorithm/random.hpp"
 
 #include "algorithm/random/random.cl.hpp"
-#include "array/expression_node.hpp"
+#include "array/scalar.hpp"
 #include "base/fail.hpp"
 #include "yoke/algorithm/search.hpp"
 
@@ -35,32 +35,40 @@ std::uint64_t threshold_for(double chance) {
     return static_cast<std::uint64_t>(std::ldexp(chance, 64));
 }
 
+[[noreturn]] void refuse_range(long double low, long double high) {
+    fail<argument_error>("uniform: the range from {} to {} is empty, or its width is not finite",
+                         detail::value_text(low), detail::value_text(high));
+}
+
 } // namespace
 
 graph random_stream::next(const char* function, scalar_type type, std::size_t size) {
     auto callee = std::make_shared<detail::device_function>(detail::device_function{
         function, fmt::format("#ifndef HAS_random\n#define HAS_random\n{}#endif\n", embedded::random_cl)});
-    std::array operands{detail::graph_as<std::uint64_t>(seed_), detail::graph_as<std::uint64_t>(draw_++),
+    std::array operands{detail::graph_as<std::uint64_t>(seed_), detail::graph_as<std::uint64_t>(draw_),
                         detail::index_node(nullptr, size)};
+    ++draw_;
     return detail::call_node(std::move(callee), type, operands);
-}
-
-void random_stream::refuse_range(const std::string& low, const std::string& high) {
-    fail<argument_error>("uniform: the range from {} to {} is empty, or its width is not finite", low, high);
 }
 
 graph random_stream::uniform_reals(scalar_type type, std::size_t size, double low, double high) {
     const bool is_float = type == scalar_type::f32;
     const double widest = is_float ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
     const bool is_sound = low < high && high - low <= widest;
-    if (!is_sound) refuse_range(fmt::format("{}", low), fmt::format("{}", high));
+    if (!is_sound) refuse_range(low, high);
     return is_float ? stretched_to<float>(next("yoke_uniform_float", type, size), low, high)
                     : stretched_to<double>(next("yoke_uniform_double", type, size), low, high);
 }
 
-graph random_stream::uniform_integers(std::size_t size, std::uint64_t low, std::uint64_t high) {
-    const std::uint64_t choices = high - low + 1; // 0 stands for 2^64.
-    return detail::graph_of(choices == 0 ? bits(size) : yoke::mul_hi(bits(size), choices) + low);
+graph random_stream::uniform_integers(scalar_type type, std::size_t size, long double low, long double high) {
+    const long double first = std::ceil(low);
+    const long double last = std::floor(high);
+    if (!(first <= last)) refuse_range(low, high);
+    detail::require_held("the lower end of uniform", first, type);
+    detail::require_held("the upper end of uniform", last, type);
+    const std::uint64_t choices = static_cast<std::uint64_t>(last - first) + 1; // 0 stands for 2^64.
+    const auto start = static_cast<std::uint64_t>(first < 0 ? first + 0x1p64L : first);
+    return detail::graph_of(choices == 0 ? bits(size) : yoke::mul_hi(bits(size), choices) + start);
 }
 
 graph random_stream::normal_reals(scalar_type type, std::size_t size, double mean, double deviation) {
