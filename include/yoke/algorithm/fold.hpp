@@ -12,6 +12,13 @@ namespace detail {
 /// Combines `start`, unless that is null, and then `values`. There must be at least one of them.
 YOKE_API void fold_in_order(graph values, graph operation, const void* start, void* result);
 
+/// A start such as 0 must not cut the elements down to its own type.
+template <class Start, class T>
+concept narrower_than =
+    number<Start> && number<T> && !std::is_same_v<Start, bool> &&
+    (std::is_floating_point_v<Start> == std::is_floating_point_v<T> ? sizeof(Start) < sizeof(T)
+                                                                    : std::is_floating_point_v<T>);
+
 } // namespace detail
 
 /// `operation(... operation(operation(start, x0), x1) ..., xn)` with the elements converted to `T`, grouped
@@ -26,15 +33,23 @@ T reduce(const A& values, const T& start, const Operation& operation) {
     return result;
 }
 
+/// A `start` that is an integer beside floating elements, or of their kind but with fewer bits, takes their
+/// type.
+template <detail::element T, array_like A, class Operation>
+    requires detail::narrower_than<T, value_t<A>>
+value_t<A> reduce(const A& values, const T& start, const Operation& operation) {
+    return yoke::reduce(values, detail::converted<value_t<A>>(start), operation);
+}
+
 /// `reduce(map(values), start, operation)`, in one pass.
 template <detail::element T, array_like A, class Operation, class Map>
-T transform_reduce(const A& values, const T& start, const Operation& operation, const Map& map) {
+auto transform_reduce(const A& values, const T& start, const Operation& operation, const Map& map) {
     return yoke::reduce(yoke::transform(values, map), start, operation);
 }
 
 /// `reduce(multiply(a, b), start, add)`, in one pass. `dot` is the ordinary one.
 template <detail::element T, array_like A, array_like B, class Add, class Multiply>
-T inner_product(const A& a, const B& b, const T& start, const Add& add, const Multiply& multiply) {
+auto inner_product(const A& a, const B& b, const T& start, const Add& add, const Multiply& multiply) {
     return yoke::reduce(yoke::transform(a, b, multiply), start, add);
 }
 

@@ -46,9 +46,10 @@ template <array_like A, class Operation>
 
 /// Element i is the fold of `start` and the elements before i.
 template <array_like A, class Operation>
-[[nodiscard]] array<value_t<A>> exclusive_scan(const A& values, const value_t<A>& start,
+[[nodiscard]] array<value_t<A>> exclusive_scan(const A& values, const detail::stored_t<value_t<A>>& start,
                                                const Operation& operation) {
-    return detail::scan_runs_of(nullptr, values, operation, &start);
+    const value_t<A> first = start;
+    return detail::scan_runs_of(nullptr, values, operation, &first);
 }
 
 /// These two start afresh at each run. With no operator they add, in the type that `inclusive_scan` gives.
@@ -59,9 +60,11 @@ template <detail::number_array K, array_like A, class Operation>
 }
 
 template <detail::number_array K, array_like A, class Operation>
-[[nodiscard]] array<value_t<A>> exclusive_scan_by_key(const K& keys, const A& values, const value_t<A>& start,
+[[nodiscard]] array<value_t<A>> exclusive_scan_by_key(const K& keys, const A& values,
+                                                      const detail::stored_t<value_t<A>>& start,
                                                       const Operation& operation) {
-    return detail::scan_runs_of(detail::graph_of(keys), values, operation, &start);
+    const value_t<A> first = start;
+    return detail::scan_runs_of(detail::graph_of(keys), values, operation, &first);
 }
 
 template <detail::number_array K, detail::summable_array A>
@@ -70,7 +73,8 @@ template <detail::number_array K, detail::summable_array A>
 }
 
 template <detail::number_array K, detail::summable_array A>
-[[nodiscard]] auto exclusive_scan_by_key(const K& keys, const A& values, detail::scan_t<A> start = {}) {
+[[nodiscard]] auto exclusive_scan_by_key(const K& keys, const A& values,
+                                         detail::stored_t<detail::scan_t<A>> start = {}) {
     return yoke::exclusive_scan_by_key(keys, cast<detail::scan_t<A>>(values), start, detail::addition{});
 }
 

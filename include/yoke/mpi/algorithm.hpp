@@ -32,7 +32,7 @@ template <detail::summable_array A, class Start = detail::scan_t<A>>
     requires std::is_convertible_v<const Start&, detail::scan_t<A>>
 [[nodiscard]] array<detail::scan_t<A>> exclusive_scan(const A& values, const Start& start = {}) {
     using sum = detail::scan_t<A>;
-    const auto first = static_cast<sum>(start);
+    const auto first = detail::converted<sum>(start);
     return detail::array_access::make<array<sum>>(
         detail::spread_prefix_sums(detail::graph_as<sum>(values), &first));
 }
