@@ -1,5 +1,6 @@
 yoke_room(algorithm
   histogram/bin_counts.cpp histogram/count_bins.cl histogram/histogram.cpp histogram/ranking.cpp
+  histogram/bin_edges.cpp histogram/floating_bins.cl
   merge/merge.cpp merge/merge_cpu.cl merge/merge_gpu.cl merge/merge_path.cl merge/part_merger.cpp
   merge/partners.cl merge/partners.cpp
   runs/reduce_runs.cl runs/run_passes.cpp runs/runs.cpp runs/scan_runs.cl runs/stretch.cl

@@ -53,8 +53,7 @@ TEST(histogram, refuses_bad_bins_and_takes_no_elements) {
     EXPECT_TRUE(throws<argument_error>([&] { (void)yoke::histogram(x, 0, 0, 1); }, {"bins", "not 0"}));
     EXPECT_TRUE(throws<argument_error>([&] { (void)yoke::histogram(x, 2, 3, 3); }, {"from 3 to 3"}));
     EXPECT_TRUE(throws<argument_error>([&] { (void)yoke::histogram(x, 2, 0, NAN); }, {"nan"}));
-    EXPECT_TRUE(throws<argument_error>([&] { (void)yoke::histogram(yoke::indices(3), 8, 0, INT64_MAX); },
-                                       {"64 bits"}));
+    EXPECT_TRUE(throws<argument_error>([&] { (void)yoke::histogram(x, 2, 0, INFINITY); }, {"inf", "finite"}));
 }
 
 template <class T>

@@ -9,13 +9,8 @@ namespace yoke {
 namespace detail {
 
 YOKE_API array<std::uint64_t> count_in_bins(graph bin_of_each, std::size_t bins);
-
-/// The bin of each of `values`, or `bins` if it has none. The first is for floating ones.
-YOKE_API graph even_bins(const graph& values, std::size_t bins, double low, double high);
-YOKE_API graph even_bins(const graph& values, std::size_t bins, std::int64_t low, std::int64_t high);
-
-template <class A>
-using bin_edge_t = std::conditional_t<std::is_floating_point_v<value_t<A>>, double, std::int64_t>;
+YOKE_API array<std::uint64_t> count_in_even_bins(const graph& values, std::size_t bins, long double low,
+                                                 long double high);
 
 } // namespace detail
 
@@ -27,11 +22,12 @@ template <array_like A>
 }
 
 /// How many elements lie in each of `bins` equal parts of [low, high). Others, and NaNs, are not counted.
-/// Integers find their bin exactly; a floating value within rounding of an inner edge may go to either side.
+/// Each element finds its bin by exact arithmetic on the edges as given, which may be of any number type.
+/// Throws `argument_error` unless they are finite and `low` is the smaller.
 template <detail::number_array A>
-[[nodiscard]] array<std::uint64_t> histogram(const A& values, std::size_t bins, detail::bin_edge_t<A> low,
-                                             detail::bin_edge_t<A> high) {
-    return detail::count_in_bins(detail::even_bins(detail::graph_of(values), bins, low, high), bins);
+[[nodiscard]] array<std::uint64_t> histogram(const A& values, std::size_t bins, long double low,
+                                             long double high) {
+    return detail::count_in_even_bins(detail::graph_of(values), bins, low, high);
 }
 
 } // namespace yoke

@@ -2,6 +2,7 @@
 
 #include "algorithm/device/command_chain.hpp"
 #include "algorithm/histogram/count_bins.cl.hpp"
+#include "algorithm/histogram/floating_bins.cl.hpp"
 #include "algorithm/sort/key_order.cl.hpp"
 #include "base/sizes.hpp"
 
@@ -31,9 +32,13 @@ array_part queue_bin_counts(const fused_expression& fused, const expression_piec
     const bool in_local = rule.bins * sizeof(cl_uint) + kib <= piece.worker->facts().local_memory;
     const shaped_program shaped = build_shaped(fused, piece, [&](shaped_program& target) {
         target.tile = target.form.numbers.histogram;
-        program_recipe recipe{fmt::format("#define IN_LOCAL {:d}\n#define BY_ORDER {:d}\n{}", in_local,
-                                          rule.order.has_value(),
-                                          rule.order ? rule.order->definitions() : "")};
+        program_recipe recipe{fmt::format(
+            "#define IN_LOCAL {:d}\n#define BY_ORDER {:d}\n#define BY_EDGES {:d}\n{}", in_local,
+            rule.order.has_value(), rule.edges.has_value(), rule.order ? rule.order->definitions() : "")};
+        if (rule.edges) {
+            recipe.definitions += rule.edges->definitions();
+            recipe.files.push_back(embedded::floating_bins_cl);
+        }
         if (rule.order) recipe.files.push_back(embedded::key_order_cl);
         recipe.files.push_back(embedded::count_bins_cl);
         return recipe;
@@ -44,12 +49,20 @@ array_part queue_bin_counts(const fused_expression& fused, const expression_piec
     array_part counts({piece.worker, {0, rule.bins}}, sizeof(cl_ulong));
     command_chain chain(*piece.worker, piece.inputs);
     chain.fill_with_zeros(counts.buffer(), rule.bins * sizeof(cl_ulong));
-    chain.launch(shaped.kernel("count_bins"), {divide_up(piece.range.size(), tile_size), shaped.group_size()},
-                 static_cast<cl_uint>(piece.range.size()), static_cast<cl_uint>(tile_size),
-                 static_cast<cl_uint>(rule.bins), counts.buffer(),
-                 ocl::local_bytes{table_bins * sizeof(cl_uint)},
-                 cl_ulong{rule.order ? rule.order->flip() : 0}, cl_ulong{rule.lowest},
-                 static_cast<cl_uint>(rule.shift), expression_arguments{fused, piece});
+    const auto launch = [&](const auto&... rule_arguments) {
+        chain.launch(
+            shaped.kernel("count_bins"), {divide_up(piece.range.size(), tile_size), shaped.group_size()},
+            static_cast<cl_uint>(piece.range.size()), static_cast<cl_uint>(tile_size),
+            static_cast<cl_uint>(rule.bins), counts.buffer(), ocl::local_bytes{table_bins * sizeof(cl_uint)},
+            rule_arguments..., expression_arguments{fused, piece});
+    };
+    if (const std::optional<floating_edges>& edges = rule.edges) {
+        launch(untyped_argument{edges->reals.data(), edges->reals.size()}, cl_ulong{edges->start},
+               cl_ulong{edges->width}, cl_int{edges->unit});
+    } else {
+        launch(cl_ulong{rule.order ? rule.order->flip() : 0}, cl_ulong{rule.lowest},
+               static_cast<cl_uint>(rule.shift));
+    }
     counts.written = chain.last();
     return counts;
 }

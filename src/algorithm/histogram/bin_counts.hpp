@@ -1,5 +1,6 @@
 #pragma once
 
+#include "algorithm/histogram/bin_edges.hpp"
 #include "algorithm/sort/radix_sort.hpp"
 
 #include <optional>
@@ -12,6 +13,7 @@ struct binning {
     std::optional<key_order> order;
     std::uint64_t lowest = 0;
     std::size_t shift = 0;
+    std::optional<floating_edges> edges;
 };
 
 /// Queues the counting of one piece, and gives the part that gets its 64-bit counts.

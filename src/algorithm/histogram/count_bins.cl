@@ -1,10 +1,18 @@
 // Counts the elements of an expression in bins, one tile per group. The CPU shape has groups of one.
 //
-// Without BY_ORDER an element is its own bin. With it, bins are 2^shift numbers from `order_of` wide, and
-// start at `lowest`. Elements outside all bins are not counted. With IN_LOCAL a group counts in `table`
-// first.
+// With BY_ORDER, bins are 2^shift numbers from `order_of` wide, and start at `lowest`. With BY_EDGES they are
+// those of floating_bins.cl. Otherwise an element is its own bin. Elements outside all bins are not counted.
+// With IN_LOCAL a group counts in `table` first.
 
-#if BY_ORDER
+#if BY_EDGES
+#define RULE_PARAMETERS EDGE_PARAMETERS
+#else
+#define RULE_PARAMETERS ulong flip, ulong lowest, uint shift
+#endif
+
+#if BY_EDGES
+#define BIN_OF(value) floating_bin(value, bins, EDGE_ARGUMENTS)
+#elif BY_ORDER
 #define BIN_OF(value) ((order_of(EXPR_JOIN(as_, bits_t)(value), (word_t)flip) - (word_t)lowest) >> shift)
 #else
 #define BIN_OF(value) (value)
@@ -29,7 +37,7 @@ INLINE void add_one(ulong bin, uint bins, __global ulong* counts, __local uint* 
 }
 
 GROUP_KERNEL void count_bins(uint size, uint tile_size, uint bins, __global ulong* counts,
-                             __local uint* table, ulong flip, ulong lowest, uint shift, EXPR_PARAMETERS) {
+                             __local uint* table, RULE_PARAMETERS, EXPR_PARAMETERS) {
     const uint item = get_local_id(0);
     const uint begin = get_group_id(0) * tile_size, end = begin + min(size - begin, tile_size);
 #if IN_LOCAL

@@ -1,7 +1,9 @@
 #include "yoke/algorithm/histogram.hpp"
 
 #include "algorithm/histogram/bin_counts.hpp"
+#include "array/scalar.hpp"
 #include "base/fail.hpp"
+#include "yoke/algorithm/search.hpp"
 
 #include <cmath>
 
@@ -11,64 +13,58 @@ namespace {
 void require_bin_count(std::size_t bins) {
     constexpr std::size_t most = std::size_t{1} << 30;
     if (bins == 0 || bins > most)
-        fail<argument_error>("a histogram has from 1 to {} bins, not {}", most, bins);
+        fail<argument_error>("a histogram has from 1 to {} bins, not {}", most,
+                             static_cast<std::ptrdiff_t>(bins));
 }
 
-/// The position in the range, scaled to the bins. Rounding cannot push an element out of the last.
-template <class T>
-graph floating_bins(const graph& values, std::size_t bins, T low, T high) {
-    const auto scale = static_cast<T>(static_cast<double>(bins) / (static_cast<double>(high) - low));
-    if (!(low < high) || !std::isfinite(high - low) || !std::isfinite(scale))
-        fail<argument_error>(
-            "cannot make {} bins from {} to {}: the range must rise, and its width and that of a "
-            "bin must fit the element type",
-            bins, low, high);
-    const expr<T> x = expr_of<T>(values);
-    const expr<std::uint32_t> bin = (x - low) * scale;
-    const auto last = static_cast<std::uint32_t>(bins - 1);
-    return graph_of(where(x >= low && x < high, where(bin < last, bin, last), last + 1));
-}
-
-} // namespace
-
-graph even_bins(const graph& values, std::size_t bins, double low, double high) {
-    require_bin_count(bins);
-    return values->type == scalar_type::f32
-               ? floating_bins(values, bins, static_cast<float>(low), static_cast<float>(high))
-               : floating_bins(values, bins, low, high);
-}
-
-graph even_bins(const graph& values, std::size_t bins, std::int64_t low, std::int64_t high) {
-    require_bin_count(bins);
-    const std::uint64_t width = static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low);
-    if (low >= high || width > UINT64_MAX / bins)
-        fail<argument_error>(
-            "cannot make {} bins from {} to {}: the range must rise, and its width times the bins "
-            "must fit 64 bits",
-            bins, low, high);
-    const auto x = expr_of<std::uint64_t>(values->type == scalar_type::u64
-                                              ? values
-                                              : operation_node(operation::convert, scalar_type::u64, values));
-    const expr<std::uint64_t> offset = x - static_cast<std::uint64_t>(low);
-    expr<bool> is_inside = offset < width;
-    if (values->type == scalar_type::u64)
-        is_inside = is_inside && x >> 63 == 0U; // It must not wrap into range.
-    return graph_of(where(is_inside, offset * bins / width, bins));
-}
-
-array<std::uint64_t> count_in_bins(graph bin_of_each, std::size_t bins) {
-    require_bin_count(bins);
-    const fused_expression fused({std::move(bin_of_each)});
-    if (fused.size() == 0) return array<std::uint64_t>(fused.home(), bins);
+array<std::uint64_t> count_by_rule(graph values, const binning& rule) {
+    const fused_expression fused({std::move(values)});
+    if (fused.size() == 0) return array<std::uint64_t>(fused.home(), rule.bins);
     std::vector<array<std::uint64_t>> of_pieces;
     for (const expression_piece& piece : fused.pieces()) {
         std::vector<array_part> parts;
-        parts.push_back(queue_bin_counts(fused, piece, {bins}));
+        parts.push_back(queue_bin_counts(fused, piece, rule));
         of_pieces.push_back(
             wrap<std::uint64_t>(std::make_shared<storage>(fused.home(), scalar_type::u64, std::move(parts))));
     }
     for (std::size_t i = 1; i < of_pieces.size(); ++i) of_pieces.front() += of_pieces[i];
     return of_pieces.front();
+}
+
+/// By a formula where one is exact, and else by a search among the edges.
+template <class T>
+array<std::uint64_t> count_between(const graph& values, const even_bins& edges) {
+    const expr<T> x = expr_of<T>(converted_node(values, scalar_of<T>));
+    if constexpr (std::is_floating_point_v<T>) {
+        if (auto formula = floating_formula<T>(edges))
+            return count_by_rule(values, {.bins = edges.bins, .edges = std::move(formula)});
+    } else if (const auto formula = integer_formula<T>(edges)) {
+        const expr<std::uint64_t> beyond_first = x - formula->first;
+        const expr<std::uint64_t> bin = (beyond_first * formula->factor + formula->offset) / formula->divisor;
+        return count_by_rule(graph_of(where(beyond_first <= formula->span, bin, edges.bins)), {edges.bins});
+    }
+    const array<T> table(values->extent.home ? *values->extent.home : team::current(), edge_table<T>(edges));
+    return count_by_rule(graph_of(yoke::upper_bound(table, x) - 1), {edges.bins});
+}
+
+} // namespace
+
+array<std::uint64_t> count_in_bins(graph bin_of_each, std::size_t bins) {
+    require_bin_count(bins);
+    return count_by_rule(std::move(bin_of_each), {bins});
+}
+
+array<std::uint64_t> count_in_even_bins(const graph& values, std::size_t bins, long double low,
+                                        long double high) {
+    require_bin_count(bins);
+    if (!(low < high) || std::max(-low, high) > std::numeric_limits<double>::max())
+        fail<argument_error>("cannot make {} bins from {} to {}: the range must rise, and be finite", bins,
+                             value_text(low), value_text(high));
+    const even_bins edges{bins, low, high};
+    if (values->type == scalar_type::f32) return count_between<float>(values, edges);
+    if (values->type == scalar_type::f64) return count_between<double>(values, edges);
+    if (values->type == scalar_type::u64) return count_between<std::uint64_t>(values, edges);
+    return count_between<std::int64_t>(values, edges);
 }
 
 } // namespace yoke::detail
