@@ -65,13 +65,9 @@ template <class T>
 using mean_t = typename totals_of<T>::mean;
 
 /// `values` in the type of their sum.
-template <summable_array A, class Total = total_t<value_t<A>>>
-expr<Total> as_totals(const A& values) {
-    if constexpr (converts_to<A, Total>) {
-        return values;
-    } else {
-        return detail::from_lanes<Total>([&](std::size_t i) { return yoke::component(values, i); });
-    }
+template <summable_array A>
+expr<total_t<value_t<A>>> as_totals(const A& values) {
+    return values;
 }
 
 template <class Result>
