@@ -144,7 +144,10 @@ void check_variance_at_the_limits() {
 TEST(variance, of_integers_keeps_its_digits_at_the_limits_of_their_type) {
     check_variance_at_the_limits<std::int32_t>();
     check_variance_at_the_limits<std::int64_t>();
-    if (std::getenv("YOKE_TEST_LARGE") == nullptr) return;
+}
+
+TEST(variance, of_unsigned_integers_keeps_its_digits_at_the_limits_of_their_type) {
+    if (std::getenv("YOKE_TEST_LARGE") == nullptr) GTEST_SKIP() << "builds many kernels: set YOKE_TEST_LARGE";
     check_variance_at_the_limits<std::uint16_t>();
     check_variance_at_the_limits<std::uint32_t>();
     check_variance_at_the_limits<std::uint64_t>();
