@@ -19,6 +19,9 @@ function(yoke_room_options target)
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
+yoke_precompile(yoke_room_headers <fmt/core.h>)
+yoke_room_options(yoke_room_headers)
+
 function(yoke_library_options target)
   # nodelete: helper threads and the exit handler outlive a plug-in that is unloaded, so their code must too.
   if(BUILD_SHARED_LIBS)
@@ -39,6 +42,7 @@ function(yoke_room name)
   add_library(yoke_${name} OBJECT ${ARGN})
   yoke_embed(yoke_${name} ${kernels})
   yoke_room_options(yoke_${name})
+  yoke_use_precompiled(yoke_${name} yoke_room_headers)
   target_sources(yoke PRIVATE $<TARGET_OBJECTS:yoke_${name}>)
   target_sources(yoke_internal PRIVATE $<TARGET_OBJECTS:yoke_${name}>)
 endfunction()

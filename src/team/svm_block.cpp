@@ -78,6 +78,7 @@ svm_block::svm_block(const team& workers, std::size_t bytes, svm_kind kind)
                 : static_cast<std::byte*>(allocate_svm(context(), bytes, capabilities_for(kind)));
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the context exists, since the memory came from it.
 svm_block::~svm_block() {
     {
         const std::lock_guard lock(svm_blocks().mutex);

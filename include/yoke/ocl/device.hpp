@@ -16,7 +16,7 @@ struct api_version {
 };
 
 /// A device or a sub-device.
-class YOKE_API device : public handle<device, cl_device_id> {
+class YOKE_API device : public handle<device, cl_device_id> { // NOLINT(bugprone-exception-escape)
 public:
     std::string name() const { return info<CL_DEVICE_NAME>(); }
     std::string vendor() const { return info<CL_DEVICE_VENDOR>(); }
