@@ -1,6 +1,7 @@
 /// Running an algorithm's tests in each form of its kernels, on inputs of many sizes and kinds.
 #pragma once
 
+#include "support/skips.hpp"
 #include "support/teams.hpp"
 
 #include <gtest/gtest.h>
@@ -26,8 +27,12 @@ inline constexpr const char* small_tiles =
 class in_each_form : public testing::TestWithParam<std::string_view> {
 protected:
     /// Whether every element type is worth its builds: a CPU driver takes seconds for a GPU-shaped kernel.
+    /// If not, a skip is reported.
     static bool wants_every_type() {
-        return GetParam() == "cpu" || GetParam() == "built_in" || std::getenv("YOKE_TEST_LARGE") != nullptr;
+        if (GetParam() == "cpu" || GetParam() == "built_in" || std::getenv("YOKE_TEST_LARGE") != nullptr)
+            return true;
+        skip_part("some element types are slow to build in this form: set YOKE_TEST_LARGE");
+        return false;
     }
 
 private:
