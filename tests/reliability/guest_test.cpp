@@ -3,6 +3,7 @@
 #include "reliability/jobs.hpp"
 #include "support/child_process.hpp"
 #include "support/expect.hpp"
+#include "support/sample.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/teams.hpp"
 
@@ -35,12 +36,13 @@ void on_eight_threads(const std::function<void(int)>& action) {
 TEST(guest, eight_threads_on_a_cold_cache_share_one_build_per_device) {
     if (ran_with_faults({"YOKE_CACHE=off"})) return;
     const kernel& add = jobs::add_kernel();
+    const int rounds = 1000 / sample_step();
     on_eight_threads([&](int thread) {
         const team workers = weighted_workers({1, 1, 1});
         std::vector<int> values(96);
-        for (int round = 0; round < 1000; ++round)
+        for (int round = 0; round < rounds; ++round)
             run(workers, add, grid(96).local(32), inout(values).split(), thread);
-        EXPECT_EQ(values, std::vector<int>(96, 1000 * thread));
+        EXPECT_EQ(values, std::vector<int>(96, rounds * thread));
     });
     for (std::size_t device = 0; device < 3; ++device)
         EXPECT_EQ(faults::calls("clBuildProgram", faults::device(device)), 1U);

@@ -7,8 +7,6 @@
 namespace yoke::test::jobs {
 namespace {
 
-constexpr std::size_t job_size = 3072;
-
 const kernel& mix_kernel() {
     static const auto* const code = new kernel(source::from_string(R"(
 kernel void mix_in(global const int* from, global const int* table, global int* to, global int* total) {

@@ -10,6 +10,9 @@ namespace yoke::test::jobs {
 
 using job = bool (*)(const team& workers, int seed);
 
+/// The elements of a job, and the work-items of its launch.
+inline constexpr std::size_t job_size = 3072;
+
 std::vector<int> numbers(std::size_t count, int seed);
 
 /// `add(global int* values, int addend)`, which gives itself away if a chunk runs twice or never.

@@ -2,6 +2,7 @@
 /// next job must work, and no handle or memory may stay behind.
 #include "fault_layer/faults.hpp"
 #include "reliability/jobs.hpp"
+#include "support/sample.hpp"
 #include "support/scratch_folder.hpp"
 
 #include <gtest/gtest.h>
@@ -10,6 +11,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
+#include <random>
 #include <unistd.h>
 
 namespace yoke::test {
@@ -21,6 +23,7 @@ struct failure_kind {
     void (*arm)(const faults::fault&);
     cl_int code;
     std::size_t times;
+    cl_device_id device = nullptr; ///< Null for all.
 };
 
 const failure_kind refusal{"a refused call", faults::fail_call, CL_OUT_OF_RESOURCES, 1};
@@ -31,6 +34,12 @@ const failure_kind breakdown{"all later commands failed", faults::fail_command, 
 
 bool is_large_run() {
     return std::getenv("YOKE_TEST_LARGE") != nullptr;
+}
+
+/// `sample_step` on average, in a sequence that is the same in each run.
+std::size_t step_to_next_fault() {
+    static std::minstd_rand random(5);
+    return 1 + random() % (2 * sample_step() - 1);
 }
 
 /// Workers that hold no OpenCL object once this is gone. The first poses as a GPU, so that staged transfers
@@ -76,11 +85,12 @@ void sweep(const failure_kind& kind, const std::function<bool(int)>& attempt,
     std::size_t tried = 0;
     std::size_t survived = 0;
     // How often a wait looks at an event varies, so one run without a fault is not yet the end.
-    for (std::size_t nth = 1, runs_without = 0; runs_without < 2 && !testing::Test::HasFailure(); ++nth) {
+    for (std::size_t nth = 1, runs_without = 0; runs_without < 2 && !testing::Test::HasFailure();
+         nth += step_to_next_fault()) {
         SCOPED_TRACE(testing::Message() << kind.name << ", number " << nth);
         alarm(300); // a hang ends the process
         const std::size_t fired = faults::fired();
-        kind.arm({.nth = nth, .times = kind.times, .code = kind.code});
+        kind.arm({.device = kind.device, .nth = nth, .times = kind.times, .code = kind.code});
         try {
             EXPECT_TRUE(attempt(seed += 10)) << "a wrong result, and no error";
             survived += faults::fired() > fired ? 1 : 0;
@@ -109,11 +119,15 @@ std::vector<failure_kind> usual_kinds() {
     return is_large_run() ? every_kind() : std::vector{refusal, late_failure, breakdown};
 }
 
-void sweep_on_three_workers(jobs::job job, const std::vector<failure_kind>& kinds) {
+bool ran_in_sweeping_child() {
     // Fresh memory is full of rubbish, and small tiles make small jobs take the paths of large ones.
-    if (ran_with_faults({"MALLOC_PERTURB_=90", "YOKE_TUNING=shortest_run=256,gathered_sort=0,sort.rows=1,"
-                                               "scan.warps=2,scan.rows=1,copy_if.warps=2,copy_if.rows=1"}))
-        return;
+    return ran_with_faults({"MALLOC_PERTURB_=90", "YOKE_TUNING=shortest_run=256,gathered_sort=0,sort.rows=1,"
+                                                  "scan.warps=2,scan.rows=1,copy_if.warps=2,copy_if.rows=1"});
+}
+
+void sweep_on_three_workers(const std::function<bool(const team&, int)>& job,
+                            const std::vector<failure_kind>& kinds) {
+    if (ran_in_sweeping_child()) return;
     const std::vector<ocl::context> contexts = contexts_for_sweep(3);
     const std::size_t handles = faults::live_handles();
     {
@@ -154,6 +168,32 @@ void sweep_from_the_start(jobs::job job) {
 
 TEST(sweep, a_split_launch) {
     sweep_on_three_workers(jobs::split_launch, every_kind());
+}
+
+/// The layer's count of work-items, and not yoke's report, tells who did the work.
+TEST(sweep, the_share_of_a_worker_that_fails_before_it_accepts_a_kernel_moves_to_the_others) {
+    if (ran_in_sweeping_child()) return;
+    // The others may run their chunks on sub-devices, which the layer counts apart.
+    cl_device_id failing = faults::device(0);
+    std::size_t moves = 0;
+    const auto launch = [&](const team& workers, int seed) {
+        const std::size_t all_before = faults::usage_of().work_items;
+        const std::size_t own_before = faults::usage_of(failing).work_items;
+        const auto ran_nothing = [&] { return faults::usage_of(failing).work_items == own_before; };
+        try {
+            const bool is_right = jobs::split_launch(workers, seed);
+            EXPECT_EQ(faults::usage_of().work_items - all_before, jobs::job_size);
+            moves += ran_nothing() ? 1 : 0;
+            return is_right;
+        } catch (const error& failure) {
+            EXPECT_FALSE(ran_nothing()) << "the work did not move: " << failure.what();
+            throw;
+        }
+    };
+    failure_kind refusal_by_one = refusal;
+    refusal_by_one.device = failing;
+    sweep_on_three_workers(launch, {refusal_by_one});
+    EXPECT_GT(moves, 0U);
 }
 
 TEST(sweep, a_fused_expression) {

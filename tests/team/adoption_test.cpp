@@ -1,4 +1,5 @@
 /// yoke inside a program that has its own contexts and queues.
+#include "support/sample.hpp"
 #include "team/application.hpp"
 
 namespace yoke::test {
@@ -98,7 +99,8 @@ void adopt_use_and_remove(const ocl::device& device, int round, int kernels_ever
 
 TEST(adoption, eight_threads_adopt_use_and_remove_contexts_for_a_thousand_rounds) {
     if (ran_with_faults()) return;
-    const int kernels_every = std::getenv("YOKE_TEST_LARGE") != nullptr ? 1 : 125;
+    const int rounds = 1000 / sample_step();
+    const int kernels_every = std::getenv("YOKE_TEST_LARGE") != nullptr ? 1 : std::min(125, rounds / 2 + 1);
     const std::vector<ocl::device> devices = pocl_devices();
     const std::vector<worker> registered = workers();
     const std::size_t handles = faults::live_handles();
@@ -106,11 +108,11 @@ TEST(adoption, eight_threads_adopt_use_and_remove_contexts_for_a_thousand_rounds
         std::vector<std::jthread> threads(8);
         for (std::size_t t = 0; t < threads.size(); ++t)
             threads[t] = std::jthread([&, t] {
-                for (int round = 0; round < 1000; ++round)
+                for (int round = 0; round < rounds; ++round)
                     adopt_use_and_remove(devices[t % devices.size()], round, kernels_every);
             });
     }
-    EXPECT_GE(faults::calls("clCreateContext"), 8000U);
+    EXPECT_GE(faults::calls("clCreateContext"), 8U * rounds);
     EXPECT_EQ(faults::live_handles(), handles);
     EXPECT_EQ(workers(), registered);
 }
