@@ -27,6 +27,7 @@ include(GNUInstallDirs)
 include(cmake/compiler_options.cmake)
 include(cmake/embed.cmake)
 include(cmake/mpi.cmake)
+include(cmake/precompiled_headers.cmake)
 
 add_subdirectory(src)
 set(yoke_sycl_scope GLOBAL)

@@ -1,7 +1,16 @@
 find_package(GTest REQUIRED)
 
 # Tests spend their time in the library and the drivers, and compile far sooner like this.
-add_compile_options($<$<CONFIG:Release>:-O1>)
+add_compile_options($<$<CONFIG:Release>:-Og>)
+
+yoke_precompile(yoke_test_headers <filesystem> <random> <thread> <gtest/gtest.h>)
+yoke_compiler_options(yoke_test_headers)
+target_link_libraries(yoke_test_headers PRIVATE GTest::gtest)
+
+function(yoke_test_options target)
+  yoke_compiler_options(${target})
+  yoke_use_precompiled(${target} yoke_test_headers)
+endfunction()
 
 add_subdirectory(support)
 add_subdirectory(fault_layer)
@@ -10,10 +19,11 @@ add_subdirectory(fault_layer)
 #   INTERNAL  it may include private headers. Without this it links the shared library, as users do.
 #   COPYING   it also runs with zero copy off, since memory shared with the host hides a missing transfer.
 #   FAULTS    it may use the fault layer; see fault_layer/faults.hpp.
+# Those that YOKE_UNCACHED_TESTS lists run without yoke's disk cache, which makes a first run quicker.
 function(yoke_test name)
   cmake_parse_arguments(test "INTERNAL;COPYING;FAULTS" "" "" ${ARGN})
   add_executable(${name}_test ${test_UNPARSED_ARGUMENTS})
-  yoke_compiler_options(${name}_test)
+  yoke_test_options(${name}_test)
   target_link_libraries(${name}_test PRIVATE yoke_test_support
     $<IF:$<BOOL:${test_INTERNAL}>,yoke_internal,yoke::yoke>)
   if(test_FAULTS)
@@ -24,6 +34,12 @@ function(yoke_test name)
     add_test(NAME ${name}.copying COMMAND ${name}_test)
     set_tests_properties(${name}.copying PROPERTIES ENVIRONMENT YOKE_ZERO_COPY=off
       DEPENDS ${name}) # which builds the kernels
+  endif()
+  if(name IN_LIST YOKE_UNCACHED_TESTS)
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT YOKE_CACHE=off)
+    if(test_COPYING)
+      set_property(TEST ${name}.copying APPEND PROPERTY ENVIRONMENT YOKE_CACHE=off)
+    endif()
   endif()
 endfunction()
 

@@ -6,7 +6,7 @@ add_executable(mpi_test main.cpp
   cluster_test.cpp device_sharing_test.cpp messages_test.cpp
   run_errors_test.cpp run_test.cpp trace_test.cpp
 )
-yoke_compiler_options(mpi_test)
+yoke_test_options(mpi_test)
 find_package(nlohmann_json REQUIRED)
 target_link_libraries(mpi_test PRIVATE nlohmann_json::nlohmann_json yoke_test_support yoke_mpi_internal)
 

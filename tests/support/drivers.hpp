@@ -29,10 +29,6 @@ inline std::vector<ocl::device> second_platform_devices() {
 /// As `ran_in_child`, with the second platform of YOKE_TEST_INTEL_ICD. Without that variable it returns false
 /// if such a platform is installed, and otherwise skips the test.
 inline bool ran_with_second_platform(std::vector<std::string> settings = {}) {
-#ifdef __SANITIZE_THREAD__
-    [] { GTEST_SKIP() << "ThreadSanitizer reports races inside drivers other than PoCL"; }();
-    return true;
-#endif
     const char* vendors = std::getenv("YOKE_TEST_INTEL_ICD");
     if (vendors) settings.push_back(std::string("OCL_ICD_VENDORS=") + vendors);
     if (!settings.empty() && ran_in_child(std::move(settings))) return true;
