@@ -226,8 +226,7 @@ std::string members_of(const parameter& declared) {
     return text;
 }
 
-TEST(signature, one_probe_finds_the_members_in_the_branches_that_are_taken) {
-    if (ran_with_faults()) return;
+TEST(signature, members_are_those_of_the_branches_that_are_taken) {
     const auto built = best_rig().build(R"(
 #define PACKED __attribute__((packed))
 #define VECTOR(type, n) type##n
@@ -262,7 +261,6 @@ typedef struct { float first; MORE } partly;
 #endif
 void helper(void) { typedef struct { int other; } tight; }
 kernel void k(global number* a, global shape* b, tight c, global partly* d, colour e) {})");
-    EXPECT_EQ(faults::calls("clBuildProgram"), 2U);
     EXPECT_EQ(members_of(built.parameters[0]), "@0:float*3 ");
     EXPECT_EQ(
         members_of(built.parameters[1]),

@@ -95,6 +95,19 @@ TEST_F(cluster_errors, wrong_arguments_are_refused_before_anything_runs) {
     EXPECT_EQ(y, std::vector<float>(400, 1));
 }
 
+TEST_F(cluster_errors, a_struct_with_other_members_is_refused_by_the_members_name) {
+    const kernel code = kernel_from("count", R"(
+        typedef struct { float weight; int id; } item;
+        kernel void count(global item* all) { ++all[get_global_id(0)].id; })");
+    struct turned {
+        int id;
+        float weight;
+    };
+    std::vector<turned> all(400);
+    EXPECT_TRUE(fails<argument_error>({"'all'", "float 'weight'"}, cluster_without(0), code, items,
+                                      {inout(all).split()}));
+}
+
 TEST_F(cluster_errors, a_kernel_that_does_not_compile_fails_on_ranks_without_a_device_too) {
     const kernel broken = kernel_from("broken", "kernel void broken() {\n oops; }");
     EXPECT_TRUE(fails<build_error>({ranks.size() > 1 ? "rank 1: " : "rank 0: ", "broken.cl:2"},

@@ -29,6 +29,20 @@ TEST_P(on_driver, a_failed_build_throws_the_compilers_log) {
                                     {"clBuildProgram", "no_such_thing", rig->device.name()}));
 }
 
+TEST(program, shows_the_written_names_that_pocl_changes) {
+    const device_rig rig;
+    const ocl::program built = rig.program("kernel void normalize(global int* length, int step) {}");
+    EXPECT_EQ(built.kernel_names(), std::vector<std::string>{"normalize"});
+    const ocl::kernel function(built, "normalize");
+    EXPECT_EQ(function.name(), "normalize");
+    EXPECT_EQ(function.arg(0).value().name, "length");
+    EXPECT_TRUE(throws<ocl::error>([&] { function.arg(2); }, {"'normalize'"}));
+    EXPECT_TRUE(
+        throws<ocl::error>([&] { ocl::kernel(built, "dot").get(); }, {"its kernels are 'normalize'"}));
+    EXPECT_TRUE(
+        throws<build_error>([&] { rig.program("kernel void f(int step, int step) {}"); }, {"'step'"}));
+}
+
 TEST_P(on_driver, a_binary_runs_in_another_context) {
     if (!start()) return;
     const std::string binary = rig->program().binary(rig->device);
