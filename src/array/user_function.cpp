@@ -78,6 +78,20 @@ std::string users_name(const signature_type& type) {
     return type.is_bool ? "bool" : is_struct(type) ? type.type.compound->host_name : name_of(type.type);
 }
 
+/// Whether the expression `member` holds the numbers of `type`, a number or vector. Bytes fit anything, and
+/// so does a vector of `ushort`, which may be a `cl_half4`.
+std::string holds_numbers_of(data_type type, const std::string& member) {
+    const auto is = [&](std::string_view name) {
+        return fmt::format("__builtin_types_compatible_p(__typeof__({}), {})", member, name);
+    };
+    if (type.compound == nullptr) return size_of(type) == 1 ? "1" : is(name_of(type));
+    const data_type lane = type.compound->members.front().type;
+    const std::size_t lanes = type.compound->members.size();
+    if (size_of(lane) == 1 || lane == scalar_type::u16) return "1";
+    return fmt::format("({} || {} || {})", is(name_of(type)), is(fmt::format("{}3", name_of(lane))),
+                       is(fmt::format("{}[{}]", name_of(lane), lanes)));
+}
+
 /// Assertions that the members under `path` of the user's struct `whole` are as the host has them.
 std::string member_checks(const std::string& whole, const compound_type& type, const std::string& path,
                           std::size_t start) {
@@ -88,9 +102,8 @@ std::string member_checks(const std::string& whole, const compound_type& type, c
         const std::size_t size = size_of(each.type) * std::max<std::size_t>(each.extent, 1);
         std::string same = fmt::format("__builtin_offsetof({0}, {1}) == {2} && sizeof((({0}*)0)->{1}) == {3}",
                                        whole, name, start + each.offset, size);
-        if (each.type.compound == nullptr && size_of(each.type) > 1)
-            same += fmt::format(" && __builtin_types_compatible_p(__typeof__((({}*)0)->{}), {})", whole,
-                                first, name_of(each.type));
+        if (!is_struct({each.type}))
+            same += " && " + holds_numbers_of(each.type, fmt::format("(({}*)0)->{}", whole, first));
         text += fmt::format("_Static_assert({}, \"on the host, {}.{} is {} bytes of {} at byte {}\");\n",
                             same, whole, name, size, users_name({each.type}), start + each.offset);
         if (is_struct({each.type}))

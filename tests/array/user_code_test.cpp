@@ -113,6 +113,13 @@ TEST(registered_struct, passes_to_and_from_a_function_that_declares_it_alike) {
 
     const function<trade(book)> unlike(source::from_string(book_code).define("VALUE", "int"), "summary");
     EXPECT_TRUE(throws<yoke::build_error>([&] { array(unlike(books)).wait(); }, {"trade.value", "float"}));
+
+    std::string whole_range = book_code;
+    whole_range.replace(whole_range.find("float2"), 6, "int2");
+    const function<trade(book)> other_lanes(source::from_string(whole_range).define("VALUE", "float"),
+                                            "summary");
+    EXPECT_TRUE(
+        throws<yoke::build_error>([&] { array(other_lanes(books)).wait(); }, {"book.range", "float2"}));
 }
 
 TEST(registered_struct, a_layout_that_a_device_would_not_share_is_refused_with_both) {
