@@ -300,7 +300,7 @@ struct bin_rule {
     std::vector<std::uint64_t> counts(const numbers& values) const {
         std::vector<std::uint64_t> result(bins);
         for (const exact value : values) {
-            if (!(value >= low && value < high)) continue;
+            if (std::isnan(value) || value < low || value >= high) continue;
             std::int64_t bin = 0;
             for (std::int64_t end = bins; end - bin > 1;) {
                 const std::int64_t middle = (bin + end) / 2;

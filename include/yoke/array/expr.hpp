@@ -68,7 +68,7 @@ concept complex_number = short_vector<T> && requires(T z) { z.imag(); };
 template <class T, class U>
 inline constexpr bool like_vectors = false;
 template <short_vector T, short_vector U>
-inline constexpr bool like_vectors<T, U> =
+inline constexpr bool like_vectors<T, U> = // NOLINTNEXTLINE(misc-redundant-expression): T may be U
     lanes_of<T> == lanes_of<U> && complex_number<T> == complex_number<U>;
 
 /// Numbers convert to one another, and so do like vectors; structs to nothing else.
