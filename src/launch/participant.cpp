@@ -1,5 +1,6 @@
 #include "launch/participant.hpp"
 
+#include "base/fail.hpp"
 #include "launch/accumulation.hpp"
 #include "launch/argument_check.hpp"
 #include "launch/declarations.hpp"
