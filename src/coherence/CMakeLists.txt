@@ -1,0 +1,1 @@
+yoke_room(coherence buffer_state.cpp planner.cpp range_set.cpp)

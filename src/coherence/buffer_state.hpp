@@ -1,0 +1,63 @@
+/// Where the bytes of a buffer are valid, and the steps that change that.
+#pragma once
+
+#include "coherence/range_set.hpp"
+
+#include <optional>
+#include <span>
+#include <variant>
+
+namespace yoke::detail {
+
+/// Room for some of a buffer's bytes in one memory.
+struct allocation {
+    std::size_t memory = 0;
+    index_range held;
+
+    /// The bytes that are valid here whenever no launch is under way. Each byte has exactly one home.
+    index_range home;
+    range_set valid;
+
+    /// It serves one kernel, which may spoil it, so nothing in it ever counts as valid.
+    bool is_scratch = false;
+};
+
+using buffer_state = std::vector<allocation>;
+
+/// Appends an allocation to a buffer's.
+struct allocate_step {
+    std::size_t buffer = 0;
+    allocation made;
+};
+
+/// Between two memories a copy has two stages, so that kernels can run while the bytes travel. Sends are
+/// received in their own order.
+enum class copy_stage { within_memory, send, receive };
+
+struct copy_step {
+    copy_stage stage = copy_stage::within_memory;
+    std::size_t buffer = 0;
+    std::size_t from = 0; ///< an allocation of the buffer, as is `to`
+    std::size_t to = 0;
+    index_range bytes;
+};
+
+/// What a kernel gets for one access.
+struct allocation_use {
+    std::size_t buffer = 0;
+    std::optional<std::size_t> allocation; ///< none if the work-groups touch no byte
+    range_set written;
+};
+
+struct launch_step {
+    std::size_t share = 0;
+    index_range groups;
+    std::vector<allocation_use> uses; ///< by access
+};
+
+using plan_step = std::variant<allocate_step, copy_step, launch_step>;
+
+/// Changes `buffers` as the step does.
+void record_step(const plan_step& step, std::span<buffer_state> buffers);
+
+} // namespace yoke::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "coherence/buffer_state.hpp"
+
+#include <functional>
+
+namespace yoke::detail {
+
+/// The bytes of one buffer that some work-groups touch. `must_write` is within `may_write`.
+struct footprint {
+    range_set may_read;
+    range_set may_write;
+    range_set must_write;
+
+    /// The bytes whose old values matter: what the kernel leaves alone keeps its value.
+    range_set needed() const { return may_read | (may_write - must_write); }
+    index_range hull() const { return (may_read | may_write).hull(); }
+};
+
+/// How a launch uses a buffer through one argument.
+struct buffer_access {
+    std::size_t buffer = 0;
+
+    /// That of a range of work-groups includes that of any part of it.
+    std::function<footprint(index_range groups)> footprint_of;
+
+    /// The footprint has no writes, but the kernel might make some, and they must be lost.
+    bool needs_scratch = false;
+};
+
+/// Work-groups that run in one memory.
+struct launch_share {
+    std::size_t memory = 0;
+    index_range groups;
+    bool can_be_cut = false;
+
+    /// The kernel can use an allocation whose first byte is a multiple of the first number, and a new one
+    /// begins at a multiple of the second. With SIZE_MAX that leaves only 0.
+    std::size_t least_alignment = 1;
+    std::size_t best_alignment = 1;
+};
+
+/// The steps that run `shares` and then bring what was written home. No work-group may write a byte that one
+/// of another share touches, or of the same if that can be cut, and a buffer that is written has one access.
+///
+/// Each memory takes its steps in order. A byte moves only to where it is needed and not valid. With two
+/// memories that hold rows 0-49 and 50-99 of a stencil's input, the first one's steps are:
+///
+///     send row 49          the other's halo
+///     launch rows 0-48     while rows 49 and 50 travel
+///     receive row 50       into the margin of its allocation
+///     launch row 49
+std::vector<plan_step> plan_launch(std::span<const buffer_access> accesses,
+                                   std::span<const launch_share> shares, std::vector<buffer_state> buffers);
+
+} // namespace yoke::detail

@@ -1,0 +1,1 @@
+yoke_test(coherence INTERNAL planner_test.cpp)
