@@ -76,9 +76,9 @@ ticket queue_piece(const fused_expression& fused, const expression_piece& piece,
     });
     const generated_kernel& kernel = built->kernel("assign");
     const std::size_t local = std::min({assign_group_size, kernel.max_work_group, device.max_work_items[0]});
-    return piece.worker->stream().submit(piece.inputs, [&](const ocl::queue& queue) {
+    const ocl::nd_range items{round_up(divide_up(count, form.width * rows), local), local};
+    return piece.worker->stream().launch(piece.inputs, kernel.handle, items, [&] {
         fused.set_arguments(kernel.handle, piece, to, cl_ulong{offset}, static_cast<cl_uint>(count));
-        return queue.launch(kernel.handle, {round_up(divide_up(count, form.width * rows), local), local});
     });
 }
 

@@ -31,4 +31,13 @@ inline constexpr std::size_t max_chunked_groups = (std::size_t{1} << 45U) - 1;
 chunk_range range_of_chunk(kernel_form form, unsigned rank, const std::array<std::size_t, 3>& global,
                            const std::array<std::size_t, 3>& local, index_range groups);
 
+/// The most work-items in a dimension for a padded form.
+inline constexpr std::size_t max_padded_extent = (std::size_t{1} << 31U) - 256;
+
+/// How to enqueue those work-groups for a padded form, if the grid's true `extents` were rounded up to
+/// `global` by less than 256 each.
+chunk_range range_of_padded_chunk(unsigned rank, const std::array<std::size_t, 3>& extents,
+                                  const std::array<std::size_t, 3>& global,
+                                  const std::array<std::size_t, 3>& local, index_range groups);
+
 } // namespace yoke::detail

@@ -15,10 +15,22 @@ kernel::kernel(const source& text, std::string name) {
         detail::fail<argument_error>("{}: {} cannot be the name of a kernel, as it is no identifier",
                                      text.name(), detail::string_literal(name));
     const detail::source_state& given = detail::state_of(text);
-    detail::kernel_state state{std::move(name), given.name, detail::self_contained_text(given),
-                               given.options};
-    state.hash = detail::stable_hash(state.text, detail::stable_hash(state.name + ' ' + state.options));
-    state_ = std::make_shared<const detail::kernel_state>(std::move(state));
+    *this = detail::kernel_of(std::move(name), given.name, detail::self_contained_text(given), given.options,
+                              detail::kernel_variant::usual);
+}
+
+kernel detail::kernel_of(std::string name, std::string source_name, std::string text, std::string options,
+                         detail::kernel_variant variant) {
+    const auto state = std::make_shared<kernel_state>();
+    state->hash = stable_hash(text, stable_hash(name + ' ' + options));
+    state->name = std::move(name);
+    state->source_name = std::move(source_name);
+    state->text = std::move(text);
+    state->options = std::move(options);
+    state->variant = variant;
+    kernel made;
+    made.state_ = state;
+    return made;
 }
 
 const std::string& kernel::name() const noexcept {

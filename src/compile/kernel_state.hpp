@@ -4,9 +4,23 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
+#include <optional>
 #include <string>
 
 namespace yoke::detail {
+
+enum class kernel_variant {
+    usual,
+
+    /// For a grid that no good work-group size divides, and that is rounded up unseen: the work-items beyond
+    /// it return at once. Only for a text that cannot tell what its groups are.
+    padded,
+
+    /// For a launch that is one call to one driver. Without the prelude a light kernel is faster by some
+    /// percent.
+    as_written
+};
 
 struct kernel_state {
     std::string name;
@@ -14,6 +28,15 @@ struct kernel_state {
     std::string text; ///< With its defines and included files in it: a compiler needs nothing else.
     std::string options;
     std::uint64_t hash = 0; ///< Of the name, text and options; the same in every process.
+
+    kernel_variant variant = kernel_variant::usual; ///< Each of the others adds to the options.
+
+    struct known_variant {
+        std::once_flag is_made;
+        std::optional<kernel> code;
+    };
+    mutable known_variant padded;
+    mutable known_variant as_written;
 };
 
 /// For `std::unordered_map<kernel, T, kernel_hasher>`. A look-up with the key's own kernel, or a copy of it,

@@ -5,6 +5,11 @@
 //   offset 1   the low 30 bits of the whole launch's number of groups
 //   offset 2   15 more bits of the first, and above them 15 more of the second
 // The local id, size and linear id, and the enqueued local size, are right as they are.
+//
+// With YOKE_PADDED the kernel never asks about its groups, and the grid has been rounded up to whole ones:
+//   offset 0   the chunk's first work-item in the last dimension
+//   offset 1   that dimension's true size
+//   offset 2   the work-items that were added to dimension 0, and above those 8 bits the ones added to 1
 
 #define YOKE_WORK_ITEM_FUNCTION __attribute__((always_inline)) size_t
 
@@ -13,9 +18,13 @@
 #define YOKE_IN_DIMENSION(query, d) ((d == 0) * query(0) + (d == 1) * query(1) + (d == 2) * query(2))
 
 // For a small chunk, PoCL optimises as if each offset were below 65536, whatever it really is. Adding a zero
-// whose range no compiler can tell makes it forget that.
+// whose range no compiler can tell makes it forget that. A GPU would pay for it in every work-item.
 YOKE_WORK_ITEM_FUNCTION yoke_message(uint d) {
+#ifdef __NV_CL_C_VERSION
+    return (uint)get_global_offset(d);
+#else
     return get_global_offset(d) + ((size_t)get_work_dim() - 3) * (size_t)0x9e3779b97f4a7c15;
+#endif
 }
 
 YOKE_WORK_ITEM_FUNCTION yoke_group_id(uint d) {
@@ -28,6 +37,27 @@ YOKE_WORK_ITEM_FUNCTION yoke_num_groups(uint d) {
     return d >= YOKE_RANK ? 1 : d == YOKE_RANK - 1 ? all : YOKE_IN_DIMENSION(get_num_groups, d);
 }
 
+#ifdef YOKE_PADDED
+YOKE_WORK_ITEM_FUNCTION yoke_global_id(uint d) {
+    const uint first = (uint)YOKE_IN_DIMENSION(get_group_id, d) * (uint)YOKE_IN_DIMENSION(get_local_size, d) +
+                       (d == YOKE_RANK - 1 ? (uint)yoke_message(0) : 0);
+    return d >= YOKE_RANK ? 0 : (size_t)first + YOKE_IN_DIMENSION(get_local_id, d);
+}
+
+YOKE_WORK_ITEM_FUNCTION yoke_global_size(uint d) {
+    const uint padded =
+        (uint)YOKE_IN_DIMENSION(get_num_groups, d) * (uint)YOKE_IN_DIMENSION(get_local_size, d);
+    const uint added = (uint)yoke_message(2) >> (8 * d) & 0xff;
+    return d >= YOKE_RANK ? 1 : d == YOKE_RANK - 1 ? yoke_message(1) : padded - added;
+}
+
+#define YOKE_IS_PADDING(d) (d < YOKE_RANK && (uint)yoke_global_id(d) >= (uint)yoke_global_size(d))
+__attribute__((always_inline)) int yoke_is_padding(void) {
+    return YOKE_IS_PADDING(0) | YOKE_IS_PADDING(1) | YOKE_IS_PADDING(2);
+}
+#define YOKE_SKIP_PADDING                                                                                    \
+    if (yoke_is_padding()) return;
+#else
 YOKE_WORK_ITEM_FUNCTION yoke_global_id(uint d) {
     const size_t first = yoke_group_id(d) * YOKE_IN_DIMENSION(get_local_size, d);
     return d >= YOKE_RANK ? 0 : first + YOKE_IN_DIMENSION(get_local_id, d);
@@ -36,6 +66,7 @@ YOKE_WORK_ITEM_FUNCTION yoke_global_id(uint d) {
 YOKE_WORK_ITEM_FUNCTION yoke_global_size(uint d) {
     return d >= YOKE_RANK ? 1 : yoke_num_groups(d) * YOKE_IN_DIMENSION(get_local_size, d);
 }
+#endif
 
 YOKE_WORK_ITEM_FUNCTION yoke_global_offset(uint d) {
     return 0;

@@ -25,19 +25,14 @@ public:
           split_(text_, function.name, rank) {}
 
     built_kernel run() {
-        program_ = attempt(split_.with_evident_offsets());
-        // Mistakes are reported from the text as it was written.
-        signature_ = read_signature(compiler_, program_ ? program_ : plain(), function_.name);
         built_kernel built;
-        const bool is_sliced = (program_ && signature_.has_all_offsets()) || try_reported_offsets();
-        resolve_types(compiler_, text_, signature_);
-        if (!is_sliced || !offsets_fit())
-            fall_back(built, is_sliced ? "its parameters leave no room for offsets" : why_not_sliced());
-        if (built.form != kernel_form::unsplittable && allows_program_variables() &&
-            declares_program_variables(text_))
-            leave_as_written(built,
-                             "it has program-scope variables, of which each device would have its own");
-
+        if (function_.variant == kernel_variant::as_written) {
+            leave_as_written(built, "");
+            signature_ = read_signature(compiler_, program_, function_.name);
+            resolve_types(compiler_, text_, signature_);
+        } else {
+            search(built);
+        }
         built.program = program_;
         built.parameters = std::move(signature_.parameters);
         built.offset_arguments = std::move(signature_.offset_arguments);
@@ -47,6 +42,20 @@ public:
     }
 
 private:
+    void search(built_kernel& built) {
+        program_ = attempt(split_.with_evident_offsets());
+        // Mistakes are reported from the text as it was written.
+        signature_ = read_signature(compiler_, program_ ? program_ : plain(), function_.name);
+        const bool is_sliced = (program_ && signature_.has_all_offsets()) || try_reported_offsets();
+        resolve_types(compiler_, text_, signature_);
+        if (!is_sliced || !offsets_fit())
+            fall_back(built, is_sliced ? "its parameters leave no room for offsets" : why_not_sliced());
+        if (built.form != kernel_form::unsplittable && allows_program_variables() &&
+            declares_program_variables(text_))
+            leave_as_written(built,
+                             "it has program-scope variables, of which each device would have its own");
+    }
+
     /// Null if `text` does not compile. No text is compiled twice.
     ocl::program attempt(std::string text) {
         const auto [entry, is_new] = attempts_.try_emplace(std::move(text));

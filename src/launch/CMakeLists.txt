@@ -4,6 +4,7 @@ yoke_room(launch accumulation.cpp argument.cpp argument_check.cpp declarations.c
 
           lent_launch.cpp lent_operands.cpp
 
-          resident_arguments.cpp resident_array.cpp
+          array_arguments.cpp array_shares.cpp kernel_call.cpp launch_start.cpp queued_launch.cpp queued_run.cpp repeated_launch.cpp
+          stream_launch.cpp
 
           member_match.cpp partial_launch.cpp)

@@ -1,13 +1,12 @@
 #pragma once
 
-#include "base/index_range.hpp"
 #include "team/worker_state.hpp"
 #include "yoke/launch/argument.hpp"
 
 namespace yoke::detail {
 
-/// Data of a launch that is on devices already, so that the launch itself moves none of it. A worker finishes
-/// what is on its stream before its first chunk.
+/// The application's own device memory, of which a launch moves nothing. Its kernels come after what is on
+/// their workers' streams.
 class device_operand {
 public:
     virtual ~device_operand() = default;
@@ -19,10 +18,8 @@ public:
     /// not.
     virtual std::optional<std::string> why_not_split(const argument_request& use) const = 0;
 
-    /// Sets argument `index` of `function` for a chunk on `worker` that uses `bytes` of the data. Returns the
-    /// byte of the data that the argument points to. Called from several threads.
-    virtual std::size_t bind(worker_state& worker, const ocl::kernel& function, unsigned index,
-                             index_range bytes) const = 0;
+    /// Sets argument `index` of `function` on `worker` to the start of the data. Called from several threads.
+    virtual void bind(worker_state& worker, const ocl::kernel& function, unsigned index) const = 0;
 
     /// Copies all of the data to the host, for `grid::verify`.
     virtual void copy_to_host(std::byte* destination) const = 0;

@@ -47,11 +47,8 @@ void dispatcher::admit(std::size_t worker) {
     joiner.was_tried = true;
     try {
         if (loaded_kernel* const function = workers_.take(worker)) {
-            if (mode_ != launch_mode::whole && function->built.form == kernel_form::unsplittable)
-                fail<argument_error>("{} cannot be split on '{}': {}", job_.code.name(),
-                                     workers_.worker(worker).facts().name, function->built.reason);
-            joiner.part =
-                std::make_unique<participant>(job_, shape_, mode_, workers_.worker(worker), *function);
+            joiner.part = std::make_unique<participant>(job_, shape_, mode_, worker, workers_.worker(worker),
+                                                        *function);
             enlist(worker, members_.size() > 1 ? company::with_others : company::alone);
         }
     } catch (const error&) {
@@ -199,7 +196,7 @@ void dispatcher::run_task(const task& job, std::unique_lock<std::mutex>& lock) {
     lock.unlock();
     try {
         timing = runner.part->run(job.order);
-    } catch (const chunk_refused& refusal) {
+    } catch (const work_refused& refusal) {
         lock.lock();
         return take_refusal(job, refusal);
     }
@@ -209,7 +206,7 @@ void dispatcher::run_task(const task& job, std::unique_lock<std::mutex>& lock) {
         is_typical_ = false;
     runner.last_end = now();
     plan_.finish(job.worker, job.order.layers, runner.last_end);
-    runner.layers_done += job.order.layers.size();
+    runner.items_done += shape_.items_in(job.order.layers);
     ++runner.chunks_done;
     log(log_topic::schedule, "{}: worker {} finished layers {} to {} of {} at {:.3f} ms", job_.code.name(),
         workers_.worker(job.worker).id(), job.order.layers.begin, job.order.layers.end, shape_.layers(),
@@ -219,7 +216,7 @@ void dispatcher::run_task(const task& job, std::unique_lock<std::mutex>& lock) {
                               static_cast<double>(shape_.layers()));
 }
 
-void dispatcher::take_refusal(const task& job, const chunk_refused& refusal) {
+void dispatcher::take_refusal(const task& job, const work_refused& refusal) {
     is_typical_ = false;
     if (refusal.is_lack_of_memory) workers_.worker(job.worker).pool().trim();
     const bool may_retry = refusal.is_lack_of_memory && mode_ != launch_mode::whole &&
@@ -257,21 +254,15 @@ std::vector<run_report::share> dispatcher::shares_done() const {
     shares.reserve(members_.size());
     for (std::size_t worker = 0; worker < members_.size(); ++worker) {
         const member& each = members_[worker];
-        run_report::share done{workers_.worker(worker).id(), workers_.worker(worker).facts().name,
-                               each.layers_done * shape_.items_per_layer(), each.chunks_done};
-        if (each.chunks_done > 0) {
-            done.seconds = each.last_end - *each.first_start;
-            done.note = each.part->placements().note;
-        } else if (each.is_benched) {
-            done.note = "stood aside, as another worker may be faster alone";
-        } else if (shape_.layers() > 0 && mode_ != launch_mode::whole) {
-            done.note =
-                has_fixed_shares_ ? "its fixed share is empty" : "the others were done sooner without it";
-        }
-        if (auto absence = workers_.absence(worker);
-            absence && (each.was_tried || mode_ != launch_mode::whole))
-            done.note = std::move(*absence);
-        shares.push_back(std::move(done));
+        std::string note;
+        if (each.chunks_done > 0)
+            note = each.part->placements().note;
+        else if (each.is_benched)
+            note = "stood aside, as another worker may be faster alone";
+        else if (shape_.layers() > 0 && mode_ != launch_mode::whole)
+            note = has_fixed_shares_ ? empty_share_note : "the others were done sooner without it";
+        shares.push_back(workers_.share_of(worker, each.items_done, each.chunks_done, std::move(note)));
+        if (each.chunks_done > 0) shares.back().seconds = each.last_end - *each.first_start;
     }
     return shares;
 }

@@ -13,12 +13,14 @@ namespace yoke::detail {
 /// For each worker of the team, the layers that it is to run.
 using fixed_shares = std::vector<std::vector<index_range>>;
 
+inline constexpr const char* empty_share_note = "its fixed share is empty";
+
 /// Those of the team's weights; none if it has no weights.
 fixed_shares shares_for(const team& workers, const launch_shape& shape);
 
-/// Runs one launch: admits workers as they become ready, and hands each chunk that the scheduler gives out to
-/// a thread. The calling thread takes the first, so a launch of one chunk wakes no other, unless it has
-/// progress to report.
+/// Runs a launch to its end: admits workers as they become ready, and hands each chunk that the scheduler
+/// gives out to a thread. The calling thread takes the first, so a launch of one chunk wakes no other, unless
+/// it has progress to report.
 class dispatcher {
 public:
     /// In `whole` mode the first worker that can takes the launch, by weight and then in the team's order.
@@ -36,7 +38,7 @@ private:
         bool is_active = false;
         bool was_tried = false;
         bool is_benched = false; ///< it could take part, but another runs the launch alone
-        std::size_t layers_done = 0;
+        std::size_t items_done = 0;
         std::size_t chunks_done = 0;
         std::optional<seconds> first_start;
         seconds last_end = 0;
@@ -58,7 +60,7 @@ private:
     void work_from(std::optional<task> next, std::unique_lock<std::mutex>& lock) noexcept;
     void report_while_helpers_work(std::unique_lock<std::mutex>& lock) noexcept;
     void run_task(const task& job, std::unique_lock<std::mutex>& lock);
-    void take_refusal(const task& job, const chunk_refused& refusal);
+    void take_refusal(const task& job, const work_refused& refusal);
     void remember_rates() const;
     std::vector<run_report::share> shares_done() const;
     seconds now() const;

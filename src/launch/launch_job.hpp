@@ -32,6 +32,10 @@ inline bool is_written(const argument_request& use) {
     return is_data(use) && use.role != argument_role::in;
 }
 
+inline bool is_host_data(const argument_request& use) {
+    return is_data(use) && !use.data.on_device && !use.data.array;
+}
+
 inline std::size_t bytes_of(const argument_request& use) {
     return use.data.elements.size * use.data.elements.type.size;
 }

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
+#include "compile/kernel_variants.hpp"
 #include "team/worker_state.hpp"
 
 namespace yoke::detail {
@@ -17,12 +18,12 @@ std::size_t checked_volume(const std::array<std::size_t, 3>& sizes, std::string_
     return checked_product(checked_product(sizes[0], sizes[1], what), sizes[2], what);
 }
 
-std::array<std::size_t, 3> chosen_local_size(const grid_request& items, const local_size_limits& limits) {
+std::array<std::size_t, 3> chosen_local_size(const grid_request& items, const local_size_limits& limits,
+                                             ocl::size_fit fit) {
     if (checked_volume(items.extents, "the grid") == 0) return {1, 1, 1};
     ocl::extent extents(items.extents[0], items.extents[1], items.extents[2]);
     extents.rank = items.rank;
-    return choose_local_size(extents, limits, items.rounded ? ocl::size_fit::round_up : ocl::size_fit::exact)
-        .values;
+    return choose_local_size(extents, limits, fit).values;
 }
 
 } // namespace
@@ -51,18 +52,35 @@ local_size_limits local_size_limits_for(const launch_job& job, std::span<const k
     return limits;
 }
 
+bool gains_from_padding(const launch_job& job) {
+    // A smaller launch would never win back the build of a second form.
+    constexpr std::size_t least_items = 4096;
+    const grid_request& items = job.items;
+    if (items.local_rank != 0 || items.rounded || checked_volume(items.extents, "the grid") < least_items ||
+        std::ranges::max(items.extents) > max_padded_extent)
+        return false;
+    const local_size_limits usual{256, 32, {256, 256, 64}};
+    const auto exact = chosen_local_size(items, usual, ocl::size_fit::exact);
+    const std::size_t size = exact[0] * exact[1] * exact[2];
+    if (size >= 128 && size % 32 == 0 && exact[0] >= 16) return false;
+    return chosen_local_size(items, usual, ocl::size_fit::round_up) != exact;
+}
+
 launch_shape shape_launch(const launch_job& job, std::span<const kernel_on_device> ready,
                           const std::optional<local_size_limits>& limits) {
     const grid_request& items = job.items;
     const std::array<std::size_t, 3>& required = ready.front().built.required_work_group;
     launch_shape shape{items.rank, items.extents, items.extents, items.local};
+    shape.is_padded = state_of(job.code).variant == kernel_variant::padded;
+    const bool may_round = items.rounded || shape.is_padded;
     if (items.local_rank == 0 && required[0] != 0)
         shape.local = required;
     else if (items.local_rank == 0)
-        shape.local = chosen_local_size(items, limits ? *limits : local_size_limits_for(job, ready));
+        shape.local = chosen_local_size(items, limits ? *limits : local_size_limits_for(job, ready),
+                                        may_round ? ocl::size_fit::round_up : ocl::size_fit::exact);
     for (unsigned d = 0; d < 3; ++d) {
         if (d >= shape.rank) shape.local[d] = 1;
-        if (shape.extents[d] % shape.local[d] != 0 && !items.rounded)
+        if (shape.extents[d] % shape.local[d] != 0 && !may_round)
             fail<argument_error>(
                 "{}: the local size {} does not divide the global size {}; round the grid up if the "
                 "kernel checks its bounds",
@@ -88,6 +106,9 @@ void check_group_size(const launch_job& job, const launch_shape& shape, kernel_o
 }
 
 void check_shape(const launch_job& job, const launch_shape& shape, kernel_on_device target) {
+    if (shape.is_padded && !skips_padding(target.built))
+        fail<argument_error>("{} cannot be rounded up to whole work-groups on '{}': {}", job.code.name(),
+                             target.device.name, target.built.reason);
     const std::array<std::size_t, 3>& required = target.built.required_work_group;
     if (required[0] != 0 && required != shape.local)
         fail<argument_error>("{} requires the local size {}, but the launch has {}", job.code.name(),

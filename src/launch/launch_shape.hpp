@@ -18,6 +18,18 @@ struct launch_shape {
     /// Only in a `partial_launch`: the layers to run. All else then counts layers from the first of these.
     std::optional<index_range> part = std::nullopt;
 
+    /// Whether yoke has rounded the grid up for a padded form of the kernel.
+    bool is_padded = false;
+
+    /// The work-items that the kernel sees in some layers.
+    std::size_t items_in(index_range counted) const {
+        if (!is_padded) return counted.size() * items_per_layer();
+        const std::size_t last = extents[rank - 1];
+        const std::size_t rows =
+            std::min(counted.end * local[rank - 1], last) - counted.begin * local[rank - 1];
+        return extents[0] * extents[1] * extents[2] / last * rows;
+    }
+
     std::size_t items() const { return layers() * items_per_layer(); }
     std::size_t items_per_group() const { return local[0] * local[1] * local[2]; }
 
@@ -49,6 +61,9 @@ struct kernel_on_device {
 
 /// The local sizes that suit all of `ready`, which is not empty, and every device of the team.
 local_size_limits local_size_limits_for(const launch_job& job, std::span<const kernel_on_device> ready);
+
+/// Whether the local size is yoke's to choose, and only poor ones divide the grid.
+bool gains_from_padding(const launch_job& job);
 
 /// Settles the local size, once for the whole launch. If it is yoke's to choose, it is within `limits`, or
 /// else within the team's. Throws `argument_error` if the sizes do not go together.

@@ -25,7 +25,7 @@ lent_launch::lent_launch(const launch_job& asked) : asked_(asked) {
             wait_for_queues_on(memory->context());
         } else if (const auto* const view = operand_as<lent_svm>(asked[i])) {
             add_view(i, view->request());
-        } else if (is_data(asked[i]) && !asked[i].data.on_device) {
+        } else if (is_host_data(asked[i])) {
             add_if_svm(i);
         }
     }
@@ -41,7 +41,7 @@ lent_launch::~lent_launch() {
 }
 
 void lent_launch::end() {
-    if (bearer_) bearer_->forget_pointers(asked_.code, asked_.items.rank);
+    if (bearer_) bearer_->forget_pointers(*launched_, asked_.items.rank);
     for (svm_claim& claim : claims_) claim.end();
 }
 

@@ -22,6 +22,12 @@ public:
     /// The launch's arguments, where each that lies in SVM has become a device operand.
     std::span<const argument> arguments() const { return settled_.empty() ? asked_.arguments : settled_; }
 
+    /// Names the kernel that gets the arguments, if it is another form of the one that was asked for.
+    void will_launch(const kernel& code) { launched_ = &code; }
+
+    /// Whether `end` must wait until the launch has ended.
+    bool holds_svm() const { return !requests_.empty() || !claims_.empty(); }
+
     /// Gives the memory back to the host. Unlike the destructor, it throws if that fails.
     void end();
 
@@ -36,6 +42,7 @@ private:
     [[noreturn]] void refuse(std::size_t index, std::string_view problem) const;
 
     launch_job asked_;
+    const kernel* launched_ = &asked_.code;
     std::vector<worker_pin> pins_;
     std::map<std::size_t, svm_request> requests_; ///< by argument
     std::vector<const void*> indirect_;

@@ -56,10 +56,8 @@ std::optional<std::string> lent_buffer::why_not_split(const argument_request& us
     return "is a cl_mem, which only one command at a time may write";
 }
 
-std::size_t lent_buffer::bind(worker_state& /*worker*/, const ocl::kernel& function, unsigned index,
-                              index_range /*bytes*/) const {
+void lent_buffer::bind(worker_state& /*worker*/, const ocl::kernel& function, unsigned index) const {
     function.set_arg(index, memory_);
-    return 0;
 }
 
 void lent_buffer::copy_to_host(std::byte* destination) const {
@@ -81,15 +79,13 @@ std::optional<std::string> lent_svm::why_not_split(const argument_request& use) 
     return "is or reaches coarse-grained SVM, which only one command at a time may write";
 }
 
-std::size_t lent_svm::bind(worker_state& worker, const ocl::kernel& function, unsigned index,
-                           index_range /*bytes*/) const {
+void lent_svm::bind(worker_state& worker, const ocl::kernel& function, unsigned index) const {
     function.set_svm_arg(index, request_.elements.data);
     // NVIDIA's driver also remembers a plain SVM argument, and refuses a later launch once that is freed.
-    if (request_.indirect.empty() && worker.facts().nvidia_compute_capability == 0) return 0;
+    if (request_.indirect.empty() && worker.facts().nvidia_compute_capability == 0) return;
     const std::lock_guard lock(mutex_);
     told_of_pointers_.insert(&worker);
     if (!request_.indirect.empty()) function.set_indirect_svm(request_.indirect);
-    return 0;
 }
 
 void lent_svm::forget_pointers(const kernel& code, unsigned rank) const {

@@ -27,8 +27,7 @@ public:
     cl_mem_flags flags() const { return memory_.info<CL_MEM_FLAGS>(); }
 
     std::optional<std::string> why_not_split(const argument_request& use) const override;
-    std::size_t bind(worker_state& worker, const ocl::kernel& function, unsigned index,
-                     index_range bytes) const override;
+    void bind(worker_state& worker, const ocl::kernel& function, unsigned index) const override;
     void copy_to_host(std::byte* destination) const override;
 
 private:
@@ -48,8 +47,7 @@ public:
 
     std::optional<std::string> unreachable_from(worker_state& worker) const override;
     std::optional<std::string> why_not_split(const argument_request& use) const override;
-    std::size_t bind(worker_state& worker, const ocl::kernel& function, unsigned index,
-                     index_range bytes) const override;
+    void bind(worker_state& worker, const ocl::kernel& function, unsigned index) const override;
     void copy_to_host(std::byte* destination) const override;
 
 private:

@@ -109,14 +109,16 @@ void muster::fail_for_all() const {
     std::rethrow_exception(std::ranges::max_element(recruits_, {}, weight)->reason);
 }
 
-std::optional<std::string> muster::absence(std::size_t index) const {
+run_report::share muster::share_of(std::size_t index, std::size_t items, std::size_t chunks,
+                                   std::string note) const {
     const recruit& each = recruits_[index];
     if (each.reason)
-        return fmt::format("{}: {}",
-                           each.reached == stage::running ? "left its work to the others" : "left out",
-                           message_of(each.reason));
-    if (each.build.slot && !each.is_taken) return "was still starting or building";
-    return std::nullopt;
+        note =
+            fmt::format("{}: {}", each.reached == stage::running ? "left its work to the others" : "left out",
+                        message_of(each.reason));
+    else if (each.build.slot && !each.is_taken)
+        note = "was still starting or building";
+    return {each.pin->id(), each.pin->facts().name, items, chunks, 0, std::move(note)};
 }
 
 run_report::build_counts muster::build_counts() const {

@@ -38,6 +38,11 @@ public:
     /// Waits for the worker's build and returns it. If it failed, leaves the worker out and returns null.
     loaded_kernel* take(std::size_t index);
 
+    /// What keeps a build that `take` has returned alive.
+    const std::shared_ptr<build_slot<loaded_kernel>>& slot_of(std::size_t index) const {
+        return recruits_[index].build.slot;
+    }
+
     /// The builds that have succeeded so far.
     std::vector<kernel_on_device> ready() const;
 
@@ -51,8 +56,10 @@ public:
     /// Throws the most telling reason, for when no worker is left.
     [[noreturn]] void fail_for_all() const;
 
-    /// Why the worker is absent, if it is: it was left out, or is not ready yet.
-    std::optional<std::string> absence(std::size_t index) const;
+    /// The worker's entry in a report. In place of `note` it says why the worker is absent, if it was left
+    /// out or is not ready yet.
+    run_report::share share_of(std::size_t index, std::size_t items, std::size_t chunks,
+                               std::string note) const;
 
     run_report::build_counts build_counts() const;
 

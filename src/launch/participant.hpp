@@ -1,14 +1,8 @@
 #pragma once
 
-#include "launch/placement.hpp"
+#include "launch/kernel_call.hpp"
 
 namespace yoke::detail {
-
-/// Thrown for a chunk whose kernel was never accepted. It may be run elsewhere.
-struct chunk_refused {
-    std::exception_ptr cause;
-    bool is_lack_of_memory = false;
-};
 
 struct chunk_order {
     index_range layers;
@@ -18,12 +12,14 @@ struct chunk_order {
     urgency need = urgency::eager;
 };
 
-/// One worker's part in one launch: it holds the worker's buffers, and runs chunks, several at once if asked.
+/// One worker's part in a launch that the caller waits for: it holds the worker's buffers for host data, and
+/// runs chunks, several at once if asked.
 class participant {
 public:
-    /// Throws `argument_error` if the worker cannot run this launch. Nothing is allocated yet.
-    participant(const launch_job& job, const launch_shape& shape, launch_mode mode, worker_state& worker,
-                loaded_kernel& function);
+    /// `member` is the worker's place in the team. Throws `argument_error` if it cannot run this launch.
+    /// Nothing is allocated yet.
+    participant(const launch_job& job, const launch_shape& shape, launch_mode mode, std::size_t member,
+                worker_state& worker, loaded_kernel& function);
 
     enum class timing {
         typical,
@@ -32,14 +28,14 @@ public:
     };
 
     /// Uploads, runs and downloads a chunk, and returns when its results are in host memory. Throws
-    /// `chunk_refused`, or else a `yoke::error` if the kernel was accepted. Either way no command is left
-    /// running.
+    /// `work_refused`, or else a `yoke::error` if the kernel was accepted. Either way no command is left
+    /// running that uses host data.
     timing run(const chunk_order& order);
 
     /// After the last chunk: adds this worker's private sums to the host's data.
     void add_private_sums();
 
-    const argument_placements& placements() const { return placements_; }
+    const argument_placements& placements() const { return call_.placements(); }
 
 private:
     /// A buffer, and the byte of its array that it begins with.
@@ -56,27 +52,30 @@ private:
     bool prepare(transfer_lane& lane);
     void fill_whole(transfer_lane& lane, std::size_t index);
     window bring_slice(transfer_lane& lane, std::size_t index, const chunk_order& order);
-    bool enqueue_kernel(transfer_lane& lane, index_range& left, const std::vector<window>& slices);
+    bool is_first_use();
+    void launch_on_lane(transfer_lane& lane, index_range& left, std::span<const bound_buffer> buffers);
+    void run_on_stream(index_range layers, std::span<const bound_buffer> buffers);
     void take_back_results(transfer_lane& lane, index_range layers, const std::vector<window>& slices);
-    index_range bytes_for(std::size_t index, index_range layers) const;
 
     const launch_job& job_;
     const launch_shape& shape_;
     launch_mode mode_;
+    std::size_t member_;
     worker_state& worker_;
-    loaded_kernel& function_;
-    std::vector<std::string> values_;
-    argument_placements placements_;
+    kernel_call call_;
+
+    /// Only a worker's stream uses its parts of arrays, so a launch with any runs its kernels there.
+    bool uses_stream_ = false;
+    bool has_private_sums_ = false;
 
     std::mutex preparing_;
     bool is_prepared_ = false;
     std::vector<window> wholes_; ///< by argument, for those that last for the launch
 
-    /// What the next kernel waits for: the whole arguments' uploads, or the kernel before it if both write
-    /// one buffer.
+    /// What the next kernel on a lane waits for: the whole arguments' uploads, or with private sums the
+    /// kernel before it.
     ocl::event gate_;
-    bool chunks_share_an_output_ = false;
-    bool has_run_ = false;
+    std::atomic<bool> has_run_ = false;
 };
 
 } // namespace yoke::detail

@@ -12,12 +12,21 @@ namespace {
 const char* obstacle_to_zero_copy(const launch_job& job, std::size_t index, const built_kernel& built) {
     const argument_request& use = job[index];
     const parameter& taken_as = built.parameters[index];
-    if (use.role == argument_role::in && !taken_as.is_const) return "its parameter is not const";
+    if (needs_scratch(use, taken_as)) return "its parameter is not const";
     const std::size_t alignment = std::max(built.alignment, size_of(taken_as.element.scalar));
     if (reinterpret_cast<std::uintptr_t>(host_bytes_of(use)) % alignment !=
         held_bytes(job, index).begin % alignment)
         return "it is not aligned for the kernel's types, as host_allocator's memory is";
     return nullptr;
+}
+
+void check_constant_size(const launch_job& job, std::size_t index, kernel_on_device target,
+                         std::size_t bytes) {
+    if (target.built.parameters[index].kind == parameter_kind::constant_pointer &&
+        bytes > target.device.max_constant_buffer)
+        fail<argument_error>("{} needs {} of constant memory, but '{}' has {}; make it a global pointer",
+                             argument_label(job, target.built.parameters, index), format_bytes(bytes),
+                             target.device.name, format_bytes(target.device.max_constant_buffer));
 }
 
 placement copying_placement(const argument_request& use, launch_mode mode, kernel_form form) {
@@ -41,6 +50,14 @@ argument_placements place_arguments(const launch_job& job, const launch_shape& s
         const argument_request& use = job[i];
         placed_argument& placed = result.arguments[i];
         if (!is_data(use)) continue;
+        if (use.data.array) {
+            placed.where = placement::on_device;
+            check_constant_size(job, i, {built, device}, bytes_of(use));
+            if (needs_scratch(use, built.parameters[i]))
+                result.note =
+                    fmt::format("copies '{}', as its parameter is not const", built.parameters[i].name);
+            continue;
+        }
         if (use.data.on_device) {
             if (const auto reason = use.data.on_device->unreachable_from(worker))
                 fail<argument_error>("{} {}", argument_label(job, built.parameters, i), *reason);
@@ -52,10 +69,7 @@ argument_placements place_arguments(const launch_job& job, const launch_shape& s
                   built.parameters[i].kind == parameter_kind::constant_pointer};
         const std::size_t needed =
             placed.lasts_for_the_launch() ? bytes_of(use) : most_declared_bytes(use, shape, 1);
-        if (placed.is_constant && needed > device.max_constant_buffer)
-            fail<argument_error>("{} needs {} of constant memory, but '{}' has {}; make it a global pointer",
-                                 argument_label(job, built.parameters, i), format_bytes(needed), device.name,
-                                 format_bytes(device.max_constant_buffer));
+        check_constant_size(job, i, {built, device}, needed);
         if (!may_share || placed.is_constant || placed.where == placement::private_sum) continue;
         // Rounding the base down to the device's alignment makes a buffer that much longer.
         if (needed + device.alignment > device.max_allocation) continue;

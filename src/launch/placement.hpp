@@ -15,7 +15,7 @@ enum class launch_mode {
 /// How one worker gets at one argument.
 enum class placement {
     no_data,      ///< a value or local memory
-    on_device,    ///< a `device_operand`
+    on_device,    ///< an array or a `device_operand`
     slice_copies, ///< each chunk's slice is moved to a buffer of its own
     whole_copy,   ///< moved once, before the first chunk; if written, back after the chunk, which is the only
                   ///< one
@@ -45,6 +45,11 @@ struct argument_placements {
     std::vector<placed_argument> arguments;
     std::string note; ///< why the worker takes a slower path than it might, if it does
 };
+
+/// Whether the argument is an input that the kernel could write, and so must get a copy of.
+inline bool needs_scratch(const argument_request& use, const parameter& taken_as) {
+    return use.role == argument_role::in && !taken_as.is_const;
+}
 
 /// Chooses the cheapest safe placements. Throws `argument_error` if the worker cannot take some argument.
 argument_placements place_arguments(const launch_job& job, const launch_shape& shape, launch_mode mode,

@@ -1,38 +1,30 @@
 #include "yoke/launch/run.hpp"
 
-#include "launch/declarations.hpp"
-#include "launch/dispatcher.hpp"
-#include "launch/lent_launch.hpp"
-#include "launch/resident_arguments.hpp"
-#include "launch/verification.hpp"
+#include "base/process_exit.hpp"
+#include "launch/launch_start.hpp"
+#include "launch/muster.hpp"
+#include "launch/repeated_launch.hpp"
 #include "trace/spans.hpp"
 
 namespace yoke {
 namespace detail {
 namespace {
 
-/// Returns once some build is ready. Shares by speed need not wait for the rest, fixed ones must, and a
-/// launch that stays whole, or beside the parts of a `leader`, is built only where it will run.
-std::vector<kernel_on_device> first_builds(const launch_job& job, launch_mode mode, const storage* leader,
-                                           muster& workers) {
-    if (mode == launch_mode::split && leader != nullptr && job.workers.weights().empty()) {
-        for (std::size_t member = 0; member < workers.size(); ++member)
-            if (std::ranges::count(leader->parts(), leader->pins()[member], &array_part::worker) != 0)
-                workers.call_up(member, leader->parts().size() == 1 ? build_thread::this_one
-                                                                    : build_thread::background);
-        workers.wait_for_all();
-        if (std::vector<kernel_on_device> ready = workers.ready(); !ready.empty()) return ready;
+/// The caller is about to hear of a failure, after which the outputs hold unspecified values but can be used.
+void forget_failure_of_outputs(const launch_job& asked) {
+    if (exiting()) return;
+    for (const argument& each : asked.arguments) {
+        const argument_request& use = each.request();
+        if (!is_written(use) || !use.data.array || !*use.data.array || !has_owners(*use.data.array, 1))
+            continue;
+        for (array_part& part : (*use.data.array)->parts_to_write())
+            if (part.worker->stream().is_known_to_be_spoilt(part.written)) part.written = {};
     }
-    if (mode == launch_mode::split) {
-        workers.call_up_for_a_split(!job.workers.weights().empty());
-    } else {
-        for (const std::size_t worker : order_of_preference(job.workers)) {
-            workers.call_up(worker, build_thread::this_one);
-            workers.wait_for_all();
-            if (!workers.ready().empty()) break;
-        }
-    }
-    return workers.ready_or_fail();
+}
+
+launch_receipt start_or_repeat(const launch_job& asked, host_memory rule) {
+    std::optional<launch_receipt> repeated = repeat_launch(asked);
+    return repeated ? std::move(*repeated) : start_launch(asked, rule);
 }
 
 } // namespace
@@ -42,38 +34,35 @@ run_report run(const team& workers, const kernel& code, const grid& items,
                std::span<const argument> arguments) {
     using namespace detail;
     const auto start = std::chrono::steady_clock::now();
+    const auto seconds_so_far = [&] {
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    };
     const trace_span traced(activity::run, code.name());
-    lent_launch lent({workers, code, items.request(), arguments});
-    resident_arguments resident(workers, lent.arguments());
-    const launch_job job{workers, code, items.request(), resident.arguments()};
-    launch_mode mode = must_stay_whole(job) ? launch_mode::whole : launch_mode::split;
+    const launch_job asked{workers, code, items.request(), arguments};
+    try {
+        const launch_receipt receipt = start_or_repeat(asked, host_memory::allowed);
+        run_report report = *receipt.report;
+        receipt.wait([&](const worker& done) {
+            run_report::share& share = *std::ranges::find(report.workers, done.id(), &run_report::share::id);
+            if (share.chunks > 0 && share.seconds == 0) share.seconds = seconds_so_far();
+        });
+        report.seconds = seconds_so_far();
+        return report;
+    } catch (const launch_error&) {
+        forget_failure_of_outputs(asked);
+        throw;
+    } catch (const out_of_memory&) {
+        forget_failure_of_outputs(asked);
+        throw;
+    }
+}
 
-    muster present(workers, code, job.items.rank);
-    const std::vector<kernel_on_device> ready = first_builds(job, mode, resident.leader(), present);
-    const built_kernel& first = ready.front().built;
-    const launch_shape shape = shape_launch(job, ready);
-    const bool is_declared_whole = mode == launch_mode::whole;
-    if (first.form == kernel_form::unsplittable) mode = launch_mode::whole;
-
-    const bool is_split = mode == launch_mode::split;
-    if (is_split && job.items.verify_tolerance && shape.layers() > 0)
-        verify_declarations(job, shape, first.parameters);
-
-    fixed_shares shares;
-    if (is_split)
-        shares =
-            resident.leader() != nullptr ? resident.shares(job, shape, ready) : shares_for(workers, shape);
-    resident.prepare(job, shape, shares, ready.front());
-
-    run_report report;
-    report.workers = dispatcher(job, shape, mode, shares, present).run();
-    resident.finish();
-    if (!is_split)
-        report.not_split_because = is_declared_whole ? why_whole(job, first.parameters) : first.reason;
-    lent.end();
-    report.builds = present.build_counts();
-    report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    return report;
+queued_run enqueue(const team& workers, const kernel& code, const grid& items,
+                   std::span<const argument> arguments) {
+    using namespace detail;
+    const trace_span traced(activity::run, code.name());
+    return queued_run(std::make_shared<launch_receipt>(
+        start_or_repeat({workers, code, items.request(), arguments}, host_memory::refused)));
 }
 
 std::vector<parameter> parameters_of(const team& workers, const kernel& code, const grid& items) {

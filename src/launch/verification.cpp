@@ -23,10 +23,12 @@ public:
     trial_data(const launch_job& job, launch_mode mode) : copies_(job.arguments.size()) {
         for (std::size_t i = 0; i < copies_.size(); ++i) {
             argument_request use = job[i];
-            if (is_written(use) || use.data.on_device) {
+            if (is_written(use) || use.data.on_device || use.data.array) {
                 copies_[i].resize(bytes_of(use));
                 if (use.data.on_device)
                     use.data.on_device->copy_to_host(copies_[i].data());
+                else if (use.data.array && *use.data.array)
+                    download_elements(**use.data.array, {0, use.data.elements.size}, copies_[i].data());
                 else
                     std::copy_n(host_bytes_of(use), bytes_of(use), copies_[i].data());
                 use.data = {{copies_[i].data(), use.data.elements.size, use.data.elements.type}, nullptr};

@@ -1,6 +1,5 @@
 #include "memory/command_stream.hpp"
 
-#include "memory/device_failure.hpp"
 #include "memory/event_wait.hpp"
 #include "trace/recorder.hpp"
 
@@ -9,6 +8,9 @@ namespace {
 
 /// A caller that is this many commands ahead of the device waits for half of them, which bounds live events.
 constexpr std::size_t most_open_commands = 512;
+
+/// The most kernels in a row that go without an event.
+constexpr std::size_t most_unwatched_commands = 63;
 
 /// Cheaper than a wait, and leaves nothing in a trace.
 bool has_ended_well(const ocl::event& command) noexcept {
@@ -19,25 +21,69 @@ bool has_ended_well(const ocl::event& command) noexcept {
     }
 }
 
+bool is_pending(const std::shared_future<void>& feed) {
+    return feed.valid() && feed.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+}
+
+void finish_if_possible(const ocl::queue& queue) noexcept {
+    try {
+        queue.finish();
+    } catch (const ocl::error&) {
+        return;
+    }
+}
+
 } // namespace
 
 command_stream::command_stream(ocl::queue queue, const device_facts& device)
     : queue_(std::move(queue)), device_(device), in_order_(queue_.is_in_order()) {}
 
-ticket command_stream::submit(std::span<const ticket> inputs, const void* callable,
-                              ocl::event (*enqueue)(const void*, const ocl::queue&)) {
+/// Makes room for a command and checks its inputs. Returns its ticket's `since`.
+std::uint64_t command_stream::admit(std::span<const ticket> inputs) {
     std::unique_lock lock(mutex_);
     if (failures_seen_ != failures_thrown()) close_failed_job(lock);
-    if (open_.size() >= most_open_commands) settle_through(ended_ + most_open_commands / 2, lock);
+    if (submitted_ - ended_ >= most_open_commands) settle_through(ended_ + most_open_commands / 2, lock);
     for (const ticket input : inputs) throw_if_spoilt(input);
-    try {
-        if (!in_order_) queue_.barrier();
-        open_.push_back(enqueue(callable, queue_));
-    } catch (const ocl::error& refusal) {
-        fail_refused(device_, refusal);
+    return ended_;
+}
+
+/// On NVIDIA's driver an event and a flush cost as much as the launch. There a kernel that fails ruins its
+/// context, so the next event tells of it. The first command after a wait is likely to be waited for itself.
+ocl::event command_stream::enqueue_kernel(const ocl::kernel& function, const ocl::nd_range& range) {
+    if (device_.nvidia_compute_capability == 0 || !in_order_ || unwatched_ == most_unwatched_commands ||
+        submitted_ == ended_ || tracing())
+        return queue_.launch(function, range);
+    queue_.launch_without_event(function, range);
+    return {};
+}
+
+std::uint64_t command_stream::watch(ocl::event command, std::shared_future<void> feed) {
+    if (!command) {
+        ++unwatched_;
+        return ++submitted_;
     }
-    flush_through(queue_, open_.back());
-    return {++submitted_, ended_};
+    flush_through(queue_, command);
+    return add_open({.event = std::move(command), .feed = std::move(feed)});
+}
+
+std::uint64_t command_stream::add_open(open_command command) {
+    const std::lock_guard lock(mutex_);
+    command.serial = submitted_ + 1;
+    open_.push_back(std::move(command));
+    unwatched_ = 0;
+    return ++submitted_;
+}
+
+ticket command_stream::fence() noexcept {
+    const std::lock_guard in_turn(submitting_);
+    try {
+        if (unwatched_ > 0) watch(queue_.marker(), {});
+    } catch (const ocl::error& refusal) {
+        // Nothing can tell any more how those commands end, but their memory must not be let go before.
+        finish_if_possible(queue_);
+        add_open({.status = refusal.code()});
+    }
+    return {submitted_, submitted_};
 }
 
 /// A job throws at the first worker on which it is found to have failed, and may have failed on this one too.
@@ -74,37 +120,67 @@ void command_stream::wait_for_queue() {
     wait({marker.serial, marker.serial - 1});
 }
 
+bool command_stream::is_known_to_be_spoilt(ticket command) {
+    const std::lock_guard lock(mutex_);
+    return failure_in(command) != nullptr;
+}
+
 void command_stream::settle_through(std::uint64_t serial, std::unique_lock<std::mutex>& lock) noexcept {
     // A trace learns each command's end from the wait for it. That costs nothing where waiting is polling.
     if (tracing() && device_.kind != device_kind::cpu)
         while (ended_ + 1 < serial) settle_through(ended_ + 1, lock);
+    if (serial > ended_ && (open_.empty() || open_.back().serial < serial)) {
+        lock.unlock();
+        fence();
+        lock.lock();
+    }
     if (serial <= ended_) return;
     // Other threads may go on submitting while this one waits. The event is borrowed only if retaining it
     // works.
     try {
-        const ocl::event command = open_[serial - ended_ - 1];
+        const ocl::event command = std::ranges::lower_bound(open_, serial, {}, &open_command::serial)->event;
         lock.unlock();
         await_event(command, device_, urgency::eager);
     } catch (const ocl::error&) {
         lock.unlock();
     }
     lock.lock();
-    while (ended_ < serial) settle_oldest();
+    while (ended_ < serial) {
+        if (const std::shared_future<void> feed = open_.front().feed; is_pending(feed)) {
+            lock.unlock(); // the thread that feeds it may be waiting for this stream
+            feed.wait();
+            lock.lock();
+        } else {
+            settle_oldest();
+        }
+    }
 }
 
 void command_stream::settle_oldest() noexcept {
-    const cl_int status =
-        has_ended_well(open_.front()) ? CL_COMPLETE : await_event(open_.front(), device_, urgency::eager);
-    if (status < 0) failures_.emplace(ended_ + 1, status);
+    const open_command& oldest = open_.front();
+    failure found{has_ended_well(oldest.event) ? oldest.status
+                                               : await_event(oldest.event, device_, urgency::eager)};
+    try {
+        if (oldest.feed.valid()) oldest.feed.get();
+    } catch (...) {
+        found.of_feed = std::current_exception();
+    }
+    if (found.status < 0 || found.of_feed) failures_.emplace(ended_ + 1, std::move(found));
+    ended_ = oldest.serial;
     open_.pop_front();
-    ++ended_;
+}
+
+const command_stream::failure* command_stream::failure_in(ticket command) const {
+    const auto first = failures_.upper_bound(command.since);
+    return first == failures_.end() || first->first > command.serial ? nullptr : &first->second;
 }
 
 void command_stream::throw_if_spoilt(ticket command) {
-    const auto failure = failures_.upper_bound(command.since);
-    if (failure == failures_.end() || failure->first > command.serial) return;
+    const failure* const found = failure_in(command);
+    if (found == nullptr) return;
     reported_ = std::max(reported_, command.serial);
-    fail_after_acceptance(device_, failure->second);
+    if (found->of_feed) fail_elsewhere(found->of_feed);
+    fail_after_acceptance(device_, found->status);
 }
 
 } // namespace yoke::detail

@@ -1,11 +1,13 @@
 #pragma once
 
 #include "discover/device_facts.hpp"
+#include "memory/device_failure.hpp"
 #include "yoke/ocl/queue.hpp"
 
 #include <atomic>
 #include <cstdint>
 #include <deque>
+#include <future>
 #include <map>
 #include <mutex>
 #include <span>
@@ -15,31 +17,51 @@ namespace yoke::detail {
 /// Names a command of one stream. The default ticket stands for data that is ready and sound.
 struct ticket {
     std::uint64_t serial = 0;
-    std::uint64_t since =
-        0; ///< commands after this one were still open at submission, so they may have fed it
+    std::uint64_t since = 0; ///< later commands were still open at submission, so they may have fed it
 };
 
 /// A worker's in-order line of commands, for any thread. Drivers tell of a failure only in the failed
 /// command's own event, so the stream looks at every event, and a ticket is spoilt by a failure in anything
 /// that may have fed it.
+///
+/// Say commands 1 to 4 are queued at once, and 2 fails. Their tickets are {1, 0} to {4, 0}, so 2, 3 and 4 are
+/// spoilt. Once a wait has seen them end, command 5 gets {5, 4}, which is sound. If 5 were to read what 3
+/// wrote, it would name that ticket as an input, and be refused.
 class command_stream {
 public:
     command_stream(ocl::queue queue, const device_facts& device);
 
-    /// Calls `enqueue(queue)`, which enqueues one command and returns its event. The stream is locked
+    /// Calls `enqueue(queue)`, which enqueues one command and returns its event. No other thread submits
     /// meanwhile, so it may set the arguments of a kernel that only this stream runs. `inputs` are the
     /// tickets of whatever the command reads; if one is known to be spoilt, nothing is enqueued and that
-    /// failure is thrown.
+    /// failure is thrown. `feed` is for a command that waits for another thread: the command has ended only
+    /// when it is ready too, and what it throws counts as the command's failure.
     template <class Enqueue>
-    ticket submit(std::span<const ticket> inputs, const Enqueue& enqueue) {
-        return submit(inputs, &enqueue, [](const void* callable, const ocl::queue& queue) {
-            return (*static_cast<const Enqueue*>(callable))(queue);
-        });
+    ticket submit(std::span<const ticket> inputs, const Enqueue& enqueue,
+                  std::shared_future<void> feed = {}) {
+        const std::uint64_t since = admit(inputs);
+        const std::lock_guard in_turn(submitting_);
+        return {watch(enqueue_in_order([&] { return enqueue(queue_); }), std::move(feed)), since};
     }
     template <class Enqueue>
     ticket submit(ticket input, const Enqueue& enqueue) {
         return submit(std::span(&input, 1), enqueue);
     }
+
+    /// Submits one kernel, after calling `set_arguments()`. In a loop it costs no more than the driver's own
+    /// call.
+    template <class SetArguments>
+    ticket launch(std::span<const ticket> inputs, const ocl::kernel& function, const ocl::nd_range& range,
+                  const SetArguments& set_arguments) {
+        return submit(inputs, [&](const ocl::queue& /*queue*/) {
+            set_arguments();
+            return enqueue_kernel(function, range);
+        });
+    }
+
+    /// A ticket for the end of all commands so far, which no failure spoils. A wait for it depends on no
+    /// later command.
+    ticket fence() noexcept;
 
     /// Blocks until the command has ended. Throws `launch_error` or `out_of_memory` if the ticket is spoilt.
     void wait(ticket command);
@@ -53,6 +75,8 @@ public:
     /// Blocks until everything on the queue has ended, also what an application put on a queue that it lent.
     void wait_for_queue();
 
+    bool is_known_to_be_spoilt(ticket command);
+
     /// The serial of the newest command, and whether a command is known to have ended.
     std::uint64_t newest() const { return submitted_; }
     bool has_ended(std::uint64_t serial) const { return serial <= ended_; }
@@ -60,21 +84,51 @@ public:
     const ocl::queue& queue() const { return queue_; }
 
 private:
-    ticket submit(std::span<const ticket> inputs, const void* callable,
-                  ocl::event (*enqueue)(const void*, const ocl::queue&));
+    /// A command with an event, which also answers for those without one before it.
+    struct open_command {
+        std::uint64_t serial = 0;
+        ocl::event event;
+        std::shared_future<void> feed;
+        cl_int status = CL_COMPLETE; ///< negative if the driver refused to make the event
+    };
+    struct failure {
+        cl_int status = CL_COMPLETE;
+        std::exception_ptr of_feed;
+    };
+
+    template <class Enqueue>
+    ocl::event enqueue_in_order(const Enqueue& enqueue) {
+        try {
+            if (!in_order_) queue_.barrier();
+            return enqueue();
+        } catch (const ocl::error& refusal) {
+            fail_refused(device_, refusal);
+        }
+    }
+
+    std::uint64_t admit(std::span<const ticket> inputs);
+    ocl::event enqueue_kernel(const ocl::kernel& function, const ocl::nd_range& range);
+    std::uint64_t watch(ocl::event command, std::shared_future<void> feed);
+    std::uint64_t add_open(open_command command);
     void settle_through(std::uint64_t serial, std::unique_lock<std::mutex>& lock) noexcept;
     void close_failed_job(std::unique_lock<std::mutex>& lock) noexcept;
     void settle_oldest() noexcept;
+    const failure* failure_in(ticket command) const;
     void throw_if_spoilt(ticket command);
 
     ocl::queue queue_;
     const device_facts& device_;
     bool in_order_;
-    std::mutex mutex_;
-    std::deque<ocl::event> open_; ///< of the commands after `ended_`
+
+    /// Held around the driver's call, which can block until another thread has seen earlier commands end.
+    std::mutex submitting_;
+    std::size_t unwatched_ = 0; ///< the newest commands that have no event
+
+    std::mutex mutex_;              ///< for the rest; taken after `submitting_`
+    std::deque<open_command> open_; ///< those after `ended_`
     std::atomic<std::uint64_t> submitted_ = 0;
     std::atomic<std::uint64_t> ended_ = 0;
-    std::map<std::uint64_t, cl_int> failures_;
+    std::map<std::uint64_t, failure> failures_;
     std::uint64_t reported_ = 0;      ///< failures up to this serial have been thrown
     std::uint64_t failures_seen_ = 0; ///< of those thrown anywhere, when the last job was closed
 };

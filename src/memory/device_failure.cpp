@@ -27,6 +27,11 @@ void fail_refused(const device_facts& device, const ocl::error& refusal) {
     fail<launch_error>("'{}' refused work: {}", device.name, refusal.what());
 }
 
+void fail_elsewhere(const std::exception_ptr& failure) {
+    own_last_failure = ++thrown_failure_count;
+    std::rethrow_exception(failure);
+}
+
 void fail_after_acceptance(const device_facts& device, cl_int status) {
     own_last_failure = ++thrown_failure_count;
     if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE)

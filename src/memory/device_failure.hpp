@@ -4,6 +4,7 @@
 #include "yoke/ocl/error.hpp"
 
 #include <cstdint>
+#include <exception>
 
 namespace yoke::detail {
 
@@ -13,7 +14,10 @@ namespace yoke::detail {
 /// Throws for a command that was accepted and then ended with the negative `status`.
 [[noreturn]] void fail_after_acceptance(const device_facts& device, cl_int status);
 
-/// How often those two have thrown, and what that count became when they last threw on this thread.
+/// Throws a failure that another thread met on behalf of this one.
+[[noreturn]] void fail_elsewhere(const std::exception_ptr& failure);
+
+/// How often those three have thrown, and what that count became when they last threw on this thread.
 std::uint64_t failures_thrown() noexcept;
 std::uint64_t last_failure_of_this_thread() noexcept;
 

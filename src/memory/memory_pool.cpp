@@ -28,6 +28,7 @@ pool_block::~pool_block() {
 void pool_block::swap(pool_block& other) noexcept {
     std::swap(pool_, other.pool_);
     std::swap(buffer_, other.buffer_);
+    std::swap(id_, other.id_);
     std::swap(size_, other.size_);
     std::swap(is_on_stream_, other.is_on_stream_);
     std::swap(lender_, other.lender_);
@@ -41,24 +42,30 @@ memory_pool::memory_pool(const ocl::context& context, const ocl::device& device,
 }
 
 pool_block memory_pool::acquire(std::size_t bytes) {
-    return acquire(bytes, reuse::on_stream);
+    return acquire(bytes, reuse::on_stream, first_use::now);
+}
+
+pool_block memory_pool::acquire_untried(std::size_t bytes) {
+    return acquire(bytes, reuse::on_stream, first_use::later);
 }
 
 pool_block memory_pool::acquire_idle(std::size_t bytes) {
-    return acquire(bytes, reuse::when_idle);
+    return acquire(bytes, reuse::when_idle, first_use::now);
 }
 
-pool_block memory_pool::acquire(std::size_t bytes, reuse rule) {
+pool_block memory_pool::acquire(std::size_t bytes, reuse rule, first_use when) {
     if (bytes > facts_.max_allocation)
         fail<out_of_memory>("cannot allocate {} on '{}': one allocation holds at most {}",
                             format_bytes(bytes), facts_.name, format_bytes(facts_.max_allocation));
+    static std::atomic<std::uint64_t> loans = 0;
     pool_block block;
+    block.id_ = ++loans;
     block.is_on_stream_ = rule == reuse::on_stream;
     if (take_idle(bytes, rule, block)) return block;
     block.size_ = reserve(bytes, block.lender_ ? std::max<std::size_t>(bytes, 1)
                                                : std::min(size_class(bytes), facts_.max_allocation));
     block.pool_ = this; // from here the block undoes the reservation if allocating throws
-    block.buffer_ = block.lender_ ? borrow(*block.lender_, block.size_) : allocate(block.size_);
+    block.buffer_ = block.lender_ ? borrow(*block.lender_, block.size_) : allocate(block.size_, when);
     return block;
 }
 
@@ -95,7 +102,7 @@ std::size_t memory_pool::reserve(std::size_t bytes, std::size_t rounded) {
     return size;
 }
 
-ocl::buffer memory_pool::allocate(std::size_t size) {
+ocl::buffer memory_pool::allocate(std::size_t size, first_use when) {
     log(log_topic::memory, "allocating {} on '{}'", format_bytes(size), facts_.name);
     const trace_span traced(activity::allocate, "allocate");
     for (bool has_trimmed = false;; has_trimmed = true) {
@@ -104,8 +111,7 @@ ocl::buffer memory_pool::allocate(std::size_t size) {
             // Drivers allocate on first use. Using it now moves a refusal to where something can be done
             // about it.
             static constexpr char first_byte = 0;
-            const ocl::event first_use = first_use_queue_.write(fresh, 0, 1, &first_byte);
-            first_use.wait();
+            if (when == first_use::now) first_use_queue_.write(fresh, 0, 1, &first_byte).wait();
             return fresh;
         } catch (const ocl::error& refusal) {
             if (!refusal.is_out_of_memory()) fail_refused(facts_, refusal);

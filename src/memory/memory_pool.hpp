@@ -24,6 +24,9 @@ public:
 
     const ocl::buffer& buffer() const { return buffer_; }
 
+    /// Never 0, and never the same for two loans, as a buffer's address may be.
+    std::uint64_t id() const { return id_; }
+
     /// At least the bytes that were asked for.
     std::size_t size() const { return size_; }
 
@@ -33,6 +36,7 @@ private:
 
     memory_pool* pool_ = nullptr;
     ocl::buffer buffer_;
+    std::uint64_t id_ = 0;
     std::size_t size_ = 0;
     bool is_on_stream_ = false;
     std::shared_ptr<device_allocator> lender_; ///< null if the block is the pool's own
@@ -50,6 +54,9 @@ public:
     /// commands may still be using it: drain the stream before another queue writes it. Throws
     /// `out_of_memory`, after trimming.
     pool_block acquire(std::size_t bytes);
+
+    /// As `acquire`, but it never waits, so a lack of memory may show only when the block is first used.
+    pool_block acquire_untried(std::size_t bytes);
 
     /// A block that no command is using, for any queue. Its own commands must have ended before it is freed.
     pool_block acquire_idle(std::size_t bytes);
@@ -82,10 +89,11 @@ private:
     };
 
     enum class reuse { on_stream, when_idle };
-    pool_block acquire(std::size_t bytes, reuse rule);
+    enum class first_use { now, later };
+    pool_block acquire(std::size_t bytes, reuse rule, first_use when);
     bool take_idle(std::size_t size, reuse rule, pool_block& into);
     std::size_t reserve(std::size_t bytes, std::size_t rounded);
-    ocl::buffer allocate(std::size_t size);
+    ocl::buffer allocate(std::size_t size, first_use when);
     ocl::buffer borrow(device_allocator& lender, std::size_t size);
     void return_to_lender(pool_block& block) noexcept;
     void take_back(pool_block& block) noexcept;

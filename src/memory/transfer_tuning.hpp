@@ -26,6 +26,11 @@ inline constexpr std::size_t direct_chunk = 16 * mib;
 /// and one for the driver.
 inline constexpr std::size_t direct_feeding_cores = 4;
 
+/// A copy between workers of up to this size travels in the background, which takes that much more memory on
+/// both. A worker's copies that have not arrived take at most the second size together.
+inline constexpr std::size_t most_relayed = 32 * mib;
+inline constexpr std::size_t most_bytes_being_sent = 256 * mib;
+
 /// What a chunk costs however small it is. A CPU device must wake a thread on every core.
 inline constexpr std::size_t chunk_latency_microseconds = 60;
 inline constexpr std::size_t cpu_chunk_latency_microseconds = 500;

@@ -11,12 +11,12 @@ const void* table_of_calls(const void* object) {
 
 } // namespace
 
-bool takes_one_call_at_a_time(const ocl::device& target) {
-    return target.platform().name() == "Oclgrind";
+bool takes_one_call_at_a_time(std::string_view platform) {
+    return platform == "Oclgrind";
 }
 
 void driver_lock::learn_of(const ocl::device& target) {
-    if (takes_one_call_at_a_time(target)) lone_driver = table_of_calls(target.get());
+    if (takes_one_call_at_a_time(target.platform().name())) lone_driver = table_of_calls(target.get());
 }
 
 void driver_lock::lock_if_of(const void* calls, const void* object) {

@@ -9,8 +9,9 @@
 
 namespace yoke::detail {
 
-/// Whether the device's driver takes only one call at a time. Such a call can last as long as a kernel does.
-bool takes_one_call_at_a_time(const ocl::device& target);
+/// Whether the platform of that name takes only one call at a time. Such a call can last as long as a kernel
+/// does.
+bool takes_one_call_at_a_time(std::string_view platform);
 
 /// Keeps other threads out of the driver of an OpenCL object, if it is such a driver. For others it does
 /// nothing.

@@ -6,12 +6,10 @@
 #include "storage/transfer.hpp"
 
 #include <algorithm>
-#include <mutex>
+#include <utility>
 
 namespace yoke::detail {
 namespace {
-
-std::mutex windows_mutex;
 
 template <class Part>
 std::span<Part> overlapping(std::span<Part> parts, index_range range) {
@@ -43,19 +41,19 @@ std::span<const array_part> storage::parts_in(index_range range) const {
     return overlapping(parts(), range);
 }
 
-storage::window_list storage::windows() const {
-    const std::lock_guard lock(windows_mutex);
-    return windows_;
-}
-
-void storage::keep_windows(window_list windows) const {
-    const std::lock_guard lock(windows_mutex);
-    windows_.swap(windows);
+void storage::drop_idle_copies() const {
+    const std::lock_guard lock(copies_.mutex);
+    copies_.drop_if([&](const allocation& copy, array_copies::record& record) {
+        range_set from_afar = copy.valid;
+        for (const allocation& each : copies_.state)
+            if (each.memory == copy.memory) from_afar = from_afar - each.home;
+        return !std::exchange(record.was_used, false) || from_afar.empty();
+    });
 }
 
 std::span<array_part> storage::parts_to_write() {
     checksum_.store(unknown_checksum, std::memory_order_relaxed);
-    windows_.clear();
+    copies_.forget();
     return parts_;
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include "coherence/buffer_state.hpp"
 #include "storage/compound_type.hpp"
 #include "storage/layout.hpp"
 
 #include <memory>
+#include <mutex>
 #include <span>
 
 namespace yoke::detail {
@@ -19,7 +21,7 @@ struct array_part : part_place {
         : part_place(place), held(wider), block(worker->pool().acquire(held.size() * element_size)) {}
 
     /// The elements that the block has room for. Those outside `range` are margins, into which a launch
-    /// copies halo rows; they mean nothing at other times.
+    /// copies halo rows; `array_copies` says which are valid.
     index_range held;
     pool_block block;
     ticket written; ///< Of the last write. Pass it as an input to any command that needs these values.
@@ -28,6 +30,38 @@ struct array_part : part_place {
 
     /// Where, in elements, the array's element `index` is in the block.
     std::size_t offset_of(std::size_t index) const { return index - held.begin; }
+};
+
+/// What launches have copied of an array beyond its parts' own ranges: into their margins, or into
+/// allocations on other workers. Any reader may change it, under the mutex.
+struct array_copies {
+    struct record {
+        pool_block block;      ///< Null for a part, which has its own.
+        ticket written;        ///< Of the last write to bytes that have their home elsewhere.
+        bool was_used = false; ///< Since `storage::drop_idle_copies`.
+    };
+
+    std::mutex mutex;
+
+    /// The parts and then the other allocations, in bytes. A memory is a worker's place in the team. Both are
+    /// empty until a launch needs them.
+    buffer_state state;
+    std::vector<record> records;
+
+    void forget() {
+        state.clear();
+        records.clear();
+    }
+
+    /// Frees the allocations other than parts for which `is_dropped(allocation, record)` holds.
+    template <class IsDropped>
+    void drop_if(const IsDropped& is_dropped) {
+        for (std::size_t index = state.size(); index > 0 && state[index - 1].home.empty(); --index) {
+            if (!is_dropped(state[index - 1], records[index - 1])) continue;
+            state.erase(state.begin() + static_cast<std::ptrdiff_t>(index - 1));
+            records.erase(records.begin() + static_cast<std::ptrdiff_t>(index - 1));
+        }
+    }
 };
 
 /// The elements behind an array, shared by its copies and by expressions until one of them writes.
@@ -49,18 +83,29 @@ public:
 
     std::span<const array_part> parts() const { return parts_; }
 
+    /// The place of a part's worker in the team.
+    std::size_t member_of(const part_place& part) const {
+        return static_cast<std::size_t>(std::ranges::find(pins_, part.worker) - pins_.begin());
+    }
+
     /// The parts that have some of `range`, which must lie in the array.
     std::span<const array_part> parts_in(index_range range) const;
 
-    /// For the only owner, about to write.
+    /// For the only owner, about to write. All copies are dropped.
     std::span<array_part> parts_to_write();
     std::span<array_part> parts_to_write(index_range range);
 
-    /// Copies of some elements on other workers, which a launch made and the next may use again. Any reader
-    /// may get or replace them. They are dropped when the elements change.
-    using window_list = std::vector<std::shared_ptr<const array_part>>;
-    window_list windows() const;
-    void keep_windows(window_list windows) const;
+    array_copies& copies() const { return copies_; }
+
+    /// For the only owner, which keeps `copies()` true itself.
+    void note_write(std::size_t part, ticket written) {
+        parts_[part].written = written;
+        checksum_.store(unknown_checksum, std::memory_order_relaxed);
+    }
+
+    /// After a launch: frees the copies that it did not use, and those that a worker can make again from its
+    /// own parts.
+    void drop_idle_copies() const;
 
     /// Returns when the last writes have ended. Throws if one failed.
     void wait() const;
@@ -76,7 +121,7 @@ private:
     data_type type_;
     std::vector<array_part> parts_;
     mutable std::atomic<std::int64_t> checksum_ = unknown_checksum;
-    mutable window_list windows_;
+    mutable array_copies copies_;
 };
 
 /// Whether `shared` has exactly that many owners. If so, all that former owners did on other threads has

@@ -18,6 +18,7 @@ void loaded_kernel::make_handle(const kernel& code, unsigned rank, const ocl::de
     ocl::kernel fresh(built.program, code.name());
     turns = launch_in_turns(fresh, device, {state_of(code).hash + rank, std::chrono::hours(24)});
     handle = std::move(fresh);
+    last_arguments.assign(built.parameters.size(), {});
 }
 
 worker_state::session::session(const origin& from, const device_facts& facts)
@@ -102,6 +103,10 @@ void worker_state::in_background(std::function<void()> job) {
     } catch (const std::system_error&) {
         run();
     }
+}
+
+void worker_state::send_in_background(std::function<void()> job, std::size_t bytes) {
+    if (sends_.add(std::move(job), bytes)) in_background([this] { sends_.work(); });
 }
 
 std::shared_ptr<generated_program> worker_state::program(std::string_view key,

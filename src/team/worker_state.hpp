@@ -5,8 +5,10 @@
 #include "discover/trust.hpp"
 #include "memory/host_link.hpp"
 #include "memory/memory_pool.hpp"
+#include "memory/transfer_tuning.hpp"
 #include "team/build_slot.hpp"
 #include "team/generated_program.hpp"
+#include "team/job_line.hpp"
 #include "team/remembered_rates.hpp"
 #include "yoke/team/worker.hpp"
 
@@ -22,6 +24,15 @@ struct loaded_kernel {
 
     built_kernel built;
     ocl::kernel handle;
+
+    /// What each parameter of `handle` was last set to, where that is known: a value's bytes, or a block's
+    /// `id`.
+    struct last_argument {
+        std::string value;
+        std::uint64_t block = 0;
+    };
+    std::vector<last_argument> last_arguments;
+
     std::shared_ptr<void> turns; ///< see `launch_in_turns`
     std::mutex mutex;            ///< held from setting the arguments until the launch is enqueued
     std::set<std::array<std::size_t, 3>> launched_local_sizes; ///< a driver may compile anew for each
@@ -79,6 +90,10 @@ public:
     /// The build of a user's kernel for grids of `rank`, begun on the given thread if nobody has begun it.
     build_claim<loaded_kernel> user_kernel(const kernel& code, unsigned rank, build_thread where);
 
+    /// Has a helper thread run `job`, which carries `bytes` from this worker to another, after all earlier
+    /// such jobs. It needs no pin, as `remove` waits for it.
+    void send_in_background(std::function<void()> job, std::size_t bytes);
+
     /// See `companion_of`.
     std::shared_ptr<void> companion(std::shared_ptr<void> offer);
 
@@ -120,6 +135,7 @@ private:
     origin origin_;
     std::atomic<long> pins_ = 0;
     std::atomic<int> background_jobs_ = 0;
+    job_line sends_{transfer_tuning::most_bytes_being_sent};
 
     std::mutex start_mutex_;
     std::unique_ptr<session> session_;

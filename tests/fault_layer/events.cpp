@@ -10,6 +10,8 @@ namespace {
 
 using event_callback = void (*)(cl_event, cl_int, void*);
 
+thread_local std::size_t own_waits = 0;
+
 live_object record_of(cl_event event) {
     const locked_state state;
     const live_object* record = state.find(event);
@@ -28,6 +30,7 @@ cl_int get_event_info(cl_event event, cl_event_info name, std::size_t room, void
 }
 
 cl_int wait_for_events(cl_uint count, const cl_event* events) {
+    ++own_waits;
     const cl_int status = driver.clWaitForEvents(count, events);
     for (cl_uint i = 0; events != nullptr && i < count; ++i)
         if (const locked_state state; live_object* record = state.find(events[i]))
@@ -35,6 +38,11 @@ cl_int wait_for_events(cl_uint count, const cl_event* events) {
     const auto failed = [](cl_event event) { return record_of(event).failure != CL_SUCCESS; };
     if (status != CL_SUCCESS || std::none_of(events, events + count, failed)) return status;
     return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+}
+
+cl_int finish_queue(cl_command_queue queue) {
+    ++own_waits;
+    return driver.clFinish(queue);
 }
 
 struct failing_callback {
@@ -79,7 +87,12 @@ void hide_failures_until_waited_for() {
     locked_state()->hides_failures = true;
 }
 
+std::size_t waits_of_this_thread() {
+    return own_waits;
+}
+
 void install_events(cl_icd_dispatch& table) {
+    table.clFinish = finish_queue;
     table.clGetEventInfo = get_event_info;
     table.clWaitForEvents = wait_for_events;
     table.clSetEventCallback = set_event_callback;

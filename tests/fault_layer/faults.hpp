@@ -129,6 +129,9 @@ std::size_t live_handles(handle kind = handle::any);
 /// The calls of one name, or of any if `call` is empty, failed ones included.
 std::size_t calls(const std::string& call = {}, cl_device_id device = nullptr);
 
+/// This thread's calls of `clWaitForEvents` and `clFinish`.
+std::size_t waits_of_this_thread();
+
 struct usage {
     std::size_t bytes_written = 0; ///< By buffer writes.
     std::size_t bytes_read = 0;    ///< By buffer reads.

@@ -96,6 +96,13 @@ TEST(data_path, no_call_to_a_driver_has_two_to_the_32_items_in_a_dimension) {
     EXPECT_EQ(seen, std::vector<int>(65, groups));
 }
 
+TEST(data_path, a_prime_grid_runs_in_large_groups) {
+    if (ran_with_faults()) return;
+    const std::size_t before = faults::usage_of().work_items;
+    checked_saxpy(best_workers(1), grid(100'003));
+    EXPECT_EQ(faults::usage_of().work_items - before, 391U * 256);
+}
+
 TEST(data_path, a_hang_that_only_a_wait_shows_is_an_error) {
     if (ran_with_faults()) return;
     const worker gpu = posed_gpu();

@@ -72,6 +72,32 @@ TEST(grid, every_item_runs_once_on_sizes_that_no_group_divides) {
     }
 }
 
+TEST(grid, a_prime_one_is_rounded_up_unseen) {
+    const kernel code = kernel_from("place", R"(kernel void place(global int* seen, global int* items) {
+        const size_t w = get_global_size(0), h = get_global_size(1);
+        seen[(get_global_id(2) * h + get_global_id(1)) * w + get_global_id(0)] += w + 10 * h + 100 * get_global_size(2);
+        atomic_inc(items);
+    })");
+    const team workers = weighted_workers({1, 2});
+    for (const grid& items : {grid(10007), grid(251, 131), grid(61, 31, 17)}) {
+        const auto [w, h, d] = items.request().extents;
+        std::vector<int> seen(w * h * d);
+        std::vector<int> count(1);
+        const run_report report = run(workers, code, items, inout(seen).split(), accumulate(count));
+        EXPECT_EQ(seen, std::vector(w * h * d, int(w + 10 * h + 100 * d)));
+        EXPECT_EQ(count[0], int(w * h * d));
+        EXPECT_EQ(report.workers[0].items + report.workers[1].items, w * h * d);
+    }
+}
+
+TEST(grid, a_prime_one_keeps_its_groups_if_the_kernel_could_tell) {
+    const kernel code = kernel_from("groups", R"(#define ASK(a, b) a##b(0)
+        kernel void groups(global int* seen) { seen[get_global_id(0)] = ASK(get_num_gr, oups); })");
+    std::vector<int> seen(10007);
+    run(best_workers(1), code, grid(seen.size()), out(seen).split());
+    EXPECT_EQ(seen, std::vector(10007, 10007));
+}
+
 TEST(grid, random_sizes_and_weights_give_one_result) {
     std::mt19937 random(2);
     for (int round = 0; round < 60; ++round) {

@@ -76,6 +76,23 @@ bool resident_launch(const team& workers, int seed) {
     return total[0] == seed + sum(x) && copy_if(y, y > 0).to_vector() == expected;
 }
 
+bool queued_steps(const team& workers, int seed) {
+    static const kernel lag(source::from_string(R"(
+kernel void lag(global const int* from, global int* to) {
+    const size_t i = get_global_id(0);
+    to[i] = from[i] - (i == 0 ? 0 : from[i - 1]);
+})"),
+                            "lag");
+    std::vector<int> expected = numbers(job_size, seed);
+    array<int> now(workers, expected);
+    array<int> next = now;
+    for (int step = 0; step < 3; ++step, std::swap(now, next)) {
+        enqueue(workers, lag, grid(job_size).local(32), in(now).split().halo(1, 0), out(next).split().overwrite());
+        std::adjacent_difference(expected.begin(), expected.end(), expected.begin());
+    }
+    return now.to_vector() == expected;
+}
+
 bool long_transfers(const team& workers, int seed) {
     std::vector<int> values(std::size_t{5} << 18U, seed);
     const team by_speed(std::vector<worker>(workers.begin(), workers.end()));

@@ -27,6 +27,9 @@ bool fused_expression(const team& workers, int seed);
 /// The split launch, on arrays that live on the devices, followed by a reduction and a selection.
 bool resident_launch(const team& workers, int seed);
 
+/// Queued steps of a stencil, whose halos travel in the background.
+bool queued_steps(const team& workers, int seed);
+
 /// Data large enough to move in stripes, on several threads, and in many chunks that are shared out by speed.
 bool long_transfers(const team& workers, int seed);
 

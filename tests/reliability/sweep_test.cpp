@@ -204,6 +204,10 @@ TEST(sweep, a_launch_on_arrays_a_sum_and_a_selection) {
     sweep_on_three_workers(jobs::resident_launch, usual_kinds());
 }
 
+TEST(sweep, queued_steps) {
+    sweep_on_three_workers(jobs::queued_steps, usual_kinds());
+}
+
 TEST(sweep, a_scan) {
     sweep_on_three_workers(jobs::scan, usual_kinds());
 }

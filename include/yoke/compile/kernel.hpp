@@ -12,7 +12,10 @@ class kernel;
 
 namespace detail {
 struct kernel_state;
+enum class kernel_variant;
 const kernel_state& state_of(const kernel& function) noexcept;
+kernel kernel_of(std::string name, std::string source_name, std::string text, std::string options,
+                 detail::kernel_variant variant);
 } // namespace detail
 
 /// One `kernel` function of a source. It is a plain value that holds no OpenCL object: it never changes, is
@@ -34,6 +37,9 @@ public:
 
 private:
     friend const detail::kernel_state& detail::state_of(const kernel& function) noexcept;
+    friend kernel detail::kernel_of(std::string name, std::string source_name, std::string text,
+                                    std::string options, detail::kernel_variant variant);
+    kernel() = default;
 
     std::shared_ptr<const detail::kernel_state> state_;
 };

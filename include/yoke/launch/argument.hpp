@@ -26,9 +26,8 @@ class storage;
 struct operand {
     untyped_span elements; ///< `data` is null for a device operand
     std::shared_ptr<device_operand> on_device;
-    std::shared_ptr<std::shared_ptr<storage>> array =
-        nullptr;                                 ///< of a `yoke::array`; `run` makes its `on_device`
-    std::shared_ptr<const void> owned = nullptr; ///< the data, if it was a temporary
+    std::shared_ptr<std::shared_ptr<storage>> array = nullptr; ///< of a `yoke::array`
+    std::shared_ptr<const void> owned = nullptr;               ///< the data, if it was a temporary
 };
 
 /// Makes an `operand` of a `Data`. This form takes contiguous host ranges; other kinds specialise it.

@@ -5,6 +5,7 @@
 #include "yoke/compile/parameter.hpp"
 #include "yoke/launch/argument.hpp"
 #include "yoke/launch/grid.hpp"
+#include "yoke/launch/queued_run.hpp"
 #include "yoke/launch/run_report.hpp"
 #include "yoke/team/team.hpp"
 
@@ -15,6 +16,21 @@
 #include <vector>
 
 namespace yoke {
+namespace detail {
+
+/// Whether these are a kernel's arguments one by one, and not a list of them.
+template <class... Arguments>
+concept separate_arguments =
+    sizeof...(Arguments) != 1 || !(std::convertible_to<Arguments, std::span<const argument>> && ...);
+
+template <class... Arguments>
+std::array<argument, sizeof...(Arguments)> argument_list(const Arguments&... arguments) {
+    static_assert((std::convertible_to<Arguments, argument> && ...),
+                  "pass data to a kernel as yoke::in(data), yoke::out(data) or yoke::inout(data)");
+    return {argument(arguments)...};
+}
+
+} // namespace detail
 
 /// Runs `code` over `items`, shared among `workers`, and returns when the results are in place. Each
 /// work-item sees the ids, sizes and array indices that it would see in one whole launch.
@@ -25,14 +41,30 @@ namespace yoke {
 YOKE_API run_report run(const team& workers, const kernel& code, const grid& items,
                         std::span<const argument> arguments);
 
-/// The same, with the kernel's arguments one by one.
+/// Runs `code` over `items` with the kernel's arguments one by one, and returns when the results are in
+/// place.
 template <class... Arguments>
-    requires(sizeof...(Arguments) != 1 || !(std::convertible_to<Arguments, std::span<const argument>> && ...))
+    requires detail::separate_arguments<Arguments...>
 run_report run(const team& workers, const kernel& code, const grid& items, const Arguments&... arguments) {
-    static_assert((std::convertible_to<Arguments, argument> && ...),
-                  "pass data to a kernel as yoke::in(data), yoke::out(data) or yoke::inout(data)");
-    const std::array<argument, sizeof...(Arguments)> list{argument(arguments)...};
-    return run(workers, code, items, std::span<const argument>(list));
+    return run(workers, code, items, std::span<const argument>(detail::argument_list(arguments...)));
+}
+
+/// Queues the launch that `run` would make, and returns without waiting for it. It comes after earlier work
+/// on its arrays and before later work, and the arrays may be changed or destroyed at once. A caller that is
+/// some hundreds of commands ahead of a worker waits for half of them.
+///
+/// Its data must be on devices: host memory is an `argument_error`. A launch with `accumulate`, shared
+/// virtual memory or `on_progress` has ended when this returns. If the work fails, reading its outputs
+/// throws.
+YOKE_API queued_run enqueue(const team& workers, const kernel& code, const grid& items,
+                            std::span<const argument> arguments);
+
+/// Queues a launch with the kernel's arguments one by one, and returns without waiting for it.
+template <class... Arguments>
+    requires detail::separate_arguments<Arguments...>
+queued_run enqueue(const team& workers, const kernel& code, const grid& items,
+                   const Arguments&... arguments) {
+    return enqueue(workers, code, items, std::span<const argument>(detail::argument_list(arguments...)));
 }
 
 /// The parameters of `code`, from the first of `workers` to build it. `run` on a grid of the same rank reuses

@@ -1,0 +1,15 @@
+/// Other ways to build a user's kernel, for launches that gain by them.
+#pragma once
+
+#include "compile/kernel_notes.hpp"
+#include "compile/kernel_state.hpp"
+
+namespace yoke::detail {
+
+/// That variant of `code`, which lives as long as `code` does. Null if the text does not allow it.
+const kernel* variant_of(const kernel& code, kernel_variant wanted);
+
+/// Whether a build of a padded variant surely has the test for padding in its kernel.
+bool skips_padding(const kernel_notes& built);
+
+} // namespace yoke::detail

@@ -1,0 +1,152 @@
+#include "launch/array_shares.hpp"
+
+#include "launch/declarations.hpp"
+#include "schedule/shares.hpp"
+
+#include <numeric>
+#include <utility>
+
+namespace yoke::detail {
+namespace {
+
+bool is_split_array(const argument_request& use) {
+    return use.data.array && use.split != split_rule::none && use.data.elements.size > 0;
+}
+
+index_range declared_elements(const argument_request& use, const launch_shape& shape, index_range layers) {
+    const index_range bytes = declared_bytes(use, shape, layers);
+    return {bytes.begin / use.data.elements.type.size, bytes.end / use.data.elements.type.size};
+}
+
+/// An output gets margins for the widest halo of an input, as it is likely to be that input next time.
+argument_request with_margins(const launch_job& job, std::size_t index) {
+    argument_request use = job[index];
+    for (std::size_t i = 0; is_written(use) && i < job.arguments.size(); ++i) {
+        if (!job[i].data.array) continue;
+        use.halo_before = std::max(use.halo_before, job[i].halo_before);
+        use.halo_after = std::max(use.halo_after, job[i].halo_after);
+    }
+    return use;
+}
+
+bool fits_buffers(const launch_job& job, const launch_shape& shape, const device_facts& device,
+                  index_range layers) {
+    for (std::size_t i = 0; i < job.arguments.size(); ++i) {
+        if (!is_split_array(job[i])) continue;
+        const std::size_t size = job[i].data.elements.type.size;
+        const std::size_t count =
+            aligned_span(device, declared_elements(with_margins(job, i), shape, layers), size).size();
+        if (count * size > device.max_allocation || count > most_part_elements(device, 0)) return false;
+    }
+    return true;
+}
+
+/// Gives each layer to the worker that has its middle element.
+fixed_shares shares_by_parts(argument_request use, const launch_shape& shape,
+                             const std::vector<bool>& is_ready) {
+    const storage& values = **use.data.array;
+    use.halo_before = use.halo_after = 0;
+    fixed_shares shares(is_ready.size());
+    std::size_t begin = 0;
+    for (const array_part& part : values.parts()) {
+        const std::size_t end = first_that_fails({begin, shape.layers()}, [&](std::size_t layer) {
+            const index_range own = declared_elements(use, shape, {layer, layer + 1});
+            return part.range.end == values.size() || own.begin + own.size() / 2 < part.range.end;
+        });
+        std::size_t member = values.member_of(part);
+        if (!is_ready[member])
+            member = static_cast<std::size_t>(std::find(is_ready.begin(), is_ready.end(), true) -
+                                              is_ready.begin());
+        shares[member].push_back({std::exchange(begin, end), end});
+    }
+    return shares;
+}
+
+fixed_shares shares_of_ready(std::vector<double> weights, std::size_t layers,
+                             const std::vector<bool>& is_ready) {
+    for (std::size_t member = 0; member < weights.size(); ++member)
+        if (!is_ready[member]) weights[member] = 0;
+    if (std::ranges::max(weights) == 0) weights.assign(is_ready.begin(), is_ready.end());
+    fixed_shares shares;
+    for (const index_range share : shares_by_weight(layers, weights)) shares.push_back({share});
+    return shares;
+}
+
+} // namespace
+
+std::optional<std::size_t> leading_array(const launch_job& job) {
+    std::optional<std::size_t> leader;
+    for (std::size_t i = 0; i < job.arguments.size(); ++i)
+        if (is_split_array(job[i]) && (!leader || (is_written(job[i]) && !is_written(job[*leader]))))
+            leader = i;
+    return leader;
+}
+
+const array_part* whole_part_of(const argument_request& use) {
+    const storage* const values = use.data.array ? use.data.array->get() : nullptr;
+    if (values == nullptr || values->parts().size() != 1) return nullptr;
+    const array_part& part = values->parts().front();
+    return part.held.begin == 0 ? &part : nullptr;
+}
+
+std::optional<std::size_t> holder_of_all_data(const launch_job& job) {
+    if ((job.workers.size() > 1 && !job.workers.weights().empty()) || job.items.verify_tolerance ||
+        job.items.on_progress || std::ranges::max(job.items.extents) > INT32_MAX)
+        return std::nullopt;
+    std::optional<std::size_t> holder;
+    for (const argument& each : job.arguments) {
+        const argument_request& use = each.request();
+        if (!is_data(use)) continue;
+        const array_part* const part = whole_part_of(use);
+        if (part == nullptr) return std::nullopt;
+        const std::size_t member = (*use.data.array)->member_of(*part);
+        if (holder.value_or(member) != member) return std::nullopt;
+        holder = member;
+    }
+    return holder;
+}
+
+fixed_shares shares_beside_array(const launch_job& job, std::size_t leader, const launch_shape& shape,
+                                 std::span<const kernel_on_device> ready) {
+    std::vector<bool> is_ready;
+    for (const worker& member : job.workers)
+        is_ready.push_back(std::ranges::any_of(
+            ready, [&](const kernel_on_device& each) { return &each.device == &member.state()->facts(); }));
+    fixed_shares shares = job.workers.weights().empty()
+                              ? shares_by_parts(job[leader], shape, is_ready)
+                              : shares_of_ready(job.workers.weights(), shape.layers(), is_ready);
+    for (std::size_t member = 0; member < shares.size(); ++member) {
+        const device_facts& device = job.workers[member].state()->facts();
+        for (index_range left : std::exchange(shares[member], {}))
+            while (!left.empty()) {
+                const auto fits_through = [&](std::size_t last) {
+                    return fits_buffers(job, shape, device, {left.begin, last + 1});
+                };
+                const std::size_t end = fits_through(left.end - 1)
+                                            ? left.end
+                                            : first_that_fails({left.begin + 1, left.end}, fits_through);
+                shares[member].push_back({std::exchange(left.begin, end), end});
+            }
+    }
+    return shares;
+}
+
+std::vector<part_plan> parts_for(const launch_job& job, std::size_t index, const launch_shape& shape,
+                                 const fixed_shares& shares) {
+    const argument_request wider = with_margins(job, index);
+    std::vector<part_plan> plans;
+    for (std::size_t member = 0; member < shares.size(); ++member)
+        for (const index_range layers : shares[member])
+            if (const index_range range = declared_elements(job[index], shape, layers);
+                !range.empty() && !layers.empty())
+                plans.push_back(
+                    {{worker_pin(job.workers[member]), range}, declared_elements(wider, shape, layers)});
+    std::ranges::sort(plans, {}, [](const part_plan& plan) { return plan.range.begin; });
+    return plans;
+}
+
+index_range aligned_span(const device_facts& device, index_range range, std::size_t element_size) {
+    return {round_down(range.begin, device.alignment / std::gcd(device.alignment, element_size)), range.end};
+}
+
+} // namespace yoke::detail

@@ -1,0 +1,103 @@
+#include "launch/queued_launch.hpp"
+
+#include <utility>
+
+namespace yoke::detail {
+
+queued_launch::queued_launch(const launch_job& job, const launch_shape& shape, launch_mode mode,
+                             const fixed_shares& shares, muster& workers)
+    : job_(job), shape_(shape), mode_(mode), workers_(workers), members_(workers.size()) {
+    for (std::size_t worker = 0; worker < members_.size(); ++worker)
+        if (workers.is_waiting(worker)) admit(worker);
+    for (std::size_t worker = 0; worker < shares.size(); ++worker)
+        for (const index_range layers : shares[worker]) left_.push_back({worker, layers});
+    // Even an empty launch has its arguments checked by one worker.
+    if (left_.empty()) left_.push_back({first_able(), {0, shape.layers()}});
+}
+
+bool queued_launch::admit(std::size_t worker) {
+    member& joiner = members_[worker];
+    if (std::exchange(joiner.was_tried, true)) return joiner.is_able;
+    try {
+        workers_.call_up(worker, build_thread::this_one);
+        if (loaded_kernel* const function = workers_.take(worker))
+            joiner.call.emplace(job_, shape_, mode_, workers_.worker(worker), *function);
+    } catch (const error&) {
+        workers_.leave_out(worker, muster::stage::checking, std::current_exception());
+    }
+    return joiner.is_able = joiner.call.has_value();
+}
+
+std::size_t queued_launch::first_able() {
+    for (const std::size_t worker : order_of_preference(job_.workers))
+        if (admit(worker)) return worker;
+    workers_.fail_for_all();
+}
+
+void queued_launch::queue() {
+    if (!admit(left_.front().member)) left_.front().member = first_able();
+    try {
+        stream_launch streams(job_, shape_, mode_,
+                              members_[left_.front().member].call->function().built.parameters);
+        queue_until_accepted(streams);
+        launched_ = streams.launched();
+    } catch (...) {
+        for (const member& each : members_)
+            if (each.call) each.call->worker().stream().drain();
+        throw;
+    }
+}
+
+void queued_launch::queue_until_accepted(stream_launch& streams) {
+    while (true) {
+        for (worker_share& share : left_) {
+            if (!admit(share.member)) share.member = first_able();
+            share.call = &*members_[share.member].call;
+        }
+        std::erase_if(left_, [](const worker_share& share) { return share.layers.empty(); });
+        try {
+            return streams.queue(left_);
+        } catch (const work_refused& refusal) {
+            members_[refusal.member].is_able = false;
+            workers_.leave_out(refusal.member, muster::stage::running, refusal.cause);
+            drop_launched(streams);
+        }
+    }
+}
+
+void queued_launch::drop_launched(const stream_launch& streams) {
+    range_set done;
+    for (const stream_launch::launched_layers& each : streams.launched()) done = done | each.layers;
+    for (const worker_share& share : std::exchange(left_, {}))
+        for (const index_range layers : range_set(share.layers) - done)
+            left_.push_back({share.member, layers});
+}
+
+std::vector<run_report::share> queued_launch::shares_taken() const {
+    std::vector<run_report::share> shares;
+    shares.reserve(members_.size());
+    for (std::size_t worker = 0; worker < members_.size(); ++worker) {
+        std::size_t items = 0;
+        std::size_t chunks = 0;
+        for (const stream_launch::launched_layers& each : launched_) {
+            if (each.member != worker) continue;
+            items += shape_.items_in(each.layers);
+            ++chunks;
+        }
+        std::string note;
+        if (chunks > 0) note = members_[worker].call->placements().note;
+        if (chunks == 0 && shape_.layers() > 0 && mode_ != launch_mode::whole) note = empty_share_note;
+        shares.push_back(workers_.share_of(worker, items, chunks, std::move(note)));
+    }
+    return shares;
+}
+
+const kernel_call* queued_launch::only_call() const {
+    const auto is_left_out = [](const member& each) { return each.was_tried && !each.is_able; };
+    if (launched_.size() != 1 || std::ranges::any_of(members_, is_left_out)) return nullptr;
+    const kernel_call& call = *members_[launched_.front().member].call;
+    const index_range layers = launched_.front().layers;
+    return shape_.first_call_of(layers, call.function().built.form) == layers ? &call : nullptr;
+}
+
+} // namespace yoke::detail

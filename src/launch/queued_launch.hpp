@@ -1,0 +1,47 @@
+#pragma once
+
+#include "launch/dispatcher.hpp"
+#include "launch/stream_launch.hpp"
+
+namespace yoke::detail {
+
+/// Puts all of a launch on the workers' streams, from the calling thread and without waiting for any of it.
+/// All its data is on devices.
+class queued_launch {
+public:
+    /// `shares` says who runs what. If it is empty, the first worker that can takes all, by weight and then
+    /// in the team's order. That worker also takes what another cannot or will not.
+    queued_launch(const launch_job& job, const launch_shape& shape, launch_mode mode,
+                  const fixed_shares& shares, muster& workers);
+
+    /// If it throws, none of its commands is left running.
+    void queue();
+
+    const std::vector<stream_launch::launched_layers>& launched() const { return launched_; }
+    std::vector<run_report::share> shares_taken() const;
+
+    /// The call, if the launch was one kernel and went as asked.
+    const kernel_call* only_call() const;
+
+private:
+    struct member {
+        std::optional<kernel_call> call;
+        bool was_tried = false;
+        bool is_able = false;
+    };
+
+    bool admit(std::size_t worker);
+    std::size_t first_able();
+    void queue_until_accepted(stream_launch& streams);
+    void drop_launched(const stream_launch& streams);
+
+    const launch_job& job_;
+    const launch_shape& shape_;
+    launch_mode mode_;
+    muster& workers_;
+    std::vector<member> members_;
+    std::vector<worker_share> left_;
+    std::vector<stream_launch::launched_layers> launched_;
+};
+
+} // namespace yoke::detail

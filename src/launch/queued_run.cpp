@@ -1,0 +1,17 @@
+#include "yoke/launch/queued_run.hpp"
+
+#include "base/process_exit.hpp"
+#include "launch/launch_receipt.hpp"
+
+namespace yoke {
+
+void queued_run::wait() const {
+    // At exit the queues have been drained, and a static destructor must be able to ask.
+    if (receipt_ && !detail::exiting()) receipt_->wait([](const worker& /*done*/) {});
+}
+
+run_report queued_run::report() const {
+    return receipt_ ? *receipt_->report : run_report{};
+}
+
+} // namespace yoke

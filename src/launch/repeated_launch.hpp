@@ -1,0 +1,19 @@
+/// A loop makes the same launch again and again. If that is one kernel on arrays that lie whole on its
+/// worker, all that was checked and chosen the first time holds again, and it can go straight to the driver.
+#pragma once
+
+#include "launch/kernel_call.hpp"
+#include "launch/launch_receipt.hpp"
+
+namespace yoke::detail {
+
+/// Remembers a launch that has just been queued as the one kernel of `call`, if it is of that kind. `asked`
+/// is as the user gave it.
+void remember_launch(const launch_job& asked, const launch_shape& shape, const kernel_call& call,
+                     const std::shared_ptr<build_slot<loaded_kernel>>& build, run_report report);
+
+/// Queues the launch if it differs from a remembered one only in its values and in which arrays it names.
+/// Else, and if the driver refuses it, does nothing.
+std::optional<launch_receipt> repeat_launch(const launch_job& asked);
+
+} // namespace yoke::detail

@@ -1,0 +1,237 @@
+/// Launches that are queued and not waited for.
+#include "fault_layer/faults.hpp"
+#include "launch/kernels.hpp"
+#include "support/drivers.hpp"
+
+#include <thread>
+
+namespace yoke::test {
+namespace {
+
+/// An iterated stencil on arrays, beside the same on the host. Its sums wrap round.
+struct queued_plate {
+    static constexpr std::size_t w = 24;
+    static constexpr std::size_t h = 96;
+    static constexpr std::size_t row_bytes = w * sizeof(unsigned);
+
+    team workers;
+    std::vector<unsigned> host = counting<unsigned>(w * h);
+    array<unsigned> now{workers, host};
+    array<unsigned> next = now;
+    kernel code =
+        kernel_from("flow", R"(kernel void flow(global const uint* from, global uint* to, int w, uint k) {
+        const int y = get_global_id(1), i = y * w + get_global_id(0);
+        to[i] = k + (y > 0 ? from[i - w] : 0) + 3 * from[i] + (y + 1 < get_global_size(1) ? 5 * from[i + w] : 0);
+    })");
+
+    queued_run queue_step(unsigned k = 1) {
+        return enqueue(workers, code, grid(w, h).local(8, 4), in(now).split(w).halo(1), out(next).split(w), w,
+                       k);
+    }
+
+    queued_run steps(unsigned count) {
+        queued_run last;
+        for (unsigned k = 0; k < count; ++k, std::swap(now, next)) {
+            last = queue_step(k);
+            const std::vector<unsigned> old = host;
+            for (std::size_t i = 0; i < w * h; ++i)
+                host[i] = k + (i >= w ? old[i - w] : 0) + 3 * old[i] + (i + w < w * h ? 5 * old[i + w] : 0);
+        }
+        return last;
+    }
+};
+
+void pose_as_nvidia() {
+    faults::pose_as_discrete_gpu(faults::device(0));
+    faults::set_info(faults::device(0), CL_DRIVER_VERSION, "580"); // on an old PoCL every launch has an event
+    faults::set_info(faults::device(0), CL_DEVICE_EXTENSIONS, "cl_nv_device_attribute_query");
+    faults::set_info(faults::device(0), CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, cl_uint{5});
+    faults::set_info(faults::device(0), CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, cl_uint{0});
+}
+
+std::size_t bytes_through_the_host() {
+    return faults::usage_of().bytes_read + faults::usage_of().bytes_written;
+}
+
+TEST(enqueue, is_ordered_with_expressions_and_algorithms) {
+    for (const team& workers : teams_of_one_to_three()) {
+        queued_plate plate{workers};
+        plate.steps(7);
+        const array<unsigned> earlier = plate.now;
+        const std::vector<unsigned> earlier_host = plate.host;
+        plate.now += 1;
+        for (unsigned& value : plate.host) ++value;
+        plate.steps(6);
+        EXPECT_EQ(sum(plate.now), std::accumulate(plate.host.begin(), plate.host.end(), std::uint64_t{0}));
+        EXPECT_EQ(plate.now.to_vector(), plate.host);
+        EXPECT_EQ(earlier.to_vector(), earlier_host);
+    }
+}
+
+TEST(enqueue, works_across_platforms) {
+    if (ran_with_second_platform()) return;
+    const team both(
+        {team::of({second_platform_devices().front()})[0], team::of({pocl_devices().front()})[0]});
+    queued_plate plate{both.with_weights({2, 1})};
+    plate.steps(50);
+    EXPECT_EQ(plate.now.to_vector(), plate.host);
+}
+
+TEST(enqueue, threads_may_loop_on_the_same_workers_and_read_the_same_array) {
+    const team workers = weighted_workers({1, 2, 1});
+    queued_plate shared{workers};
+    shared.steps(3);
+    queued_plate expected{workers};
+    expected.steps(3);
+    expected.steps(1);
+    const auto loop = [&] {
+        queued_plate own{workers};
+        for (int round = 0; round < 10; ++round) {
+            own.now = shared.now;
+            own.queue_step(0);
+        }
+        EXPECT_EQ(own.next.to_vector(), expected.host);
+        own.host = shared.host;
+        own.steps(20);
+        EXPECT_EQ(own.now.to_vector(), own.host);
+    };
+    const std::jthread other(loop);
+    loop();
+}
+
+TEST(enqueue, gives_a_report_and_refuses_host_memory) {
+    queued_plate plate{weighted_workers({1, 2})};
+    const queued_run last = plate.steps(2);
+    last.wait();
+    EXPECT_EQ(items_by_worker(last.report()), (std::vector<std::size_t>{24 * 32, 24 * 64}));
+    EXPECT_TRUE(throws<argument_error>(
+        [&] { enqueue(plate.workers, plate.code, grid(24, 96), in(plate.host), out(plate.next), 24, 1); },
+        {"argument 1", "host memory", "use run"}));
+    queued_run().wait();
+}
+
+TEST(enqueue, a_repeated_launch_is_checked_as_the_first_was) {
+    const team one = best_workers(1);
+    array<float> x(one, std::vector(64, 1.0F));
+    array<float> y(one, 64);
+    const auto launch = [&](double a, array<float>& from, array<float>& to) {
+        return enqueue(one, saxpy(), grid(64).local(8), a, in(from).split(), inout(to).split());
+    };
+    launch(2, x, y);
+    EXPECT_EQ(launch(3, x, y).report().builds.compiled, 0U);
+    const array<float> five = y;
+    launch(4, x, y);
+    array<float> longer(one, 72);
+    array<float> elsewhere(team::all()[1], 64);
+    EXPECT_TRUE(throws<argument_error>([&] { launch(1e300, x, y); }, {"'a'", "1e+300"}));
+    EXPECT_TRUE(throws<argument_error>([&] { launch(1, y, y); }, {"same array"}));
+    EXPECT_TRUE(throws<argument_error>([&] { launch(1, longer, y); }, {"72 elements"}));
+    EXPECT_TRUE(throws<argument_error>([&] { launch(1, elsewhere, y); }, {"different teams"}));
+    EXPECT_EQ(five.to_vector(), std::vector(64, 5.0F));
+    EXPECT_EQ(y.to_vector(), std::vector(64, 9.0F));
+}
+
+TEST(enqueue, comes_after_the_applications_commands_and_keeps_its_data_alive) {
+    const ocl::device device = pocl_devices().front();
+    const ocl::context context(device);
+    const ocl::queue queue(context, device);
+    const worker mine = adopt(queue);
+    {
+        array<float> y(mine, std::vector(64, 1.0F));
+        const ocl::event gate = ocl::event::user(context);
+        {
+            const ocl::buffer lent(context, 64 * sizeof(float));
+            const array<float> twos(mine, std::vector(64, 2.0F));
+            queue.fill(lent, 0, lent.size(), 100.0F, gate);
+            enqueue(mine, saxpy(), grid(64).local(8), 3, in(buffer_view<float>(lent)), inout(y));
+            enqueue(mine, saxpy(), grid(64).local(8), 10, in(twos), inout(y));
+        }
+        const array<float> in_freed_memory(mine, 64);
+        gate.complete();
+        EXPECT_EQ(y.to_vector(), std::vector(64, 321.0F));
+    }
+    remove(mine);
+}
+
+TEST(enqueue, a_step_makes_no_wait_on_the_callers_thread_and_moves_just_the_halos_that_changed) {
+    if (ran_with_faults()) return;
+    queued_plate plate{weighted_workers({1, 1, 1})};
+    plate.steps(4).wait();
+    const std::size_t before = bytes_through_the_host();
+    const std::size_t waits = faults::waits_of_this_thread();
+    const queued_run last = plate.steps(30);
+    EXPECT_EQ(faults::waits_of_this_thread(), waits);
+    last.wait();
+    EXPECT_GT(faults::waits_of_this_thread(), waits);
+    constexpr std::size_t halo_bytes = 4 * queued_plate::row_bytes * 2; // each way at two cuts, down and up
+    EXPECT_EQ(bytes_through_the_host() - before, 30 * halo_bytes);
+    for (int again = 0; again < 5; ++again) plate.queue_step().wait();
+    EXPECT_EQ(bytes_through_the_host() - before, 31 * halo_bytes);
+    EXPECT_EQ(plate.now.to_vector(), plate.host);
+}
+
+TEST(enqueue, a_long_loop_holds_bounded_memory) {
+    if (ran_with_faults()) return;
+    queued_plate plate{weighted_workers({1, 1})};
+    std::size_t most_events = 0;
+    for (int round = 0; round < 15; ++round) {
+        plate.steps(40);
+        most_events = std::max(most_events, faults::live_handles(faults::handle::event));
+    }
+    EXPECT_EQ(plate.now.to_vector(), plate.host);
+    // A step is 4 commands on each worker, so at most 128 steps are open, each with a user event and a block.
+    EXPECT_LE(most_events, 2 * (512 + 128 + 4));
+    EXPECT_LE(faults::live_handles(faults::handle::memory), 2 * (128 + 12));
+}
+
+TEST(enqueue, a_failure_on_one_worker_spoils_what_its_halo_reaches) {
+    if (ran_with_faults()) return;
+    queued_plate plate{weighted_workers({1, 1})};
+    plate.steps(4).wait();
+    const auto fails = [&](const faults::fault& fault) {
+        faults::fail_command(fault);
+        return throws<launch_error>([&] {
+            plate.steps(2);
+            return plate.now[queued_plate::w * 48];
+        });
+    };
+    for (const char* const call : {"clEnqueueNDRangeKernel", "clEnqueueReadBuffer"}) {
+        EXPECT_TRUE(fails({.call = call, .device = faults::device(0)})) << call;
+        plate.now = array<unsigned>(plate.workers, plate.host);
+        plate.next = plate.now;
+        plate.steps(3);
+        EXPECT_EQ(plate.now.to_vector(), plate.host);
+    }
+}
+
+TEST(enqueue, where_events_are_dear_few_are_made_and_a_failure_still_shows) {
+    if (ran_with_faults()) return;
+    pose_as_nvidia();
+    queued_plate plate{best_workers(1)};
+    plate.steps(2).wait();
+    const std::size_t flushes = faults::calls("clFlush");
+    plate.steps(200);
+    EXPECT_EQ(faults::live_handles(faults::handle::event), 4U);
+    EXPECT_EQ(faults::calls("clFlush") - flushes, 4U);
+    EXPECT_EQ(plate.now.to_vector(), plate.host);
+
+    faults::fail_command({.call = "clEnqueueNDRangeKernel", .nth = 3});
+    const queued_run last = plate.steps(5);
+    EXPECT_TRUE(throws<launch_error>([&] { last.wait(); }, {"CL_OUT_OF_RESOURCES"}));
+    EXPECT_TRUE(throws<launch_error>([&] { return plate.now.to_vector(); }));
+}
+
+TEST(enqueue, an_output_can_be_used_again_after_run_has_thrown) {
+    if (ran_with_faults()) return;
+    const team one = best_workers(1);
+    const array<float> x(one, std::vector(64, 1.0F));
+    array<float> y(one, 64);
+    const auto launch = [&] { run(one, saxpy(), grid(64).local(8), 2, in(x).split(), inout(y).split()); };
+    faults::fail_command({.call = "clEnqueueNDRangeKernel"}); // which then does nothing
+    EXPECT_TRUE(throws<launch_error>(launch));
+    launch();
+    EXPECT_EQ(y.to_vector(), std::vector(64, 2.0F));
+}
+
+} // namespace
+} // namespace yoke::test
