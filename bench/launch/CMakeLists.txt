@@ -1,4 +1,5 @@
 yoke_benchmark(team team_speed.cpp)
+yoke_benchmark(loops loops.cpp)
 yoke_benchmark(streaming streaming.cpp)
 
 yoke_benchmark(simulated simulated.cpp ${PROJECT_SOURCE_DIR}/tests/schedule/simulation.cpp
