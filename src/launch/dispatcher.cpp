@@ -16,7 +16,7 @@ fixed_shares shares_for(const team& workers, const launch_shape& shape) {
 }
 
 dispatcher::dispatcher(const launch_job& job, const launch_shape& shape, launch_mode mode,
-                       const fixed_shares& shares, muster& workers)
+                       const fixed_shares& shares, team_builds& workers)
     : job_(job), shape_(shape), mode_(mode), has_fixed_shares_(!shares.empty()), workers_(workers),
       plan_(shape.layers(), workers.size()), members_(workers.size()) {
     if (has_fixed_shares_) plan_.fix_shares(shares);
@@ -49,25 +49,25 @@ void dispatcher::admit(std::size_t worker) {
         if (loaded_kernel* const function = workers_.take(worker)) {
             joiner.part = std::make_unique<participant>(job_, shape_, mode_, worker, workers_.worker(worker),
                                                         *function);
-            enlist(worker, members_.size() > 1 ? company::with_others : company::alone);
+            activate(worker, members_.size() > 1 ? company::with_others : company::alone);
         }
     } catch (const error&) {
-        workers_.leave_out(worker, muster::stage::checking, std::current_exception());
+        workers_.leave_out(worker, team_builds::stage::checking, std::current_exception());
     }
     if (!joiner.is_active) plan_.retire(worker);
 }
 
-void dispatcher::enlist(std::size_t worker, company setting) {
+void dispatcher::activate(std::size_t worker, company setting) {
     member& joiner = members_[worker];
     if (shape_.layers() > 0)
-        joiner.regime = regime_for(job_, shape_, mode_, workers_.worker(worker),
-                                   joiner.part->placements().arguments, setting);
-    plan_.join(worker, joiner.regime.profile);
+        joiner.settings = settings_for(job_, shape_, mode_, workers_.worker(worker),
+                                       joiner.part->placements().arguments, setting);
+    plan_.join(worker, joiner.settings.profile);
     joiner.is_active = true;
-    joiner.is_benched = false;
+    joiner.stands_aside = false;
 }
 
-/// Benches all workers but one, if that one is faster alone or is due a trial.
+/// Has all workers but one stand aside, if that one is faster alone or is due a trial.
 void dispatcher::choose_lineup() {
     if (shape_.layers() < 2 || std::ranges::count_if(members_, &member::is_active) < 2 ||
         !std::ranges::all_of(members_, &member::was_tried))
@@ -77,32 +77,32 @@ void dispatcher::choose_lineup() {
     std::vector<std::size_t> active;
     for (std::size_t worker = 0; worker < members_.size(); ++worker) {
         if (!members_[worker].is_active) continue;
-        lineup_->add(workers_.worker(worker), members_[worker].regime, cores_to_spare(worker));
+        lineup_->add(workers_.worker(worker), members_[worker].settings, cores_to_spare(worker));
         active.push_back(worker);
     }
-    const lineup soloist = lineup_->choose();
-    if (!soloist) return;
+    const lineup sole_worker = lineup_->choose();
+    if (!sole_worker) return;
     for (const std::size_t worker : active) {
         members_[worker].is_active = false;
-        members_[worker].is_benched = true;
+        members_[worker].stands_aside = true;
         plan_.retire(worker);
     }
-    enlist(active[*soloist], company::alone);
+    activate(active[*sole_worker], company::alone);
 }
 
 /// The host's cores that the worker should leave to those that feed other devices.
 std::size_t dispatcher::cores_to_spare(std::size_t worker) const {
     std::size_t cores = 0;
     for (const member& other : members_)
-        if (other.is_active) cores += other.regime.feeding_cores;
-    return members_[worker].regime.feeding_cores > 0 ? 0 : cores;
+        if (other.is_active) cores += other.settings.feeding_cores;
+    return members_[worker].settings.feeding_cores > 0 ? 0 : cores;
 }
 
 /// Waits for one more worker and tries it. Returns false if all have been tried.
 bool dispatcher::admit_another() {
     if (mode_ != launch_mode::whole) {
         // A launch on arrays begins with only the workers that hold them.
-        if (!workers_.wait_for_any()) workers_.call_up_all();
+        if (!workers_.wait_for_any()) workers_.begin_all();
         if (!workers_.wait_for_any()) return false;
         for (std::size_t worker = 0; worker < members_.size(); ++worker)
             if (workers_.is_waiting(worker)) admit(worker);
@@ -112,7 +112,7 @@ bool dispatcher::admit_another() {
     const auto next =
         std::ranges::find_if(order, [&](std::size_t worker) { return !members_[worker].was_tried; });
     if (next == order.end()) return false;
-    workers_.call_up(*next, build_thread::this_one);
+    workers_.begin_on(*next, build_thread::this_one);
     admit(*next);
     return true;
 }
@@ -202,7 +202,7 @@ void dispatcher::run_task(const task& job, std::unique_lock<std::mutex>& lock) {
     }
     lock.lock();
     if (timing != participant::timing::typical) plan_.disregard_chunks_in_flight(job.worker);
-    if (timing == participant::timing::included_first_use || !runner.regime.profile.remembered)
+    if (timing == participant::timing::included_first_use || !runner.settings.profile.remembered)
         is_typical_ = false;
     runner.last_end = now();
     plan_.finish(job.worker, job.order.layers, runner.last_end);
@@ -224,9 +224,9 @@ void dispatcher::take_refusal(const task& job, const work_refused& refusal) {
     if (!may_retry) {
         members_[job.worker].is_active = false;
         plan_.retire(job.worker);
-        workers_.leave_out(job.worker, muster::stage::running, refusal.cause);
+        workers_.leave_out(job.worker, team_builds::stage::running, refusal.cause);
         for (std::size_t worker = 0; worker < members_.size(); ++worker)
-            if (members_[worker].is_benched) enlist(worker, company::with_others);
+            if (members_[worker].stands_aside) activate(worker, company::with_others);
     }
     plan_.give_back(job.worker, job.order.layers, now());
 }
@@ -238,14 +238,15 @@ void dispatcher::remember_rates() const {
         if (measured) measured = measured->scaled(static_cast<double>(shape_.items_per_layer()));
         if (!each.is_active || (!measured && each.chunks_done > 0)) continue;
         workers_.worker(worker).rates().change([&](rate_book& book) {
-            measured ? book.record(each.regime.rate_key, *measured) : book.record_idle(each.regime.rate_key);
+            measured ? book.record(each.settings.rate_key, *measured)
+                     : book.record_idle(each.settings.rate_key);
         });
     }
     if (!lineup_) return;
-    // A team that ran one chunk leaves a soloist nothing to gain.
+    // A team that ran one chunk leaves a sole worker nothing to gain.
     std::size_t chunks = 0;
     for (const member& each : members_) chunks += each.chunks_done;
-    if (chunks > 1 || std::ranges::any_of(members_, &member::is_benched))
+    if (chunks > 1 || std::ranges::any_of(members_, &member::stands_aside))
         lineup_->record(is_typical_ ? std::optional(now() - lineup_start_) : std::nullopt);
 }
 
@@ -257,7 +258,7 @@ std::vector<run_report::share> dispatcher::shares_done() const {
         std::string note;
         if (each.chunks_done > 0)
             note = each.part->placements().note;
-        else if (each.is_benched)
+        else if (each.stands_aside)
             note = "stood aside, as another worker may be faster alone";
         else if (shape_.layers() > 0 && mode_ != launch_mode::whole)
             note = has_fixed_shares_ ? empty_share_note : "the others were done sooner without it";

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "launch/lineup_choice.hpp"
-#include "launch/muster.hpp"
 #include "launch/participant.hpp"
+#include "launch/team_builds.hpp"
 
 #include <chrono>
 #include <condition_variable>
@@ -26,7 +26,7 @@ public:
     /// In `whole` mode the first worker that can takes the launch, by weight and then in the team's order.
     /// Otherwise `shares` says who runs what, or if it is empty, speed does.
     dispatcher(const launch_job& job, const launch_shape& shape, launch_mode mode, const fixed_shares& shares,
-               muster& workers);
+               team_builds& workers);
 
     /// Returns, or throws, only when no command of the launch is left running.
     std::vector<run_report::share> run();
@@ -34,10 +34,10 @@ public:
 private:
     struct member {
         std::unique_ptr<participant> part;
-        worker_regime regime;
+        worker_settings settings;
         bool is_active = false;
         bool was_tried = false;
-        bool is_benched = false; ///< it could take part, but another runs the launch alone
+        bool stands_aside = false; ///< it could take part, but another runs the launch alone
         std::size_t items_done = 0;
         std::size_t chunks_done = 0;
         std::optional<seconds> first_start;
@@ -50,7 +50,7 @@ private:
 
     bool is_shared_by_speed() const { return mode_ == launch_mode::split && !has_fixed_shares_; }
     void admit(std::size_t worker);
-    void enlist(std::size_t worker, company setting);
+    void activate(std::size_t worker, company setting);
     bool admit_another();
     void choose_lineup();
     std::size_t cores_to_spare(std::size_t worker) const;
@@ -69,7 +69,7 @@ private:
     const launch_shape& shape_;
     const launch_mode mode_;
     const bool has_fixed_shares_;
-    muster& workers_;
+    team_builds& workers_;
     const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 
     std::mutex mutex_;

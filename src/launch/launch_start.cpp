@@ -14,21 +14,21 @@ namespace {
 
 /// Returns once some build is ready, or all have failed. Shares by speed need not wait for the rest, fixed
 /// ones must, and a launch that stays whole, or beside an array's parts, is built only where it will run.
-std::vector<kernel_on_device> first_builds(const launch_job& job, launch_mode mode, muster& workers) {
+std::vector<kernel_on_device> first_builds(const launch_job& job, launch_mode mode, team_builds& workers) {
     const std::optional<std::size_t> leader = leading_array(job);
     if (mode == launch_mode::split && leader && job.workers.weights().empty()) {
         const storage& values = **job[*leader].data.array;
         for (const array_part& part : values.parts())
-            workers.call_up(values.member_of(part),
-                            values.parts().size() == 1 ? build_thread::this_one : build_thread::background);
+            workers.begin_on(values.member_of(part),
+                             values.parts().size() == 1 ? build_thread::this_one : build_thread::background);
         workers.wait_for_all();
         if (std::vector<kernel_on_device> ready = workers.ready(); !ready.empty()) return ready;
     }
     if (mode == launch_mode::split) {
-        workers.call_up_for_a_split(!job.workers.weights().empty());
+        workers.begin_for_a_split(!job.workers.weights().empty());
     } else {
         for (const std::size_t worker : order_of_preference(job.workers)) {
-            workers.call_up(worker, build_thread::this_one);
+            workers.begin_on(worker, build_thread::this_one);
             workers.wait_for_all();
             if (!workers.ready().empty()) break;
         }
@@ -47,14 +47,14 @@ public:
     }
 
     const kernel& code() const { return *code_; }
-    muster& workers() { return *workers_; }
+    team_builds& workers() { return *workers_; }
     const std::vector<kernel_on_device>& ready() const { return ready_; }
 
     /// The worker that has all data, if the kernel is as written for that reason.
     std::optional<std::size_t> sole_holder() const { return sole_holder_; }
 
 private:
-    muster& gather(const kernel& code) {
+    team_builds& gather(const kernel& code) {
         code_ = &code;
         return workers_.emplace(asked_.workers, code, asked_.items.rank);
     }
@@ -71,7 +71,7 @@ private:
         const std::optional<std::size_t> holder = holder_of_all_data(asked_);
         const kernel* const code = holder ? variant_of(asked_.code, kernel_variant::as_written) : nullptr;
         if (code == nullptr) return false;
-        gather(*code).call_up(*holder, build_thread::this_one);
+        gather(*code).begin_on(*holder, build_thread::this_one);
         workers_->wait_for_all();
         ready_ = workers_->ready();
         if (!ready_.empty()) sole_holder_ = holder;
@@ -80,7 +80,7 @@ private:
 
     const launch_job& asked_;
     const kernel* code_ = nullptr;
-    std::optional<muster> workers_;
+    std::optional<team_builds> workers_;
     std::vector<kernel_on_device> ready_;
     std::optional<std::size_t> sole_holder_;
 };

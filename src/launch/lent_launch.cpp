@@ -41,7 +41,7 @@ lent_launch::~lent_launch() {
 }
 
 void lent_launch::end() {
-    if (bearer_) bearer_->forget_pointers(*launched_, asked_.items.rank);
+    if (pointer_setter_) pointer_setter_->forget_pointers(*launched_, asked_.items.rank);
     for (svm_claim& claim : claims_) claim.end();
 }
 
@@ -112,7 +112,7 @@ void lent_launch::settle() {
         request.indirect = std::exchange(indirect_, {});
         argument_request use = asked_[index];
         auto memory = std::make_shared<lent_svm>(request);
-        if (!bearer_) bearer_ = memory;
+        if (!pointer_setter_) pointer_setter_ = memory;
         use.data.on_device = std::move(memory);
         settled_[index] = argument(std::move(use));
     }

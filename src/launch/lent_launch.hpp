@@ -48,7 +48,8 @@ private:
     std::vector<const void*> indirect_;
     std::vector<svm_claim> claims_;
     std::vector<argument> settled_;
-    std::shared_ptr<lent_svm> bearer_; ///< A kernel has one list of indirect pointers, which this one sets.
+    std::shared_ptr<lent_svm>
+        pointer_setter_; ///< A kernel has one list of indirect pointers, which this one sets.
 };
 
 } // namespace yoke::detail

@@ -4,7 +4,7 @@
 
 namespace yoke::detail {
 
-void lineup_choice::add(worker_state& worker, const worker_regime& in_company, std::size_t spare_cores) {
+void lineup_choice::add(worker_state& worker, const worker_settings& in_company, std::size_t spare_cores) {
     const device_facts& device = worker.facts();
     if (keeper_ == nullptr) keeper_ = &worker;
     key_ = stable_hash(device.name, key_ + in_company.rate_key + device.compute_units);

@@ -11,9 +11,9 @@ public:
     explicit lineup_choice(const launch_shape& shape) : shape_(shape) {}
 
     /// Adds a worker that can take part, which would leave `spare_cores` to the others.
-    void add(worker_state& worker, const worker_regime& in_company, std::size_t spare_cores);
+    void add(worker_state& worker, const worker_settings& in_company, std::size_t spare_cores);
 
-    /// The soloist's place among those added.
+    /// The place among those added of the worker that is to run alone, if one is.
     lineup choose();
 
     /// Give no time for a launch that was not typical.

@@ -27,7 +27,7 @@ public:
 
     std::vector<run_report::share> dispatch(const launch_shape& shape, launch_mode mode) const {
         const launch_job part = job();
-        muster present(part.workers, part.code, shape.rank);
+        team_builds present(part.workers, part.code, shape.rank);
         const fixed_shares shares =
             mode == launch_mode::split ? shares_for(part.workers, shape) : fixed_shares();
         return dispatcher(part, shape, mode, shares, present).run();
@@ -53,8 +53,9 @@ std::uint64_t partial_launch::fingerprint(const kernel& code) {
 
 partial_launch::partial_launch(const team& workers, const kernel& code, const grid_request& items,
                                std::span<const argument> arguments)
-    : job_{workers, code, items, arguments}, builds_(std::make_unique<muster>(workers, code, items.rank)) {
-    builds_->call_up_for_a_split(!workers.weights().empty());
+    : job_{workers, code, items, arguments},
+      builds_(std::make_unique<team_builds>(workers, code, items.rank)) {
+    builds_->begin_for_a_split(!workers.weights().empty());
     ready_ = builds_->ready_or_fail();
 }
 

@@ -7,7 +7,7 @@
 
 namespace yoke::detail {
 
-class muster;
+class team_builds;
 
 /// Where some bytes of an argument's data lie in this process.
 struct host_piece {
@@ -57,7 +57,7 @@ public:
 
 private:
     launch_job job_;
-    std::unique_ptr<muster> builds_;
+    std::unique_ptr<team_builds> builds_;
     std::vector<kernel_on_device> ready_;
 };
 

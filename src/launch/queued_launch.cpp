@@ -5,7 +5,7 @@
 namespace yoke::detail {
 
 queued_launch::queued_launch(const launch_job& job, const launch_shape& shape, launch_mode mode,
-                             const fixed_shares& shares, muster& workers)
+                             const fixed_shares& shares, team_builds& workers)
     : job_(job), shape_(shape), mode_(mode), workers_(workers), members_(workers.size()) {
     for (std::size_t worker = 0; worker < members_.size(); ++worker)
         if (workers.is_waiting(worker)) admit(worker);
@@ -19,11 +19,11 @@ bool queued_launch::admit(std::size_t worker) {
     member& joiner = members_[worker];
     if (std::exchange(joiner.was_tried, true)) return joiner.is_able;
     try {
-        workers_.call_up(worker, build_thread::this_one);
+        workers_.begin_on(worker, build_thread::this_one);
         if (loaded_kernel* const function = workers_.take(worker))
             joiner.call.emplace(job_, shape_, mode_, workers_.worker(worker), *function);
     } catch (const error&) {
-        workers_.leave_out(worker, muster::stage::checking, std::current_exception());
+        workers_.leave_out(worker, team_builds::stage::checking, std::current_exception());
     }
     return joiner.is_able = joiner.call.has_value();
 }
@@ -59,7 +59,7 @@ void queued_launch::queue_until_accepted(stream_launch& streams) {
             return streams.queue(left_);
         } catch (const work_refused& refusal) {
             members_[refusal.member].is_able = false;
-            workers_.leave_out(refusal.member, muster::stage::running, refusal.cause);
+            workers_.leave_out(refusal.member, team_builds::stage::running, refusal.cause);
             drop_launched(streams);
         }
     }

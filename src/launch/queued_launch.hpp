@@ -12,7 +12,7 @@ public:
     /// `shares` says who runs what. If it is empty, the first worker that can takes all, by weight and then
     /// in the team's order. That worker also takes what another cannot or will not.
     queued_launch(const launch_job& job, const launch_shape& shape, launch_mode mode,
-                  const fixed_shares& shares, muster& workers);
+                  const fixed_shares& shares, team_builds& workers);
 
     /// If it throws, none of its commands is left running.
     void queue();
@@ -38,7 +38,7 @@ private:
     const launch_job& job_;
     const launch_shape& shape_;
     launch_mode mode_;
-    muster& workers_;
+    team_builds& workers_;
     std::vector<member> members_;
     std::vector<worker_share> left_;
     std::vector<stream_launch::launched_layers> launched_;

@@ -2,8 +2,8 @@
 
 #include "base/process_exit.hpp"
 #include "launch/launch_start.hpp"
-#include "launch/muster.hpp"
 #include "launch/repeated_launch.hpp"
+#include "launch/team_builds.hpp"
 #include "trace/spans.hpp"
 
 namespace yoke {
@@ -66,8 +66,8 @@ queued_run enqueue(const team& workers, const kernel& code, const grid& items,
 }
 
 std::vector<parameter> parameters_of(const team& workers, const kernel& code, const grid& items) {
-    detail::muster present(workers, code, items.request().rank);
-    present.call_up_all();
+    detail::team_builds present(workers, code, items.request().rank);
+    present.begin_all();
     present.pass_on_build_counts();
     present.wait_for_a_success();
     return present.ready_or_fail().front().built.parameters;

@@ -90,7 +90,7 @@ void verify_declarations(const launch_job& job, const launch_shape& shape,
 
     const trial_data whole(job, launch_mode::whole);
     const launch_job whole_job{job.workers, job.code, items, whole.arguments()};
-    muster everyone(job.workers, job.code, shape.rank);
+    team_builds everyone(job.workers, job.code, shape.rank);
     const std::vector<run_report::share> shares =
         dispatcher(whole_job, shape, launch_mode::whole, {}, everyone).run();
 
@@ -98,8 +98,8 @@ void verify_declarations(const launch_job& job, const launch_shape& shape,
         std::ranges::max_element(shares, {}, &run_report::share::items) - shares.begin())];
     const trial_data split(job, launch_mode::poisoned);
     const launch_job split_job{runner, job.code, items, split.arguments()};
-    muster alone(runner, job.code, shape.rank);
-    alone.call_up_all();
+    team_builds alone(runner, job.code, shape.rank);
+    alone.begin_all();
     dispatcher(split_job, shape, launch_mode::poisoned, {trial_chunks(job, shape)}, alone).run();
 
     for (std::size_t i = 0; i < job.arguments.size(); ++i) {

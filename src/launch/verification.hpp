@@ -1,6 +1,6 @@
 #pragma once
 
-#include "launch/muster.hpp"
+#include "launch/team_builds.hpp"
 
 namespace yoke::detail {
 

@@ -109,8 +109,9 @@ std::uint64_t rate_key_for(const launch_job& job, const launch_shape& shape, con
 
 } // namespace
 
-worker_regime regime_for(const launch_job& job, const launch_shape& shape, launch_mode mode,
-                         worker_state& worker, std::span<const placed_argument> placements, company setting) {
+worker_settings settings_for(const launch_job& job, const launch_shape& shape, launch_mode mode,
+                             worker_state& worker, std::span<const placed_argument> placements,
+                             company setting) {
     const std::size_t layers = shape.layers();
     if (mode == launch_mode::whole)
         return {{.latency = latency_of(worker.facts()), .least_chunk = layers, .most_chunk = layers}};
@@ -141,19 +142,19 @@ worker_regime regime_for(const launch_job& job, const launch_shape& shape, launc
                sizes.held(count) <= budget / depth && sizes.each_fits_a_buffer(count, device);
     });
 
-    worker_regime regime{{.latency = latency_of(worker.facts()),
-                          .setup = static_cast<double>(sizes.held_throughout()) / assumed_upload_rate,
-                          .depth = depth,
-                          .least_chunk = fill,
-                          .most_chunk = most},
-                         rate_key_for(job, shape, sizes, is_staged, setting)};
+    worker_settings settings{{.latency = latency_of(worker.facts()),
+                              .setup = static_cast<double>(sizes.held_throughout()) / assumed_upload_rate,
+                              .depth = depth,
+                              .least_chunk = fill,
+                              .most_chunk = most},
+                             rate_key_for(job, shape, sizes, is_staged, setting)};
     worker.rates().read([&](const rate_book& book) {
-        if (const std::optional<pace> items_per_second = book.recall(regime.rate_key))
-            regime.profile.remembered =
+        if (const std::optional<pace> items_per_second = book.recall(settings.rate_key))
+            settings.profile.remembered =
                 items_per_second->scaled(1 / static_cast<double>(shape.items_per_layer()));
     });
-    if (!is_cpu) regime.feeding_cores = is_staged ? depth : transfer_tuning::direct_feeding_cores;
-    return regime;
+    if (!is_cpu) settings.feeding_cores = is_staged ? depth : transfer_tuning::direct_feeding_cores;
+    return settings;
 }
 
 } // namespace yoke::detail

@@ -6,7 +6,7 @@
 namespace yoke::detail {
 
 /// How a worker should be driven through one launch. The scheduler's groups are the launch's layers.
-struct worker_regime {
+struct worker_settings {
     worker_profile profile;
     std::uint64_t rate_key = 0;    ///< launches with equal keys are expected to go equally fast
     std::size_t feeding_cores = 0; ///< the host cores that keep this device busy
@@ -14,7 +14,8 @@ struct worker_regime {
 
 enum class company { alone, with_others };
 
-worker_regime regime_for(const launch_job& job, const launch_shape& shape, launch_mode mode,
-                         worker_state& worker, std::span<const placed_argument> placements, company setting);
+worker_settings settings_for(const launch_job& job, const launch_shape& shape, launch_mode mode,
+                             worker_state& worker, std::span<const placed_argument> placements,
+                             company setting);
 
 } // namespace yoke::detail

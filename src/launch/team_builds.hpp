@@ -11,19 +11,19 @@ std::vector<std::size_t> order_of_preference(const team& workers);
 
 /// The workers of one launch while their kernels are being built. It pins them all, and keeps the reason for
 /// each that was left out. Not for two threads at once.
-class muster {
+class team_builds {
 public:
-    muster(const team& workers, const kernel& code, unsigned rank);
+    team_builds(const team& workers, const kernel& code, unsigned rank);
 
-    std::size_t size() const { return recruits_.size(); }
-    worker_state& worker(std::size_t index) const { return *recruits_[index].pin; }
+    std::size_t size() const { return members_.size(); }
+    worker_state& worker(std::size_t index) const { return *members_[index].pin; }
 
     /// Begins the worker's build, unless that has been done.
-    void call_up(std::size_t index, build_thread where);
-    void call_up_all();
+    void begin_on(std::size_t index, build_thread where);
+    void begin_all();
 
     /// Begins all builds, and returns once one has succeeded. With fixed shares it waits for all.
-    void call_up_for_a_split(bool has_fixed_shares);
+    void begin_for_a_split(bool has_fixed_shares);
 
     /// Whether the worker's build has ended and `take` has not been called for it.
     bool is_waiting(std::size_t index) const;
@@ -40,7 +40,7 @@ public:
 
     /// What keeps a build that `take` has returned alive.
     const std::shared_ptr<build_slot<loaded_kernel>>& slot_of(std::size_t index) const {
-        return recruits_[index].build.slot;
+        return members_[index].build.slot;
     }
 
     /// The builds that have succeeded so far.
@@ -67,7 +67,7 @@ public:
     void pass_on_build_counts() const;
 
 private:
-    struct recruit {
+    struct member_build {
         worker_pin pin;
         build_claim<loaded_kernel> build;
         bool is_taken = false;
@@ -81,7 +81,7 @@ private:
 
     const kernel& code_;
     unsigned rank_;
-    std::vector<recruit> recruits_;
+    std::vector<member_build> members_;
 };
 
 } // namespace yoke::detail

@@ -1,4 +1,4 @@
-#include "launch/muster.hpp"
+#include "launch/team_builds.hpp"
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
@@ -17,61 +17,63 @@ std::vector<std::size_t> order_of_preference(const team& workers) {
     return order;
 }
 
-muster::muster(const team& workers, const kernel& code, unsigned rank) : code_(code), rank_(rank) {
-    recruits_.reserve(workers.size());
-    for (const yoke::worker& member : workers) recruits_.push_back({worker_pin(member)});
+team_builds::team_builds(const team& workers, const kernel& code, unsigned rank) : code_(code), rank_(rank) {
+    members_.reserve(workers.size());
+    for (const yoke::worker& member : workers) members_.push_back({worker_pin(member)});
 }
 
-void muster::call_up(std::size_t index, build_thread where) {
-    recruit& each = recruits_[index];
+void team_builds::begin_on(std::size_t index, build_thread where) {
+    member_build& each = members_[index];
     if (!each.build.slot) each.build = each.pin->user_kernel(code_, rank_, where);
 }
 
-void muster::call_up_all() {
+void team_builds::begin_all() {
     for (std::size_t i = 0; i < size(); ++i)
-        call_up(i, size() == 1 ? build_thread::this_one : build_thread::background);
+        begin_on(i, size() == 1 ? build_thread::this_one : build_thread::background);
 }
 
-void muster::call_up_for_a_split(bool has_fixed_shares) {
-    call_up_all();
+void team_builds::begin_for_a_split(bool has_fixed_shares) {
+    begin_all();
     if (has_fixed_shares)
         wait_for_all();
     else
         wait_for_a_success();
 }
 
-bool muster::is_waiting(std::size_t index) const {
-    const recruit& each = recruits_[index];
+bool team_builds::is_waiting(std::size_t index) const {
+    const member_build& each = members_[index];
     return !each.is_taken && each.build.slot && each.build.slot->has_ended();
 }
 
-bool muster::wait_for_any() const {
-    const auto is_to_come = [](const recruit& each) { return !each.is_taken && each.build.slot; };
-    if (std::ranges::none_of(recruits_, is_to_come)) return false;
+bool team_builds::wait_for_any() const {
+    const auto is_to_come = [](const member_build& each) { return !each.is_taken && each.build.slot; };
+    if (std::ranges::none_of(members_, is_to_come)) return false;
     wait_for_builds([&] {
-        return std::ranges::any_of(
-            recruits_, [&](const recruit& each) { return is_to_come(each) && each.build.slot->has_ended(); });
+        return std::ranges::any_of(members_, [&](const member_build& each) {
+            return is_to_come(each) && each.build.slot->has_ended();
+        });
     });
     return true;
 }
 
-bool muster::have_all_ended() const {
+bool team_builds::have_all_ended() const {
     return std::ranges::all_of(
-        recruits_, [](const recruit& each) { return !each.build.slot || each.build.slot->has_ended(); });
+        members_, [](const member_build& each) { return !each.build.slot || each.build.slot->has_ended(); });
 }
 
-void muster::wait_for_all() const {
+void team_builds::wait_for_all() const {
     wait_for_builds([&] { return have_all_ended(); });
 }
 
-void muster::wait_for_a_success() const {
-    wait_for_builds([&] { return have_all_ended() || std::ranges::any_of(recruits_, &recruit::has_kernel); });
+void team_builds::wait_for_a_success() const {
+    wait_for_builds(
+        [&] { return have_all_ended() || std::ranges::any_of(members_, &member_build::has_kernel); });
 }
 
-loaded_kernel* muster::take(std::size_t index) {
-    recruits_[index].is_taken = true;
+loaded_kernel* team_builds::take(std::size_t index) {
+    members_[index].is_taken = true;
     try {
-        return &recruits_[index].build.slot->get();
+        return &members_[index].build.slot->get();
     } catch (const no_device&) {
         leave_out(index, stage::starting, std::current_exception());
     } catch (const error&) {
@@ -80,22 +82,22 @@ loaded_kernel* muster::take(std::size_t index) {
     return nullptr;
 }
 
-std::vector<kernel_on_device> muster::ready() const {
+std::vector<kernel_on_device> team_builds::ready() const {
     std::vector<kernel_on_device> builds;
-    for (const recruit& each : recruits_)
+    for (const member_build& each : members_)
         if (each.has_kernel()) builds.push_back({each.build.slot->get().built, each.pin->facts()});
     return builds;
 }
 
-std::vector<kernel_on_device> muster::ready_or_fail() {
+std::vector<kernel_on_device> team_builds::ready_or_fail() {
     std::vector<kernel_on_device> builds = ready();
     if (!builds.empty()) return builds;
     for (std::size_t i = 0; i < size(); ++i) take(i);
     fail_for_all();
 }
 
-void muster::leave_out(std::size_t index, stage reached, std::exception_ptr reason) {
-    recruit& each = recruits_[index];
+void team_builds::leave_out(std::size_t index, stage reached, std::exception_ptr reason) {
+    member_build& each = members_[index];
     if (each.reason) return;
     if (logs(log_topic::schedule))
         log(log_topic::schedule, "{} goes on without '{}': {}", code_.name(), each.pin->facts().name,
@@ -104,14 +106,16 @@ void muster::leave_out(std::size_t index, stage reached, std::exception_ptr reas
     each.reason = std::move(reason);
 }
 
-void muster::fail_for_all() const {
-    const auto weight = [](const recruit& each) { return std::pair(each.reason != nullptr, each.reached); };
-    std::rethrow_exception(std::ranges::max_element(recruits_, {}, weight)->reason);
+void team_builds::fail_for_all() const {
+    const auto weight = [](const member_build& each) {
+        return std::pair(each.reason != nullptr, each.reached);
+    };
+    std::rethrow_exception(std::ranges::max_element(members_, {}, weight)->reason);
 }
 
-run_report::share muster::share_of(std::size_t index, std::size_t items, std::size_t chunks,
-                                   std::string note) const {
-    const recruit& each = recruits_[index];
+run_report::share team_builds::share_of(std::size_t index, std::size_t items, std::size_t chunks,
+                                        std::string note) const {
+    const member_build& each = members_[index];
     if (each.reason)
         note =
             fmt::format("{}: {}", each.reached == stage::running ? "left its work to the others" : "left out",
@@ -121,9 +125,9 @@ run_report::share muster::share_of(std::size_t index, std::size_t items, std::si
     return {each.pin->id(), each.pin->facts().name, items, chunks, 0, std::move(note)};
 }
 
-run_report::build_counts muster::build_counts() const {
+run_report::build_counts team_builds::build_counts() const {
     run_report::build_counts counts;
-    for (const recruit& each : recruits_) {
+    for (const member_build& each : members_) {
         if (!each.has_kernel()) continue;
         const bool is_own = each.build.is_new || each.build.slot->takes_credit();
         const bool was_compiled = is_own && !each.build.slot->get().built.from_cache;
@@ -132,8 +136,8 @@ run_report::build_counts muster::build_counts() const {
     return counts;
 }
 
-void muster::pass_on_build_counts() const {
-    for (const recruit& each : recruits_)
+void team_builds::pass_on_build_counts() const {
+    for (const member_build& each : members_)
         if (each.build.is_new) each.build.slot->await_credit();
 }
 
