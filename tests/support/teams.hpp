@@ -19,7 +19,8 @@ inline team best_workers(std::size_t count) {
         members.insert(members.end(), more.begin(), more.end());
     }
     if (members.size() < count) throw std::runtime_error("the tests have no more than three workers");
-    return team(std::vector<worker>(members.begin(), members.begin() + count));
+    members.erase(members.begin() + static_cast<std::ptrdiff_t>(count), members.end());
+    return team(std::move(members));
 }
 
 /// One worker for each weight, best first.
