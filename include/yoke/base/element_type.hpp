@@ -159,6 +159,7 @@ consteval member_lister aggregate_lister() {
 
 template <class T>
 consteval member_lister member_lister_of() {
+    // NOLINTNEXTLINE(bugprone-branch-clone): the first branch keeps other types from the tests between.
     if constexpr (!std::is_class_v<T> || scalar_type_of<T>() != scalar_type::opaque) {
         return nullptr;
     } else if constexpr (registered_struct<T>) {
