@@ -3,6 +3,7 @@
 #include "support/expect.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <functional>
 #include <numeric>
@@ -54,17 +55,63 @@ TEST_P(merges, the_first_input_wins_ties) {
     });
 }
 
-/// Oclgrind and the sanitizers see a stray access; here, no value may appear that was not put in.
-TEST_P(merges, unsorted_input_gives_only_its_own_values) {
-    std::mt19937_64 random(1);
-    words host(3000);
-    for (std::uint32_t& value : host) value = 0xabcd0000 | random() % 256;
-    for (const yoke::team& workers : {weighted_workers({1}), weighted_workers({1, 2, 4})}) {
+/// The bits of the elements, in an order of their own.
+template <class T>
+words as_a_set(const std::vector<T>& values) {
+    words bits(values.size());
+    std::ranges::transform(values, bits.begin(), [](T value) { return std::bit_cast<std::uint32_t>(value); });
+    std::ranges::sort(bits);
+    return bits;
+}
+
+TEST_P(merges, unsorted_input_keeps_its_elements) {
+    for_many_inputs<std::uint32_t>([](const yoke::team& workers, const words& values) {
+        const words host = numbered(values);
         const array<std::uint32_t> x(workers, host);
-        const words merged = yoke::merge(x, x, by_low_byte).to_vector();
-        EXPECT_EQ(std::ranges::count_if(merged, [](std::uint32_t value) { return value >> 16 == 0xabcd; }),
-                  6000);
-    }
+        const std::size_t middle = host.size() / 3;
+        EXPECT_TRUE(
+            as_a_set(yoke::merge(x.slice(0, middle), x.slice(middle, x.size()), by_low_byte).to_vector()) ==
+            as_a_set(host));
+    });
+}
+
+/// `a < b` for 0, `a <= b` for 1, and else a coin for each pair. All are one kernel.
+auto disorder(std::uint32_t kind) {
+    return [kind](const yoke::expr<float>& a, const yoke::expr<float>& b) {
+        const auto coin =
+            (yoke::cast<std::uint32_t>(a) * 40'503U + yoke::cast<std::uint32_t>(b)) * 2'654'435'761U;
+        return (a < b && kind < 2) || (a == b && kind == 1) || (coin >> 31 && kind == 2);
+    };
+}
+
+std::vector<float> floats_with_nans(std::size_t size, std::mt19937_64& random) {
+    std::vector<float> values(size);
+    for (float& value : values) value = random() % 8 == 0 ? NAN : float(random() % size);
+    return values;
+}
+
+TEST_P(merges, a_sort_by_what_is_no_order_keeps_its_elements) {
+    std::mt19937_64 random(5);
+    for (const yoke::team& workers : {weighted_workers({1}), weighted_workers({1, 2, 4})})
+        for (const std::size_t size : {2, 100, 193, 4100, 70'001})
+            for (const std::uint32_t kind : {0, 1, 2}) {
+                const std::vector<float> host = floats_with_nans(size, random);
+                array<float> x(workers, host);
+                yoke::sort(x, disorder(kind));
+                EXPECT_TRUE(as_a_set(x.to_vector()) == as_a_set(host))
+                    << size << " elements of kind " << kind << " on " << workers.size();
+            }
+}
+
+TEST(merge_sort, by_key_keeps_every_pair_among_nans) {
+    std::mt19937_64 random(6);
+    const std::vector<float> host = floats_with_nans(70'001, random);
+    const array<float> x(weighted_workers({1}), host);
+    array<float> keys = x;
+    array<float> values = x;
+    yoke::sort_by_key(keys, values, disorder(0));
+    EXPECT_TRUE(as_a_set(keys.to_vector()) == as_a_set(host));
+    EXPECT_TRUE(holds(values, keys.to_vector()));
 }
 
 TEST(merge_sort, by_key_moves_the_values_and_keeps_ties_in_order) {

@@ -93,9 +93,10 @@ void nth_element(array<T>& values, std::size_t n, const Less& less) {
     detail::require_count("the index of nth_element", n);
     if (n == values.size()) return;
     const expr<T> pivot(detail::element_by_comparison(values, n, less));
-    const expr<bool> earlier = detail::called(less, detail::as_expr(values), pivot);
-    values = detail::in_three_groups(values, earlier || !detail::called(less, pivot, detail::as_expr(values)),
-                                     earlier);
+    // Stored, since two kernels may round `less` differently, and would then lose or repeat an element.
+    const array<bool> earlier = detail::called(less, detail::as_expr(values), pivot);
+    const array<bool> no_later = earlier || !detail::called(less, pivot, detail::as_expr(values));
+    values = detail::in_three_groups(values, no_later, earlier);
 }
 
 /// Elements, and the indices at which they were.

@@ -18,14 +18,19 @@ __kernel void merge_tiles(__global op_t* out, __global const uint* splits, uint 
         const uint stop = min(end, pair.begin + pair.a_size + pair.b_size);
         uint i = next == begin ? possible_split(splits[get_global_id(0)], &pair, begin) : 0,
              j = next - pair.begin - i;
-        for (; next < stop && i < pair.a_size && j < pair.b_size; ++next) {
+        const uint whole = stop - pair.begin;
+        const uint a_end =
+            whole == pair.a_size + pair.b_size
+                ? pair.a_size
+                : clamp(possible_split(splits[get_global_id(0) + 1], &pair, stop), i, i + (stop - next));
+        for (const uint b_end = whole - a_end; i < a_end && j < b_end; ++next) {
             const op_t from_a = pair.a[i], from_b = pair.b[j];
             const uint b_first = OP(from_b, from_a);
             out[next] = b_first ? from_b : from_a;
             i += 1 - b_first;
             j += b_first;
         }
-        for (; next < stop && i < pair.a_size; ++next) out[next] = pair.a[i++];
+        for (; i < a_end; ++next) out[next] = pair.a[i++];
         for (; next < stop; ++next) out[next] = pair.b[j++];
     }
 }

@@ -8,14 +8,33 @@
 
 DEFINE_SPLIT(split_local, __local)
 
-/// Fills `own` with the merged elements from `skip` on, of the ranges [begin, middle) and [middle, end).
-INLINE void merge_span(op_t* own, __local const op_t* tile, uint begin, uint middle, uint end, uint skip,
-                       OP_PARAMETERS) {
+/// How a group learns that its work-items disagree on who takes which elements, as they may without an order.
+typedef struct {
+    ushort starts[GROUP_SIZE]; ///< Each work-item's first element of the second range.
+    uint are_torn;             ///< Whether one has not stopped where the next starts. It stays set.
+} seams;
+
+/// Comes before a barrier.
+INLINE void clear_seams(__local seams* between) {
+    if (item_id() == 0) between->are_torn = 0;
+}
+
+/// Writes this work-item's `own` over its span of the tile.
+INLINE void put_spans(const op_t* own, __local op_t* tile) {
+#pragma unroll
+    for (uint k = 0; k < SPAN; ++k) tile[item_id() * SPAN + k] = own[k];
+}
+
+/// Merges the ranges [begin, middle) and [middle, end) of the tile, of which this work-item makes the
+/// elements from `skip` on. If that would lose an element, the tile stays as it is.
+INLINE void merge_in_tile(__local op_t* tile, __local seams* between, uint begin, uint middle, uint end,
+                          uint skip, OP_PARAMETERS) {
     skip = min(skip, end - begin);
     const uint taken =
         split_local(tile + begin, middle - begin, tile + middle, end - middle, skip, OP_ARGUMENTS);
     uint i = begin + taken, j = middle + skip - taken;
-    op_t from_a = tile[i], from_b = tile[j];
+    between->starts[item_id()] = j;
+    op_t own[SPAN], from_a = tile[i], from_b = tile[j];
 #pragma unroll
     for (uint k = 0; k < SPAN; ++k) {
         const bool b_first = j < end && (i >= middle || OP(from_b, from_a));
@@ -26,13 +45,10 @@ INLINE void merge_span(op_t* own, __local const op_t* tile, uint begin, uint mid
         from_a = b_first ? from_a : next;
         from_b = b_first ? next : from_b;
     }
-}
-
-/// Replaces the tile by every work-item's `own`.
-INLINE void put_spans(const op_t* own, __local op_t* tile) {
     barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-    for (uint k = 0; k < SPAN; ++k) tile[item_id() * SPAN + k] = own[k];
+    if (skip + SPAN < end - begin && j != between->starts[item_id() + 1]) atomic_or(&between->are_torn, 1);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (!between->are_torn) put_spans(own, tile);
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
@@ -61,6 +77,8 @@ INLINE void store_tile(__local const op_t* tile, __global op_t* out, uint count)
 /// Sorts each tile.
 GROUP_KERNEL void sort_runs(__global op_t* values, uint size, uint tile_size, OP_PARAMETERS) {
     __local op_t tile[TILE_ROOM];
+    __local seams between;
+    clear_seams(&between);
     values += get_group_id(0) * TILE_SIZE;
     const uint count = min(size - (uint)get_group_id(0) * TILE_SIZE, (uint)TILE_SIZE),
                first = item_id() * SPAN;
@@ -80,12 +98,12 @@ GROUP_KERNEL void sort_runs(__global op_t* values, uint size, uint tile_size, OP
         }
     }
     put_spans(own, tile);
+    barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll 1
     for (uint items = 1; items < GROUP_SIZE; items *= 2) {
         const uint begin = min((item_id() & ~(2 * items - 1)) * SPAN, count);
         const uint middle = min(begin + items * SPAN, count), end = min(middle + items * SPAN, count);
-        merge_span(own, tile, begin, middle, end, first - begin, OP_ARGUMENTS);
-        put_spans(own, tile);
+        merge_in_tile(tile, &between, begin, middle, end, first - begin, OP_ARGUMENTS);
     }
     barrier(CLK_GLOBAL_MEM_FENCE); // The stores replace what other work-items loaded.
     store_tile(tile, values, count);
@@ -94,6 +112,8 @@ GROUP_KERNEL void sort_runs(__global op_t* values, uint size, uint tile_size, OP
 GROUP_KERNEL void merge_tiles(__global op_t* out, __global const uint* splits, uint tile_size,
                               MERGE_PARAMETERS) {
     __local op_t tile[TILE_ROOM];
+    __local seams between;
+    clear_seams(&between);
     const uint index = get_group_id(0), begin = index * TILE_SIZE, count = min(size - begin, (uint)TILE_SIZE);
     const merge_pair pair = pair_at(begin, MERGE_ARGUMENTS);
     const uint a_begin = possible_split(splits[index], &pair, begin), b_begin = begin - pair.begin - a_begin;
@@ -101,9 +121,6 @@ GROUP_KERNEL void merge_tiles(__global op_t* out, __global const uint* splits, u
     const uint a_count = clamp(sub_sat(ends_pair ? pair.a_size : splits[index + 1], a_begin),
                                sub_sat(count, pair.b_size - b_begin), count);
     load_tile(tile, pair.a + a_begin, a_count, pair.b + b_begin, count);
-
-    op_t own[SPAN];
-    merge_span(own, tile, 0, a_count, count, item_id() * SPAN, OP_ARGUMENTS);
-    put_spans(own, tile);
+    merge_in_tile(tile, &between, 0, a_count, count, item_id() * SPAN, OP_ARGUMENTS);
     store_tile(tile, out + begin, count);
 }

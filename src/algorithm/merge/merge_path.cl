@@ -1,8 +1,8 @@
 // Merging by the user's comparison OP, which says whether its first operand comes before its second.
 //
 // A launch makes `size` elements. With a `run` of 0 it merges `a_size` elements of `a` with the rest from
-// `b`. Otherwise `a` and `b` are one array of sorted runs of that length, which it merges in pairs. No index
-// leaves its range even if OP is no order.
+// `b`. Otherwise `a` and `b` are one array of sorted runs of that length, which it merges in pairs. Each
+// element is written exactly once, even if OP is no order or the inputs are not sorted.
 
 #define MERGE_PARAMETERS                                                                                     \
     __global const op_t *a, ulong a_offset, uint a_size, __global const op_t *b, ulong b_offset, uint size,  \
@@ -51,13 +51,53 @@ INLINE uint possible_split(uint split, const merge_pair* pair, uint index) {
 
 DEFINE_SPLIT(split_global, __global)
 
-/// For each of `count` tiles, how many elements its pair takes from `a` before it.
+/// A place in the whole output, and how many of the elements before it come from the `a` of any pair.
+typedef struct {
+    uint index, taken;
+} cut;
+
+/// The tile that halves the 2^(level + 1) tiles among which `tile` is.
+INLINE uint halving_tile(uint tile, uint level) {
+    return (tile >> level | 1) << level;
+}
+
+/// For each of `count` tiles, how many elements its pair takes from `a` before it. A group takes
+/// 2^GROUP_LEVELS tiles.
+///
+/// Without an order, the bisections of two tiles may disagree, so that elements belong to both or to neither.
+/// So the tiles are halved again and again, and each cut is moved until it fits between the two that enclose
+/// it. That moves none in sorted input. A group finds the cuts above its own alongside those, and so needs
+/// neither another group nor a second launch.
 __kernel void find_splits(__global uint* splits, uint count, uint tile_size, MERGE_PARAMETERS) {
-    const uint tile = get_global_id(0);
-    if (tile >= count) return;
-    const merge_pair pair = pair_at(tile * tile_size, MERGE_ARGUMENTS);
-    splits[tile] =
-        split_global(pair.a, pair.a_size, pair.b, pair.b_size, tile * tile_size - pair.begin, OP_ARGUMENTS);
+    enum { own = 1 << GROUP_LEVELS };
+    __local uint found[own + 32 - GROUP_LEVELS]; // For its own tiles, and then for each higher level.
+    const uint first = (uint)get_group_id(0) * own, levels = max(32 - clz(count - 1), (uint)GROUP_LEVELS);
+    for (uint slot = get_local_id(0); slot < own + levels - GROUP_LEVELS; slot += get_local_size(0)) {
+        const uint tile = slot < own ? first + slot : halving_tile(first, slot - own + GROUP_LEVELS);
+        if (tile >= count) continue;
+        const merge_pair pair = pair_at(tile * tile_size, MERGE_ARGUMENTS);
+        found[slot] = pair.begin / 2 + split_global(pair.a, pair.a_size, pair.b, pair.b_size,
+                                                    tile * tile_size - pair.begin, OP_ARGUMENTS);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const merge_pair last = pair_at(size - 1, MERGE_ARGUMENTS);
+    for (uint tile = first + get_local_id(0); tile < min(first + own, count); tile += get_local_size(0)) {
+        cut low = {0, 0}, high = {size, last.begin / 2 + last.a_size};
+        for (uint level = levels; level-- > 0;) {
+            const uint middle = halving_tile(tile, level), index = middle * tile_size;
+            if (middle >= count) continue;
+            const cut fitted = {
+                index, clamp(found[level < GROUP_LEVELS ? middle - first : own + level - GROUP_LEVELS],
+                             max(low.taken, sub_sat(high.taken, high.index - index)),
+                             min(high.taken, low.taken + (index - low.index)))};
+            if (middle <= tile)
+                low = fitted;
+            else
+                high = fitted;
+        }
+        splits[tile] = low.taken - pair_at(low.index, MERGE_ARGUMENTS).begin / 2;
+    }
 }
 
 __kernel void compare_two(__global uint* answer, __global const op_t* two, OP_PARAMETERS) {

@@ -15,11 +15,19 @@ namespace {
 
 constexpr std::size_t cpu_insertion_run = 8;
 
+/// A group of `find_splits` takes 2^split_levels tiles, and bisects for at most as many others.
+constexpr unsigned split_levels = 5;
+constexpr std::size_t splits_per_group = std::size_t{1} << split_levels;
+
+std::string merge_definitions(std::size_t span) {
+    return fmt::format("#define SPAN {}\n#define GROUP_LEVELS {}\n", span, split_levels);
+}
+
 shaped_program build_merge_program(worker_state& worker, const device_operator& less,
                                    std::size_t element_size) {
     return build_shaped(worker, [&](shaped_program& shaped) {
         if (!shaped.is_tiled())
-            return program_recipe{fmt::format("#define SPAN {}\n", cpu_insertion_run),
+            return program_recipe{merge_definitions(cpu_insertion_run),
                                   {embedded::merge_path_cl, embedded::merge_cpu_cl},
                                   1,
                                   &less};
@@ -27,10 +35,8 @@ shaped_program build_merge_program(worker_state& worker, const device_operator& 
         shaped.tile = shaped.form.numbers.merge;
         shaped.tile.rows = (shaped.tile.rows * 4 / std::max<std::size_t>(element_size, 4)) | 1;
         if (element_size > 64) shaped.tile.warps = std::min<std::size_t>(shaped.tile.warps, 2);
-        return program_recipe{fmt::format("#define SPAN {}\n", shaped.tile.rows),
-                              {embedded::merge_path_cl, embedded::merge_gpu_cl},
-                              1,
-                              &less};
+        return program_recipe{
+            merge_definitions(shaped.tile.rows), {embedded::merge_path_cl, embedded::merge_gpu_cl}, 1, &less};
     });
 }
 
@@ -67,8 +73,9 @@ void part_merger::queue_merge(command_chain& chain, const inputs& from, const po
                      static_cast<cl_uint>(from.a_size), from.b, from.b_offset,
                      static_cast<cl_uint>(from.size), static_cast<cl_uint>(from.run), less_);
     };
-    const std::size_t items = shaped_.loose_group_size();
-    launch("find_splits", {divide_up(tiles, items), items}, splits.buffer(), static_cast<cl_uint>(tiles));
+    const std::size_t items = std::min(shaped_.group_size(), 2 * splits_per_group);
+    launch("find_splits", {divide_up(tiles, splits_per_group), items}, splits.buffer(),
+           static_cast<cl_uint>(tiles));
     launch("merge_tiles", {tiles, shaped_.group_size()}, to, splits.buffer());
 }
 
