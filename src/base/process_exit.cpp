@@ -2,6 +2,7 @@
 
 #include "base/helper_threads.hpp"
 #include "base/linux.hpp"
+#include "yoke/base/error.hpp"
 
 #include <atomic>
 #include <cstdlib>
@@ -54,6 +55,14 @@ struct thread_end_watch {
 
 bool exiting() noexcept {
     return stage_of_process.load(std::memory_order_relaxed) >= process_stage::exiting;
+}
+
+bool is_forked_child() noexcept {
+    return stage_of_process.load(std::memory_order_relaxed) == process_stage::forked;
+}
+
+void refuse_in_forked_child() {
+    if (is_forked_child()) throw launch_error(why_opencl_is_gone());
 }
 
 const char* why_opencl_is_gone() noexcept {

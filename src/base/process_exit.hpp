@@ -6,6 +6,12 @@ namespace yoke::detail {
 /// OpenCL. Drivers may then be half gone: destructors must not call OpenCL, and new work is refused.
 bool exiting() noexcept;
 
+/// Whether it is such a fork, which has none of its parent's other threads, but has the locks that they held.
+bool is_forked_child() noexcept;
+
+/// Throws `launch_error` in such a fork. Call it before any lock or wait that involves other threads.
+void refuse_in_forked_child();
+
 /// The reason for such a refusal and the way out, as a clause.
 const char* why_opencl_is_gone() noexcept;
 

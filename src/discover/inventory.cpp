@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
+#include "base/process_exit.hpp"
 
 #include <algorithm>
 
@@ -30,6 +31,7 @@ std::optional<std::string> fault_under(const device_selector& selector, const ra
 } // namespace
 
 std::shared_ptr<const device_inventory> device_inventory::get() {
+    refuse_in_forked_child();
     static auto* const mutex = new std::mutex;
     static auto* const kept = new std::shared_ptr<const device_inventory>;
     const std::scoped_lock lock(*mutex);

@@ -1,5 +1,6 @@
 #include "team/build_slot.hpp"
 
+#include "base/process_exit.hpp"
 #include "trace/spans.hpp"
 
 #include <condition_variable>
@@ -21,6 +22,7 @@ build_bell& the_build_bell() {
 } // namespace
 
 void wait_for_builds(const std::function<bool()>& condition) {
+    refuse_in_forked_child();
     std::unique_lock lock(the_build_bell().mutex);
     if (condition()) return;
     const trace_span waiting(activity::wait, "wait for a build");

@@ -1,6 +1,7 @@
 #include "yoke/team/task_pool.hpp"
 
 #include "base/fail.hpp"
+#include "base/process_exit.hpp"
 #include "team/task_queue.hpp"
 #include "yoke/team/per_worker.hpp"
 
@@ -18,9 +19,10 @@ void refuse_inside_task(const detail::task_queue& queue, const char* call) {
 
 } // namespace
 
-task_pool::task_pool(const team& workers) : queue_(std::make_shared<detail::task_queue>(workers)) {}
+task_pool::task_pool(const team& workers) : queue_(detail::task_queue::make(workers)) {}
 
 task_pool::~task_pool() {
+    if (detail::is_forked_child()) return;
     // A task may be the pool's last owner. The queue then lives on until the other tasks are done.
     if (!queue_->is_served_by_this_thread()) queue_->wait_for_all();
 }
@@ -30,6 +32,7 @@ const team& task_pool::workers() const noexcept {
 }
 
 void task_pool::wait() const {
+    detail::refuse_in_forked_child();
     refuse_inside_task(*queue_, "wait");
     queue_->wait_for_all();
 }

@@ -1,16 +1,28 @@
 #include "team/task_queue.hpp"
 
 #include "base/helper_threads.hpp"
+#include "base/process_exit.hpp"
 #include "team/worker_state.hpp"
 
 #include <fmt/core.h>
 
+#include <pthread.h>
 #include <system_error>
 
 namespace yoke::detail {
 namespace {
 
 thread_local const task_queue* served_queue = nullptr;
+
+struct live_queues {
+    std::mutex mutex; ///< taken before that of any queue
+    std::set<task_queue*> all;
+};
+
+live_queues& the_live_queues() {
+    static auto* const queues = new live_queues; // never destroyed: a global pool may end later
+    return *queues;
+}
 
 template <class Action>
 std::exception_ptr exception_from(const Action& action) noexcept {
@@ -31,16 +43,51 @@ std::exception_ptr run_to_end(pool_task& task, const worker& on) {
 
 } // namespace
 
+std::shared_ptr<task_queue> task_queue::make(const team& workers) {
+    refuse_in_forked_child();
+    live_queues& queues = the_live_queues();
+    [[maybe_unused]] static const int watches_forks = pthread_atfork(lock_all, unlock_all, abandon_all);
+    std::shared_ptr<task_queue> made(new task_queue(workers), [&queues](task_queue* ended) {
+        if (is_forked_child()) return;
+        std::unique_lock lock(queues.mutex);
+        queues.all.erase(ended);
+        lock.unlock();
+        delete ended;
+    });
+    const std::lock_guard lock(queues.mutex);
+    queues.all.insert(made.get());
+    return made;
+}
+
+void task_queue::lock_all() noexcept {
+    the_live_queues().mutex.lock();
+    for (task_queue* const queue : the_live_queues().all) queue->mutex_.lock();
+}
+
+void task_queue::unlock_all() noexcept {
+    for (task_queue* const queue : the_live_queues().all) queue->mutex_.unlock();
+    the_live_queues().mutex.unlock();
+}
+
+void task_queue::abandon_all() noexcept {
+    for (task_queue* const queue : the_live_queues().all)
+        for (pool_task* const task : queue->undelivered_)
+            exception_from([&] { task->abandon(exception_from(refuse_in_forked_child)); });
+    unlock_all();
+}
+
 bool task_queue::is_served_by_this_thread() const {
     return served_queue == this;
 }
 
 task_queue::batch_id task_queue::add(std::vector<std::unique_ptr<pool_task>> tasks) {
+    refuse_in_forked_child();
     std::unique_lock lock(mutex_);
     const batch_id batch = ++last_batch_;
     for (std::unique_ptr<pool_task>& task : tasks) {
         waiting_.push_back({batch, std::move(task)});
         ++unfinished_[batch];
+        undelivered_.insert(waiting_.back().task.get());
     }
     wake_workers(tasks.size(), lock);
     return batch;
@@ -95,8 +142,11 @@ void task_queue::serve_one(std::size_t position, std::unique_lock<std::mutex>& l
 
 void task_queue::finish(entry ended, std::exception_ptr failure, std::unique_lock<std::mutex>& lock) {
     lock.unlock(); // delivering runs the user's destructors, which may use the pool
-    if (auto in_moving = exception_from([&] { ended.task->deliver(std::move(failure)); }))
-        ended.task->deliver(std::move(in_moving));
+    auto in_moving = exception_from([&] { ended.task->deliver(std::move(failure)); });
+    if (in_moving && !is_forked_child()) ended.task->deliver(std::move(in_moving)); // else it was abandoned
+    lock.lock();
+    undelivered_.erase(ended.task.get());
+    lock.unlock();
     ended.task.reset();
     lock.lock();
     if (--unfinished_[ended.batch] > 0) return;

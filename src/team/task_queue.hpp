@@ -7,6 +7,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <set>
 
 namespace yoke::detail {
 
@@ -16,7 +17,8 @@ class task_queue : public std::enable_shared_from_this<task_queue> {
 public:
     using batch_id = std::uint64_t;
 
-    explicit task_queue(const team& workers) : workers_(workers), states_(workers.size(), worker_is::free) {}
+    /// A forked child never destroys its copy, for which threads that it lacks may seem to wait.
+    static std::shared_ptr<task_queue> make(const team& workers);
 
     const team& workers() const { return workers_; }
     bool is_served_by_this_thread() const;
@@ -35,6 +37,13 @@ private:
         heritage of_submitter = scoped_heritage::current();
     };
 
+    explicit task_queue(const team& workers) : workers_(workers), states_(workers.size(), worker_is::free) {}
+
+    /// The handlers of `fork`. The child fails every task that it will never end.
+    static void lock_all() noexcept;
+    static void unlock_all() noexcept;
+    static void abandon_all() noexcept;
+
     void wake_workers(std::size_t count, std::unique_lock<std::mutex>& lock);
     void serve(std::size_t position) noexcept;
     void serve_one(std::size_t position, std::unique_lock<std::mutex>& lock);
@@ -45,6 +54,7 @@ private:
     std::condition_variable task_ended_;
     std::vector<worker_is> states_;
     std::deque<entry> waiting_;
+    std::set<pool_task*> undelivered_;           ///< Waiting or running.
     std::map<batch_id, std::size_t> unfinished_; ///< Only batches that still have tasks.
     batch_id last_batch_ = 0;
 };

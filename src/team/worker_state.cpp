@@ -33,6 +33,7 @@ worker_state::worker_state(std::uint64_t id, device_facts facts, origin from)
 worker_state::~worker_state() = default;
 
 worker_state::session& worker_state::started() {
+    refuse_in_forked_child();
     if (session* const ready = started_.load(std::memory_order_acquire)) return *ready;
     const std::lock_guard lock(start_mutex_);
     if (!session_ && failed_starts_ < most_start_attempts) {

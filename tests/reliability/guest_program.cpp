@@ -90,6 +90,49 @@ void expect_refusal_after_fork() {
     require(false);
 }
 
+template <class Action>
+void require_refusal_of(const Action& action) {
+    try {
+        action();
+    } catch (const yoke::error& refusal) {
+        return require(std::string_view(refusal.what()).find("fork") != std::string_view::npos);
+    }
+    require(false);
+}
+
+/// At the fork one task runs, one waits, and helper threads are idle.
+void fork_with_tasks() {
+    static std::optional<yoke::task_pool> pool(std::in_place, yoke::team::all()[0]);
+    static const yoke::array<int> values(evenly(), std::vector<int>(1 << 22, 1));
+    std::promise<void> started;
+    std::promise<void> forked;
+    static std::future<void> running = pool->submit([&](const yoke::worker&) {
+        started.set_value();
+        forked.get_future().wait();
+    });
+    const auto nothing = [](const yoke::worker&) {};
+    static std::future<void> waiting = pool->submit(nothing);
+    started.get_future().wait();
+    in_forked_child([] {
+        alarm(20);
+        const auto task = [](const yoke::worker&) {};
+        require_refusal_of([&] { pool->submit(task).get(); });
+        require_refusal_of([&] { pool->invoke_all(std::vector{task}); });
+        require_refusal_of([&] { yoke::task_pool(pool->workers()).submit(task).get(); });
+        require_refusal_of([] { pool->wait(); });
+        require_refusal_of([] { running.get(); });
+        require_refusal_of([] { waiting.get(); });
+        require_refusal_of([] { values.wait(); });
+        require_refusal_of([] { (void)values.to_vector(); });
+        require_refusal_of([] { (void)yoke::list_devices(); });
+        pool.reset();
+        std::_Exit(0);
+    });
+    forked.set_value();
+    running.get();
+    waiting.get();
+}
+
 const std::map<std::string_view, void (*)()> scenes{
     {"jobs", run_jobs},
     {"globals",
@@ -123,6 +166,7 @@ const std::map<std::string_view, void (*)()> scenes{
          in_forked_child(run_jobs);
          run_jobs();
      }},
+    {"fork_with_tasks", fork_with_tasks},
     {"fork_after_first_use",
      [] {
          run_jobs();

@@ -87,6 +87,10 @@ TEST_F(process, after_a_later_fork_the_child_is_refused_and_the_parent_goes_on) 
     EXPECT_TRUE(ends_well({YOKE_GUEST_PROGRAM, "fork_after_first_use"}));
 }
 
+TEST_F(process, a_forked_child_waits_for_no_task_or_thread_of_its_parent) {
+    EXPECT_TRUE(ends_well({YOKE_GUEST_PROGRAM, "fork_with_tasks"}));
+}
+
 TEST_F(process, the_log_has_the_topics_asked_for) {
     using topics = std::set<std::string>;
     const std::string all = log_for("all");

@@ -27,6 +27,8 @@ public:
     virtual void run(const worker& on) = 0;
     /// Makes the future ready: with `failure`, or if that is null, with the result of `run`.
     virtual void deliver(std::exception_ptr failure) = 0;
+    /// Makes the future ready with `reason` and touches nothing else. Throws if it is ready already.
+    virtual void abandon(std::exception_ptr reason) = 0;
 };
 
 template <class Function>
@@ -60,6 +62,8 @@ public:
         }
     }
 
+    void abandon(std::exception_ptr reason) override { promise_.set_exception(std::move(reason)); }
+
 private:
     std::optional<Function> function_;
     std::optional<std::conditional_t<std::is_void_v<result>, char, result>> result_;
@@ -72,7 +76,8 @@ private:
 /// its worker, which is `team::current()` meanwhile, and ends when the work that it queued there has.
 ///
 /// A worker that is removed or cannot start leaves its tasks to the others; with none left, they fail with
-/// the reason. Any thread may use the pool, and a task may submit more.
+/// the reason. Any thread may use the pool, and a task may submit more. In a forked child, the pool's calls
+/// and the futures of unfinished tasks throw `launch_error`, and its destructor waits for nothing.
 class YOKE_API task_pool {
 public:
     explicit task_pool(const team& workers = team::current());
