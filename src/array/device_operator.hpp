@@ -1,6 +1,7 @@
 #pragma once
 
 #include "array/expression_program.hpp"
+#include "discover/device_facts.hpp"
 #include "yoke/ocl/kernel.hpp"
 
 namespace yoke::detail {
@@ -28,7 +29,7 @@ public:
     /// Whether the operands have floating numbers, so that the grouping may change the rounding.
     bool rounds() const;
 
-    std::string text() const;
+    std::string text(const device_facts& device) const;
 
     /// Appends bytes that differ whenever the text does. The values of scalars are in neither.
     void append_key(std::string& key) const;

@@ -2,12 +2,14 @@
 //
 //   EXPR_WIDTH        the elements in a vector: 1, 2, 4, 8 or 16
 //   EXPR_ALIGNED      1 if the piece starts at a multiple of the width in every buffer, else 0
+//   EXPR_FLUSHES      1 if the device may take a subnormal float for zero, else 0
 //   EXPR_PARAMETERS   the end of the kernel's parameter list; never empty
 //   EXPR_ARGUMENTS    the same names, to pass on to a function
 //   expr0_t           the type of expression 0 (uchar for a truth value), and expr0_vector, its vector
 //   EXPR0(i)          its element i, counted from the start of the piece that the kernel works on
 //   EXPR0_VECTOR(i)   its EXPR_WIDTH elements from i on; i is a multiple of the width and all are in range
 //   EXPR0_LOAD(i, to) the same, written to an array
+//   EXPR0_COMPARE(a, op, b)   `a op b` for two of its elements or vectors, right for subnormal floats too
 //
 // and the same with 1 for a second expression. One of vectors or structs has the _VECTOR and _LOAD forms only
 // at a width of 1.
@@ -22,6 +24,18 @@
 #define EXPR_INLINE static inline __attribute__((always_inline))
 #define EXPR_JOIN_NOW(a, b) a##b
 #define EXPR_JOIN(a, b) EXPR_JOIN_NOW(a, b)
+
+// Comparisons and extremes of floats, or of vectors of them, that hold on every device.
+#define COMPARE_PLAINLY(a, op, b) ((a)op(b))
+#if EXPR_FLUSHES
+#define COMPARE_FLOATS(a, op, b) (yoke_lifted(a, b) op yoke_lifted(b, a))
+#define FLOAT_min yoke_fmin
+#define FLOAT_max yoke_fmax
+#else
+#define COMPARE_FLOATS COMPARE_PLAINLY
+#define FLOAT_min fmin
+#define FLOAT_max fmax
+#endif
 
 // `type` is the name of a built-in scalar type, or a macro for one. Loads and stores need no alignment.
 #if EXPR_WIDTH == 1

@@ -8,8 +8,9 @@ namespace yoke::detail {
 
 /// How a kernel reads an expression.
 struct vector_form {
-    unsigned width = 1;  ///< Elements in a vector: 1, 2, 4, 8 or 16.
-    bool aligned = true; ///< Whether every array's offset in its buffer is a multiple of `width`.
+    unsigned width = 1;              ///< Elements in a vector: 1, 2, 4, 8 or 16.
+    bool aligned = true;             ///< Whether every array's offset in its buffer is a multiple of `width`.
+    bool flushes_subnormals = false; ///< As the device does. It is in no key, since each worker has its own.
 };
 
 /// Graphs as a straight line of steps over numbered kernel parameters. It is valid while the roots stay where
@@ -48,7 +49,7 @@ public:
     std::string text(vector_form form) const;
 
     /// The pieces of that text. Parameters' names begin with `prefix`, and their macros' with `macro`.
-    std::string definitions() const;
+    std::string definitions(vector_form form) const;
     std::string parameter_macros(std::string_view prefix, std::string_view macro) const;
     std::string body_text(std::size_t root, vector_form form, std::string_view prefix) const;
 

@@ -2,6 +2,7 @@
 #include "array/expression.cl.hpp"
 #include "array/expression_program.hpp"
 #include "array/operation_text.hpp"
+#include "array/subnormals.cl.hpp"
 
 #include <fmt/core.h>
 
@@ -46,8 +47,8 @@ std::string expression_program::parameter_macros(std::string_view prefix, std::s
                        arguments);
 }
 
-std::string expression_program::definitions() const {
-    std::string text;
+std::string expression_program::definitions(vector_form form) const {
+    std::string text(form.flushes_subnormals ? embedded::subnormals_cl : "");
     std::set<const std::string*> written;
     const auto add = [&](const std::string& piece) {
         if (written.insert(&piece).second) text += piece;
@@ -68,7 +69,7 @@ std::string expression_program::body_text(std::size_t root, vector_form form, st
         text += fmt::format("    const {} v{} = {};\n",
                             step.node().op == operation::window ? "global " + type + "*" : type, place,
                             step.operand_count == 0 ? leaf_text(step.node(), slots_[place], form, prefix)
-                                                    : operation_text(step, form.width));
+                                                    : operation_text(step, form));
         if (step.node().op == operation::window)
             text += fmt::format("    const ulong v{}_last = expr_last{};\n", place, slots_[place]);
     }
@@ -79,8 +80,11 @@ std::string expression_program::root_text(std::size_t root, vector_form form) co
     const std::string vector = vector_name(type(root), form.width);
     std::string text = fmt::format("EXPR_INLINE {1} expr{0}_element(uint i, EXPR_PARAMETERS) {{\n{2}}}\n"
                                    "#define expr{0}_t {1}\n"
-                                   "#define EXPR{0}(i) expr{0}_element(i, EXPR_ARGUMENTS)\n",
-                                   root, name_of(type(root)), body_text(root, vector_form{}, "expr"));
+                                   "#define EXPR{0}(i) expr{0}_element(i, EXPR_ARGUMENTS)\n"
+                                   "#define EXPR{0}_COMPARE {3}\n",
+                                   root, name_of(type(root)),
+                                   body_text(root, {.flushes_subnormals = form.flushes_subnormals}, "expr"),
+                                   comparison_macro(type(root)));
     if (type(root).compound != nullptr && form.width > 1) return text;
     const std::string body = goes_lane_by_lane_
                                  ? fmt::format("    EXPR_RETURN_LANES(expr{0}_t, EXPR{0}, i);\n", root)
@@ -94,8 +98,9 @@ std::string expression_program::root_text(std::size_t root, vector_form form) co
 
 std::string expression_program::text(vector_form form) const {
     std::string text =
-        fmt::format("#define EXPR_WIDTH {}\n#define EXPR_ALIGNED {:d}\n{}{}{}", form.width, form.aligned,
-                    embedded::expression_cl, definitions(), parameter_macros("expr", "EXPR"));
+        fmt::format("#define EXPR_WIDTH {}\n#define EXPR_ALIGNED {:d}\n#define EXPR_FLUSHES {:d}\n{}{}{}",
+                    form.width, form.aligned, form.flushes_subnormals, embedded::expression_cl,
+                    definitions(form), parameter_macros("expr", "EXPR"));
     for (std::size_t root = 0; root < steps_.roots.size(); ++root) text += root_text(root, form);
     return text;
 }

@@ -107,7 +107,8 @@ std::string expression_options(const ocl::device& device) {
 
 vector_form expression_piece::form(unsigned width) const {
     return {width,
-            std::ranges::all_of(arrays, [&](const bound_array& each) { return each.offset % width == 0; })};
+            std::ranges::all_of(arrays, [&](const bound_array& each) { return each.offset % width == 0; }),
+            worker->facts().flushes_subnormals};
 }
 
 fused_expression::fused_expression(std::vector<graph> roots, const expression_extent& fallback)

@@ -14,11 +14,13 @@ const char* symbol_of(operation op) {
 
 class operation_writer {
 public:
-    operation_writer(const listed_node& step, unsigned width)
-        : step_(step), node_(step.node()), width_(width), type_(vector_name(node_.type, width)), a_(input(0)),
-          b_(input(1)) {}
+    operation_writer(const listed_node& step, vector_form form)
+        : step_(step), node_(step.node()), width_(form.width), type_(vector_name(node_.type, width_)),
+          a_(input(0)), b_(input(1)),
+          may_flush_(form.flushes_subnormals && node_.operands[0]->type == scalar_type::f32) {}
 
     std::string text() const {
+        if (std::string exact = may_flush_ ? keeping_subnormals() : ""; !exact.empty()) return exact;
         const bool floating = is_floating(node_.type);
         switch (node_.op) {
         case operation::convert:
@@ -53,6 +55,8 @@ public:
             if (width_ == 1) return fmt::format("{} ? {} : {}", a_, b_, input(2));
             return fmt::format("convert_{0}({1}) != ({0})(0) ? {2} : {3}",
                                vector_name(signed_like(node_.type), width_), a_, b_, input(2));
+        case operation::truth:
+            return node_.callee ? call() : truth(fmt::format("{} != {}", a_, literal("0")));
         case operation::call:
             return call();
         case operation::test:
@@ -88,6 +92,25 @@ private:
                            vector_name(node_.operands[0]->type, width_));
     }
 
+    /// The text of a step on floats that rounds nothing, and so must not flush. Empty for any other.
+    std::string keeping_subnormals() const {
+        const std::string lifted_a = fmt::format("yoke_lifted({}, {})", a_, b_);
+        const std::string lifted_b = fmt::format("yoke_lifted({}, {})", b_, a_);
+        const std::string bits = fmt::format("as_{}({})", vector_name(scalar_type::i32, width_), a_);
+        if (node_.op >= operation::equal && node_.op <= operation::greater_equal)
+            return truth(fmt::format("{} {} {}", lifted_a, symbol_of(node_.op), lifted_b));
+        if (node_.op == operation::negate) return fmt::format("as_{}({} ^ INT_MIN)", type_, bits);
+        if (node_.op == operation::convert && node_.type == scalar_type::f64)
+            return fmt::format("convert_{0}(yoke_lifted({1}, {1})) * (convert_{2}({3} & 0x7f800000) == 0 ? "
+                               "({0})(0x1p-149) : ({0})(1))",
+                               type_, a_, vector_name(scalar_type::i64, width_), bits);
+        if (node_.op != operation::call) return "";
+        if (node_.function == "fmin" || node_.function == "fmax") return "yoke_" + call();
+        if (node_.function == "fabs") return fmt::format("as_{}({} & INT_MAX)", type_, bits);
+        if (node_.function == "sign") return fmt::format("sign(yoke_lifted({0}, {0}))", a_);
+        return node_.function == "step" ? fmt::format("step({}, {})", lifted_a, lifted_b) : "";
+    }
+
     /// Only unsigned overflow is defined.
     std::string wrapping(const std::string& a, const char* symbol, const std::string& b) const {
         return fmt::format("as_{0}(as_{1}({2}) {3} as_{1}({4}))", type_,
@@ -113,6 +136,7 @@ private:
     std::string type_;
     std::string a_;
     std::string b_;
+    bool may_flush_; ///< Whether the first operand is of floats, on a device that flushes subnormal ones.
 };
 
 } // namespace
@@ -141,8 +165,12 @@ std::string vector_name(data_type type, unsigned width) {
     return width == 1 ? name_of(type) : fmt::format("{}{}", name_of(type), width);
 }
 
-std::string operation_text(const listed_node& step, unsigned width) {
-    return operation_writer(step, width).text();
+const char* comparison_macro(data_type type) {
+    return type == scalar_type::f32 ? "COMPARE_FLOATS" : "COMPARE_PLAINLY";
+}
+
+std::string operation_text(const listed_node& step, vector_form form) {
+    return operation_writer(step, form).text();
 }
 
 } // namespace yoke::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "array/expression_node.hpp"
+#include "array/expression_program.hpp"
 
 #include <string>
 
@@ -24,8 +24,11 @@ inline scalar_type lane_type(data_type type) {
 /// "float" for a width of 1, else such as "float4".
 std::string vector_name(data_type type, unsigned width);
 
+/// The macro of expression.cl that compares two of `type`.
+const char* comparison_macro(data_type type);
+
 /// OpenCL C for a step that has operands, in which the value of step 7 is called `v7`. It gives the same
 /// values at every width, though OpenCL's own operators do not.
-std::string operation_text(const listed_node& step, unsigned width);
+std::string operation_text(const listed_node& step, vector_form form);
 
 } // namespace yoke::detail

@@ -22,7 +22,7 @@ std::string elements_text(data_type type, std::string_view bytes) {
 
 std::string step_text(const listed_node& step) {
     const expression_node& node = step.node();
-    if (step.operand_count > 0) return operation_text(step, 1);
+    if (step.operand_count > 0) return operation_text(step, {});
     if (node.op == operation::scalar) return "the scalar" + elements_text(node.type, node.scalar);
     if (node.op == operation::index) return "the index";
     if (!node.view.values) return "an array";

@@ -109,6 +109,7 @@ device_facts facts_of(const ocl::device& device) {
     facts.kind = kind_of(device.type(), facts);
     facts.fp64 = facts.has_extension("cl_khr_fp64"); // the specification requires it wherever double works
     facts.svm = device.svm_capabilities() != 0;
+    facts.flushes_subnormals = (device.info<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_DENORM) == 0;
     read_limits(device, facts);
     if (facts.has_extension("cl_nv_device_attribute_query"))
         facts.nvidia_compute_capability =

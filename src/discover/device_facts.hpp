@@ -30,6 +30,7 @@ struct device_facts {
     bool unified_memory = false;
     bool fp64 = false;
     bool svm = false;
+    bool flushes_subnormals = false; ///< Of `float`. OpenCL does not allow it for `double`.
 
     std::size_t compute_units = 1;
     std::size_t clock = 0; ///< In MHz; 0 if the driver does not know.

@@ -1,4 +1,4 @@
-yoke_test(merge binned_move_test.cpp merge_test.cpp FAULTS)
+yoke_test(merge awkward_elements_test.cpp binned_move_test.cpp merge_test.cpp FAULTS)
 yoke_test(race race_test.cpp)
 yoke_test(rank  rank_test.cpp)
 yoke_test(runs accuracy_test.cpp runs_test.cpp)

@@ -28,6 +28,9 @@ bool has_kernel_without_parameters(cl_program program) {
 
 cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                      void (*notify)(cl_program, void*), void* data) {
+    cl_device_id device = device_of(program);
+    const std::string flushing = std::string(options != nullptr ? options : "") + " -cl-denorms-are-zero";
+    if (locked_state()->devices[device].flushes_subnormals) options = flushing.c_str();
     const cl_int status = driver.clBuildProgram(program, count, devices, options, notify, data);
     if (!misassembles || status != CL_SUCCESS) return status;
     const bool describes = options != nullptr && std::strstr(options, "-cl-kernel-arg-info") != nullptr;
@@ -65,6 +68,15 @@ cl_int get_arg_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, st
 
 void misassemble_kernels_without_parameters() {
     misassembles = true;
+}
+
+void flush_subnormals(cl_device_id device) {
+    for (cl_device_id each : meant_by(device)) {
+        cl_device_fp_config config = 0;
+        driver.clGetDeviceInfo(each, CL_DEVICE_SINGLE_FP_CONFIG, sizeof config, &config, nullptr);
+        set_info(each, CL_DEVICE_SINGLE_FP_CONFIG, config & ~cl_device_fp_config{CL_FP_DENORM});
+    }
+    change_devices(device, [](device_state& record) { record.flushes_subnormals = true; });
 }
 
 void install_assembler(cl_icd_dispatch& table) {

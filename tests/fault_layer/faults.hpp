@@ -69,6 +69,9 @@ void slow_down(cl_device_id device, std::chrono::nanoseconds per_work_item,
 /// Like a faulty compiler, changes the first `text` in each later program's source to `replacement`.
 void miscompile(cl_device_id device, const std::string& text, const std::string& replacement);
 
+/// Reports no CL_FP_DENORM, and builds each later program with -cl-denorms-are-zero.
+void flush_subnormals(cl_device_id device);
+
 /// Ends all failures, delays, slowness and miscompiling. Limits, disguises and counts stay.
 void heal();
 

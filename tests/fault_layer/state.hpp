@@ -39,6 +39,7 @@ struct device_state {
     std::map<std::string, std::size_t, std::less<>> calls;
     std::map<std::string, std::chrono::milliseconds, std::less<>> delays;
     std::map<std::string, std::string> source_edits;
+    bool flushes_subnormals = false;
     std::chrono::nanoseconds per_work_item{};
     std::chrono::nanoseconds per_launch{};
     std::mutex busy; ///< Held while a slowed kernel spends its extra time.

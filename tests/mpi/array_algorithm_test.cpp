@@ -1,6 +1,7 @@
 #include "mpi/spread_arrays.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <limits>
@@ -132,6 +133,16 @@ TEST(spread_sort, orders_signed_integers_both_ways) {
     mpi::sort(x);
     std::ranges::reverse(all);
     EXPECT_EQ(x.to_vector(), all);
+}
+
+TEST(spread_sort, takes_any_byte_but_zero_in_a_bool_for_true) {
+    const mpi::cluster ranks = full_cluster();
+    const std::array<std::uint8_t, 6> bytes{255, 0, 2, 0, 1, 128};
+    auto flags = mpi::array<bool>::from_rank(ranks, 0, {reinterpret_cast<const bool*>(bytes.data()), 6});
+    mpi::array<int> positions(ranks, indices(6));
+    EXPECT_EQ(count(flags), 4U);
+    mpi::sort_by_key(flags, positions);
+    EXPECT_EQ(positions.to_vector(), (std::vector{1, 3, 0, 2, 4, 5}));
 }
 
 TEST(spread_sort, refuses_unlike_sizes_and_directions_and_changes_nothing) {

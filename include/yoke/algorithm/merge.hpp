@@ -3,7 +3,7 @@
 ///
 /// All are stable, and so give the same bits on any team. Two inputs may differ in size or be empty, but are
 /// on one team. If the comparison is no strict weak order, as `a < b` is not with NaNs, or an input that
-/// should be sorted is not, then the result's values are unspecified, but nothing else is harmed.
+/// should be sorted is not, then a sort or merge still has each element exactly once, but in no known order.
 #pragma once
 
 #include "yoke/algorithm/search.hpp"
@@ -50,6 +50,7 @@ array<T> with_partner(partner wanted, const array<T>& a, const array<T>& b, cons
 template <class T, class Less>
     requires(!std::is_same_v<Less, sort_order>)
 void sort(array<T>& values, const Less& less) {
+    detail::settle_bools(values);
     detail::sort_by_comparison(detail::storage_of(values), detail::traced<T, bool>(less));
 }
 

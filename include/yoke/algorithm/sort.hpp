@@ -26,6 +26,7 @@ YOKE_API void sort_arrays(storage_ptr& keys, storage_ptr* values, sort_order dir
 
 template <detail::number T>
 void sort(array<T>& keys, sort_order direction = ascending) {
+    detail::settle_bools(keys);
     detail::sort_arrays(detail::storage_of(keys), nullptr, direction);
 }
 
@@ -33,6 +34,7 @@ void sort(array<T>& keys, sort_order direction = ascending) {
 /// Values of other than 1, 2, 4 or 8 bytes are gathered afterwards, for which each worker needs room for all.
 template <detail::number Key, class Value>
 void sort_by_key(array<Key>& keys, array<Value>& values, sort_order direction = ascending) {
+    detail::settle_bools(keys);
     detail::sort_arrays(detail::storage_of(keys), &detail::storage_of(values), direction);
 }
 

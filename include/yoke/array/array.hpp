@@ -90,7 +90,8 @@ public:
     /// The elements [begin, end) as they are now. Nothing is copied.
     /// This and the functions below throw `argument_error` for an index out of range.
     expr<T> slice(std::size_t begin, std::size_t end) const {
-        return detail::expr_of<T>(detail::slice_node(values_, detail::type_of<T>(), begin, end));
+        return detail::expr_of<T>(
+            detail::with_valid_bools<T>(detail::slice_node(values_, detail::type_of<T>(), begin, end)));
     }
 
     /// Replaces `values.size()` elements from `first` on. `values` may read this array.
@@ -102,7 +103,7 @@ public:
     /// Each call is a round trip to a device: use `copy_to` or `copy_from` for more than a few elements.
     detail::element_copy_t<T> operator[](std::size_t index) const {
         T value{};
-        detail::read_elements(values_.get(), index, 1, &value);
+        copy_to({&value, 1}, index);
         return value;
     }
     void set(std::size_t index, detail::stored_t<T> value) & {
@@ -113,6 +114,7 @@ public:
     /// Copies `host.size()` elements, from index `first` of this array on.
     void copy_to(std::span<T> host, std::size_t first = 0) const {
         detail::read_elements(values_.get(), first, host.size(), host.data());
+        detail::settle_bools<T>(host.data(), host.size());
     }
     void copy_from(std::span<const T> host, std::size_t first = 0) & {
         detail::write_elements(values_, first, host.size(), host.data());
@@ -124,6 +126,7 @@ public:
         if constexpr (std::is_same_v<T, bool>) {
             return std::vector<bool>(host.begin(), host.end());
         } else {
+            detail::settle_bools<T>(host.data(), host.size());
             return host;
         }
     }

@@ -2,6 +2,7 @@
 
 #include "yoke/array/graph.hpp"
 #include "yoke/array/scalar.hpp"
+#include "yoke/array/stored_bools.hpp"
 
 #include <cstdint>
 #include <type_traits>
@@ -97,13 +98,13 @@ graph graph_as(A&& value) {
     } else if constexpr (element_type_of<T> != element_type_of<from>) {
         return operation_node(operation::convert, scalar_of<T>, graph_as<from>(std::forward<A>(value)));
     } else if constexpr (std::is_same_v<std::remove_cvref_t<A>, array<from>>) {
-        return array_node(array_access::values(std::forward<A>(value)), type_of<T>());
+        return with_valid_bools<from>(array_node(array_access::values(std::forward<A>(value)), type_of<T>()));
     } else {
         graph values = array_access::values(std::forward<A>(value));
-        if (values) return values;
         // An expression that holds nothing is a zero, but an array that was moved from has no elements.
-        return std::is_same_v<std::remove_cvref_t<A>, expr<from>> ? graph_as<T>(T{})
-                                                                  : array_node(nullptr, type_of<T>());
+        if (std::is_same_v<std::remove_cvref_t<A>, expr<from>>)
+            return values ? std::move(values) : graph_as<T>(T{});
+        return with_valid_bools<from>(values ? std::move(values) : array_node(nullptr, type_of<T>()));
     }
 }
 

@@ -51,7 +51,8 @@ public:
     /// Each argument is an array, an expression or a scalar, and is converted as by `cast`.
     expr<Result> operator()(expr<Parameters>... arguments) const {
         detail::graph operands[] = {detail::graph_of(std::move(arguments))...};
-        return detail::expr_of<Result>(detail::call_node(callee_, detail::type_of<Result>(), operands));
+        return detail::expr_of<Result>(detail::with_valid_bools<Result>(
+            detail::call_node(callee_, detail::type_of<Result>(), operands)));
     }
 
 private:

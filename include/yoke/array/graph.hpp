@@ -55,6 +55,7 @@ enum class operation : unsigned char {
     lookup,  ///< Of a window and a position that lies in it.
     member,  ///< Of a vector or struct.
     compose, ///< A vector or struct of its operands.
+    truth,   ///< Its operand, with each bool in it made 0 or 1.
 };
 
 /// All of `values`. Null stands for an array with no elements and no team.

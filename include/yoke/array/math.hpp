@@ -14,8 +14,9 @@ using floating_t = std::conditional_t<std::is_floating_point_v<common_t<A...>>, 
 template <class Out, class In = Out, class... A>
 expr<Out> call(const char* name, A&&... operands) {
     constexpr bool is_test = std::is_same_v<Out, bool> && std::is_floating_point_v<In>;
-    return expr_of<Out>(function_node(is_test ? operation::test : operation::call, name, scalar_of<Out>,
-                                      graph_as<In>(std::forward<A>(operands))...));
+    graph result = function_node(is_test ? operation::test : operation::call, name, scalar_of<Out>,
+                                 graph_as<In>(std::forward<A>(operands))...);
+    return expr_of<Out>(with_valid_bools<In>(std::move(result))); // `add_sat(true, true)` would be 2
 }
 
 /// A scalar that `T` cannot hold is refused.

@@ -42,12 +42,14 @@ template <detail::summable_array A, class Start = detail::scan_t<A>>
 /// them three times on its devices and twice on its host. If it throws, nothing has changed.
 template <detail::number T>
 void sort(array<T>& keys, sort_order direction = ascending) {
+    detail::settle_bools(keys);
     detail::sort_spread(detail::array_access::values(keys), nullptr, direction);
 }
 
 /// Sorts `keys`, and moves each value with its key. Throws `argument_error` if sizes or clusters differ.
 template <detail::number Key, class Value>
 void sort_by_key(array<Key>& keys, array<Value>& values, sort_order direction = ascending) {
+    detail::settle_bools(keys);
     detail::sort_spread(detail::array_access::values(keys), &detail::array_access::values(values), direction);
 }
 

@@ -138,6 +138,7 @@ private:
         if constexpr (std::is_same_v<T, bool>) {
             return std::vector<bool>(host.begin(), host.end());
         } else {
+            detail::settle_bools<T>(host.data(), host.size());
             return host;
         }
     }

@@ -34,7 +34,7 @@ generated_text recipe_text(const shaped_program& shaped, const program_recipe& r
     } else {
         whole.text += embedded::lone_item_cl;
     }
-    if (recipe.op != nullptr) whole.text += recipe.op->text();
+    if (recipe.op != nullptr) whole.text += recipe.op->text(device);
     for (const std::string_view file : recipe.files) whole.text += file;
     return whole;
 }

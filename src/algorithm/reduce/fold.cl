@@ -23,7 +23,7 @@ typedef struct {
 #ifdef BEATS
 
 // A number beats NaN, which is the identity of the floating types.
-#define IMPROVES(new, old) (new BEATS old || (old != old && new == new))
+#define IMPROVES(new, old) (EXPR0_COMPARE(new, BEATS, old) || (old != old && new == new))
 
 static inline partial merge(partial a, partial b) {
     const bool second =

@@ -21,7 +21,8 @@ array_part fold_piece(const fused_expression& fused, const expression_piece& pie
         asked.tile = asked.form.numbers.reduce;
         asked.tile.warps = std::min(asked.tile.warps, most_shared_bytes / (32 * size));
         return program_recipe{fmt::format("#define ITEMS {}\n#define PAIRWISE {:d}\n{}", asked.group_size(),
-                                          operation.rounds() && !asked.is_tiled(), operation.text()),
+                                          operation.rounds() && !asked.is_tiled(),
+                                          operation.text(piece.worker->facts())),
                               {embedded::pairwise_cl, embedded::in_order_cl},
                               asked.is_tiled() ? width : 1};
     });

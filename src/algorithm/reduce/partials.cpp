@@ -36,8 +36,8 @@ std::string fold_definitions(reduction kind, scalar_type element) {
     const bool is_minimum = kind == reduction::min || kind == reduction::argmin;
 
     std::string identity = extreme_identity(element, is_minimum);
-    std::string rule =
-        fmt::format("COMBINE(a, b) {}{}(a, b)", is_floating(element) ? "f" : "", is_minimum ? "min" : "max");
+    const char* const prefix = element == scalar_type::f32 ? "FLOAT_" : is_floating(element) ? "f" : "";
+    std::string rule = fmt::format("COMBINE(a, b) {}{}(a, b)", prefix, is_minimum ? "min" : "max");
     if (finds_position(kind)) rule = is_minimum ? "BEATS <" : "BEATS >";
     if (accumulates) {
         identity = kind == reduction::sum ? "0" : "1";

@@ -6,6 +6,7 @@
 
 #if !KEYED
 #define expr1_t uchar
+#define EXPR1_COMPARE COMPARE_PLAINLY
 #endif
 
 #define RUN_PARAMETERS expr1_t before_piece, op_t start, uint exclusive, OP_PARAMETERS, EXPR_PARAMETERS
@@ -42,7 +43,7 @@ EXPR_INLINE expr1_t key_at(uint i, RUN_PARAMETERS) {
 /// Whether element `i`, which has that `key`, starts a run.
 EXPR_INLINE bool is_head(uint i, expr1_t key, RUN_PARAMETERS) {
     const expr1_t loaded = key_at(max(i, 1u) - 1, RUN_ARGUMENTS);
-    return (EXPR_FIRST + i == 0) | (key != (i == 0 ? before_piece : loaded));
+    return (EXPR_FIRST + i == 0) | EXPR1_COMPARE(key, !=, i == 0 ? before_piece : loaded);
 }
 
 /// Past `end` it repeats the last element, so that the operator only ever sees real values. In an exclusive
@@ -72,7 +73,8 @@ EXPR_INLINE void load_stretch(stretch* own, uint first, uint end, RUN_PARAMETERS
     own->heads = is_head(min(first, end - 1), KEYED ? own->keys[0] : 0, RUN_ARGUMENTS);
 #pragma unroll
     for (uint k = 1; k < SPAN; ++k)
-        own->heads |= (uint)(KEYED && k < own->length && own->keys[k] != own->keys[k - 1]) << k;
+        own->heads |= (uint)(KEYED && k < own->length && EXPR1_COMPARE(own->keys[k], !=, own->keys[k - 1]))
+                      << k;
     if (!exclusive) return;
 #pragma unroll
     for (uint k = 0; k < SPAN; ++k)

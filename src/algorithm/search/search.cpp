@@ -1,6 +1,7 @@
 #include "yoke/algorithm/search.hpp"
 
 #include "algorithm/reduce/partials.hpp"
+#include "array/operation_text.hpp"
 #include "array/spread_source.hpp"
 #include "base/sizes.hpp"
 #include "yoke/algorithm/scan.hpp"
@@ -39,9 +40,9 @@ std::shared_ptr<const device_function> pattern_matcher(data_type type) {
         name, fmt::format(
                   "EXPR_INLINE uchar {0}(global const {1}* here, global const {1}* pattern, ulong size) {{\n"
                   "    for (ulong i = 0; i < size; ++i)\n"
-                  "        if (here[i] != pattern[i]) return 0;\n"
+                  "        if ({2}(here[i], !=, pattern[i])) return 0;\n"
                   "    return 1;\n}}\n",
-                  name, name_of(type))});
+                  name, name_of(type), comparison_macro(type))});
 }
 
 /// With fewer than 2^32 in a run, sums that wrap round still differ by the right amount.

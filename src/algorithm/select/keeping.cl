@@ -8,17 +8,19 @@
 
 #if RUN_HEADS
 
+#define DIFFER(a, b) EXPR0_COMPARE(a, !=, b)
+
 /// 1 or 0 for element `i`.
 EXPR_INLINE uint keeps(uint i, KEEP_PARAMETERS) {
-    return EXPR_FIRST + i == 0 || EXPR0(i) != (i == 0 ? before_piece : EXPR0(i - 1));
+    return EXPR_FIRST + i == 0 || DIFFER(EXPR0(i), i == 0 ? before_piece : EXPR0(i - 1));
 }
 
 /// The same for the four elements from `i` on, which are `values`.
 EXPR_INLINE uint4 keeps_four(uint i, expr0_vector values, KEEP_PARAMETERS) {
     const expr0_t loaded = EXPR0(max(i, 1u) - 1); // With no branch around it, the load can start early.
     const expr0_t before = i == 0 ? before_piece : loaded;
-    return (uint4)((EXPR_FIRST + i == 0) | (values.x != before), values.y != values.x, values.z != values.y,
-                   values.w != values.z);
+    return (uint4)((EXPR_FIRST + i == 0) | DIFFER(values.x, before), DIFFER(values.y, values.x),
+                   DIFFER(values.z, values.y), DIFFER(values.w, values.z));
 }
 
 #else
