@@ -100,6 +100,22 @@ TEST(move, gather_and_scatter_match_a_loop_with_several_elements_for_each_item_a
     }
 }
 
+TEST(move, a_scatter_to_repeated_positions_keeps_whole_vectors_on_several_workers_and_allocations) {
+    if (yoke::test::ran_with_faults()) return;
+    yoke::test::faults::limit_allocation(nullptr,
+                                         4096); // An allocation has room for the claims of half a part.
+    using pair = std::array<std::uint8_t, 2>;
+    constexpr std::size_t size = 5000;
+    array<pair> target(weighted_workers({1, 4}), std::vector<pair>(size, {9, 9}));
+    const auto i = yoke::indices(3 * size);
+    yoke::scatter_if(yoke::zip<pair>(i / size, i / size), i % size, i % size % 7, target);
+    const std::vector<pair> kept = target.to_vector();
+    for (std::size_t place = 0; place < size; ++place) {
+        ASSERT_EQ(kept[place][0], kept[place][1]) << place;
+        ASSERT_TRUE(place % 7 == 0 ? kept[place][0] == 9 : kept[place][0] < 3) << place;
+    }
+}
+
 TEST(move, gather_scatter_and_search_reach_across_several_allocations) {
     if (yoke::test::ran_with_faults()) return;
     yoke::test::faults::limit_allocation(nullptr, 4096);

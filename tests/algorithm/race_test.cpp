@@ -4,6 +4,7 @@
 #include "support/expect.hpp"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <functional>
 #include <numeric>
@@ -114,7 +115,8 @@ TEST(oclgrind, finds_no_fault_in_radix_sorts) {
 TEST(oclgrind, finds_no_fault_in_merges_even_of_unsorted_input) {
     if (ran_under_oclgrind()) return;
     array<std::uint32_t> x(input());
-    EXPECT_EQ(yoke::merge(x, x.slice(1, 900), std::less{}).to_vector().size(), 2102U);
+    EXPECT_EQ(in_order(yoke::merge(x.slice(0, 900), x.slice(900, x.size()), std::less{}).to_vector()),
+              in_order(input()));
     EXPECT_LE(yoke::set_intersection(x, x.slice(1, 900), std::less{}).size(), x.size());
     yoke::sort(x, std::less{});
     EXPECT_TRUE(holds(x, in_order(input())));
@@ -129,6 +131,20 @@ TEST(oclgrind, finds_no_fault_in_gathers_and_scatters_that_group_their_positions
     array<std::uint32_t> back(size);
     yoke::scatter(yoke::gather(positions, positions), positions, back);
     EXPECT_TRUE(holds(array(yoke::gather(back, yoke::indices(size))), host));
+}
+
+TEST(oclgrind, finds_no_race_in_a_scatter_of_vectors_to_repeated_positions) {
+    if (ran_under_oclgrind()) return;
+    using pair = std::array<std::int64_t, 2>;
+    array<pair> target(std::vector<pair>(4, {-1, -1}));
+    const auto i = yoke::indices(300);
+    yoke::scatter(yoke::zip<pair>(i, i), i % 3, target);
+    const std::vector<pair> kept = target.to_vector();
+    for (std::int64_t place = 0; place < 3; ++place) {
+        EXPECT_EQ(kept[place][0] % 3, place);
+        EXPECT_EQ(kept[place][1], kept[place][0]);
+    }
+    EXPECT_EQ(kept[3], (pair{-1, -1}));
 }
 
 TEST(oclgrind, finds_no_fault_in_runs_and_histograms) {

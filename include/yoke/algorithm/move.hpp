@@ -89,8 +89,8 @@ template <array_like A, detail::integer_array P>
 }
 
 /// Sets `target[positions[i]]` to `values[i]`, or to a scalar. A position out of range throws
-/// `argument_error` and changes nothing. Where a position is repeated, which value stays is unspecified, and
-/// a vector or struct may get members from several.
+/// `argument_error` and changes nothing. Where a position is repeated, one of its values stays, whole; which
+/// one may differ from call to call.
 template <class T, detail::converts_to<T> A, detail::integer_array P>
 void scatter(const A& values, const P& positions, array<T>& target) {
     detail::scatter_elements(detail::graph_as<T>(values), detail::graph_as<std::int64_t>(positions), nullptr,

@@ -39,22 +39,42 @@ graph lookup_in(const expression_node& table, index_range range, graph positions
                           std::move(positions));
 }
 
+/// How many places of a target are claimed at a time: few enough to take little more memory than the values,
+/// and enough that the positions are not read too often.
+std::size_t claims_at_a_time(const expression_piece& piece, const array_part& part) {
+    constexpr std::size_t least = std::size_t{1} << 22;
+    return std::min({std::max(piece.range.size(), least), part.range.size(),
+                     most_part_elements(piece.worker->facts(), sizeof(cl_uint))});
+}
+
 /// Queues the writes of `piece` that fall in `part`.
 void scatter_piece(const fused_expression& fused, const expression_piece& piece, array_part& part) {
-    const std::size_t rows = indirect_rows(piece.worker->facts(), fused.program().type());
+    const device_facts& device = piece.worker->facts();
+    const bool has_claims = fused.program().type().compound != nullptr;
+    const std::size_t rows = indirect_rows(device, fused.program().type());
     const auto program = fused.build(piece, piece.form(1), "scatter", [&] {
-        return generated_text{fmt::format("#define ROWS {}\n{}", rows, embedded::scatter_cl)};
+        return generated_text{
+            fmt::format("#define ROWS {}\n#define CLAIMS {:d}\n{}", rows, has_claims, embedded::scatter_cl)};
     });
-    const generated_kernel& kernel = program->kernel("scatter");
+    const std::size_t step = has_claims ? claims_at_a_time(piece, part) : part.range.size();
+    const pool_block claims =
+        has_claims ? piece.worker->pool().acquire(step * sizeof(cl_uint)) : pool_block();
     const std::size_t local =
-        std::min({scatter_group_size, kernel.max_work_group, piece.worker->facts().max_work_items[0]});
+        std::min({scatter_group_size, program->least_work_group_limit(), device.max_work_items[0]});
+
     command_chain chain(*piece.worker, piece.inputs);
     chain.need(part.written);
-    chain.launch(kernel, {divide_up(piece.range.size(), rows * local), local}, part.buffer(),
-                 cl_ulong{part.offset_of(part.range.begin)}, cl_ulong{part.range.begin},
-                 cl_ulong{part.range.size()}, static_cast<cl_uint>(piece.range.size()),
-                 expression_arguments{fused, piece});
-    part.written = chain.last();
+    for (std::size_t first = part.range.begin; first < part.range.end; first += step) {
+        const auto launch = [&](std::string_view name, std::size_t each, const auto&... own) {
+            chain.launch(program->kernel(name), {divide_up(piece.range.size(), each * local), local}, own...,
+                         cl_ulong{first}, cl_ulong{std::min(step, part.range.end - first)},
+                         static_cast<cl_uint>(piece.range.size()), expression_arguments{fused, piece});
+        };
+        if (has_claims) launch("claim", 1, claims.buffer());
+        launch("scatter", rows, part.buffer(), cl_ulong{part.offset_of(first)},
+               has_claims ? claims.buffer() : part.buffer());
+        part.written = chain.last();
+    }
 }
 
 } // namespace
@@ -66,6 +86,7 @@ graph stored(graph values, const graph& neighbour) {
 }
 
 graph looked_up(graph table, const graph& positions) {
+    if (table->op == operation::truth) return node_like(*table, {looked_up(table->operands[0], positions)});
     table = stored(std::move(table), positions);
     const std::size_t size = element_count(table);
     const std::size_t block = size == 0 ? 1 : longest_table(*table->extent.home, table->type);
@@ -85,6 +106,7 @@ graph looked_up(graph table, const graph& positions) {
 }
 
 graph gathered(graph table, const graph& positions) {
+    if (table->op == operation::truth) return node_like(*table, {gathered(table->operands[0], positions)});
     const std::size_t size = element_count(table);
     if (table->is_plain_array() && size != 0) {
         const storage& values = *table->view.values;
