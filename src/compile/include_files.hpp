@@ -31,6 +31,9 @@ public:
     /// The result lives as long as this object. Two paths to one file give the same one.
     const include_file& read(const named_path& file);
 
+    /// By canonical path, which is empty for a string.
+    const std::map<std::string, include_file>& read_so_far() const { return files_; }
+
 private:
     std::vector<named_path> folders_for(std::string_view header, const named_path& near) const;
 

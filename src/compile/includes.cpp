@@ -272,4 +272,13 @@ std::string self_contained_text(const source_state& source) {
     return first.marked().empty() ? text : include_resolver(source, files, first.marked()).run();
 }
 
+std::vector<std::string> files_read_for(const source_state& source) {
+    include_files files(source);
+    include_resolver(source, files, {}).run();
+    std::vector<std::string> paths;
+    for (const auto& [path, file] : files.read_so_far())
+        if (!path.empty()) paths.push_back(path);
+    return paths;
+}
+
 } // namespace yoke::detail

@@ -17,4 +17,7 @@ inline constexpr std::size_t max_self_contained_bytes = 32 * mib;
 /// Throws `argument_error` past a limit.
 std::string self_contained_text(const source_state& source);
 
+/// The paths of the files that go into that text.
+std::vector<std::string> files_read_for(const source_state& source);
+
 } // namespace yoke::detail

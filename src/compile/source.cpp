@@ -152,6 +152,10 @@ const std::string& source::name() const noexcept {
     return state_->name;
 }
 
+std::vector<std::string> source::files() const {
+    return detail::files_read_for(*state_);
+}
+
 std::string source::expanded_text() const {
     return detail::self_contained_text(*state_);
 }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace yoke {
 
@@ -49,6 +50,10 @@ public:
 
     /// The path or name that it was made with.
     const std::string& name() const noexcept;
+
+    /// The absolute paths of its own file, if it has one, and of all that it may include, under any
+    /// condition.
+    std::vector<std::string> files() const;
 
     /// What to give a driver yourself, as with `ocl::program::from_source`: the text with its defines and
     /// included files in place, in which messages still name your own files and lines; and the options
