@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <fnmatch.h>
 #include <fstream>
 #include <sched.h>
 #include <thread>
@@ -40,6 +41,13 @@ std::vector<std::string> pci_devices_at(const std::string& place, const std::str
         if (maker == vendor) addresses.push_back(std::move(address));
     }
     return addresses;
+}
+
+descriptor_owner owner_of_descriptors_in(const std::string& folder) {
+    if (fnmatch("/proc/[0-9]*/fd", folder.c_str(), 0) != 0) return descriptor_owner::nobody;
+    std::error_code unknown; // In a container, the number there need not be `process_id()`.
+    const bool is_own = folder.starts_with(std::filesystem::canonical("/proc/self", unknown).string() + '/');
+    return is_own ? descriptor_owner::this_process : descriptor_owner::another_process;
 }
 
 bool is_main_thread() noexcept {

@@ -24,4 +24,9 @@ long process_id() noexcept;
 std::vector<std::string> pci_devices_at(const std::string& place, const std::string& vendor,
                                         const std::string& folder = "/sys/bus/pci/devices");
 
+enum class descriptor_owner { nobody, this_process, another_process };
+
+/// Whose open files are the entries of `folder`, a path without links.
+descriptor_owner owner_of_descriptors_in(const std::string& folder);
+
 } // namespace yoke::detail

@@ -12,6 +12,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <fcntl.h>
 #include <fstream>
 #include <limits>
 #include <unistd.h>
@@ -87,7 +88,7 @@ public:
             while (const auto size = received_from<std::size_t>(ranks, from)) {
                 std::string batch(size, '\0');
                 transfers(ranks).receive(from, std::as_writable_bytes(std::span(batch)));
-                joined_ << batch;
+                joined_->append(batch);
             }
         }
         if (!failure && ranks.rank() == 0) failure = failure_of([&] { close_joined_file(); });
@@ -97,36 +98,31 @@ public:
     void finish_alone() {
         if (cluster_.rank() != 0) return;
         own_->finish();
-        for (std::string batch = next_batch(); !batch.empty(); batch = next_batch()) joined_ << batch;
+        for (std::string batch = next_batch(); !batch.empty(); batch = next_batch()) joined_->append(batch);
         close_joined_file();
     }
 
 private:
-    void open_joined_file() {
-        joined_.open(path_, std::ios::binary);
-        if (!joined_)
-            detail::fail<argument_error>("cannot write the trace '{}': {}", path_, std::strerror(errno));
-        joined_ << detail::trace_opening;
-    }
+    void open_joined_file() { joined_.emplace(path_).append(detail::trace_opening); }
 
     void close_joined_file() {
-        joined_ << detail::trace_closing;
-        joined_.close();
-        if (!joined_) detail::fail<error>("the trace '{}' is incomplete: {}", path_, std::strerror(errno));
+        joined_->append(detail::trace_closing);
+        joined_->close();
     }
 
     void begin_own_trace() {
         const char* const folder = std::getenv("TMPDIR");
         std::string name =
             std::string(folder != nullptr && *folder != '\0' ? folder : "/tmp") + "/yoke-XXXXXX";
-        const int descriptor = mkstemp(name.data());
+        const int descriptor = mkostemp(name.data(), O_CLOEXEC);
         if (descriptor < 0)
             detail::fail<argument_error>("cannot make the temporary file '{}' for a trace: {}; set TMPDIR",
                                          name, std::strerror(errno));
-        close(descriptor);
         own_lines_.open(name, std::ios::binary);
-        const std::exception_ptr failure = detail::failure_of([&] { own_.emplace(name); });
         unlink(name.c_str());
+        const std::exception_ptr failure =
+            detail::failure_of([&] { own_.emplace(fmt::format("/dev/fd/{}", descriptor)); });
+        close(descriptor);
         if (failure) std::rethrow_exception(failure);
     }
 
@@ -140,7 +136,7 @@ private:
 
     void pass_on(const std::string& batch) {
         if (cluster_.rank() == 0) {
-            joined_ << batch;
+            joined_->append(batch);
             return;
         }
         const std::size_t size = batch.size();
@@ -150,7 +146,7 @@ private:
 
     cluster cluster_;
     std::string path_;
-    std::ofstream joined_; ///< on rank 0
+    std::optional<detail::growing_file> joined_; ///< on rank 0
     std::optional<yoke::trace> own_;
     std::ifstream own_lines_;
     double shift_ = 0; ///< in microseconds

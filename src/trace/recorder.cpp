@@ -7,6 +7,7 @@
 #include "yoke/trace/trace.hpp"
 
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 #include <mutex>
 
@@ -86,20 +87,21 @@ void end_all_traces() {
     for (const auto& file : files) warn_if_it_throws("", [&] { end_trace(file); });
 }
 
-std::string with_process_id(std::string path) {
-    for (std::size_t at = path.find("%p"); at != std::string::npos; at = path.find("%p", at))
-        path.replace(at, 2, std::to_string(process_id()));
+} // namespace
+
+std::optional<std::string> process_trace_path() {
+    std::optional<std::string> path = environment("YOKE_TRACE");
+    if (!path || switched_off("YOKE_TRACE")) return std::nullopt;
+    for (std::size_t at = path->find("%p"); at != std::string::npos; at = path->find("%p", at))
+        path->replace(at, 2, std::to_string(process_id()));
     return path;
 }
-
-} // namespace
 
 bool read_trace_switch() noexcept {
     // Not when the library loads: `yoke trace` must be able to read the file that YOKE_TRACE names.
     [[maybe_unused]] static const bool has_read = [] {
         warn_if_it_throws("YOKE_TRACE: ", [] {
-            if (const auto path = environment("YOKE_TRACE"); path && !switched_off("YOKE_TRACE"))
-                begin_trace(with_process_id(*path));
+            if (const auto path = process_trace_path()) begin_trace(*path);
         });
         trace_switch unread = trace_switch::unread;
         the_trace_switch.compare_exchange_strong(unread, trace_switch::off);

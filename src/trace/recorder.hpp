@@ -2,6 +2,7 @@
 #pragma once
 
 #include "trace/trace_record.hpp"
+#include "yoke/trace/process_trace.hpp"
 
 #include <atomic>
 
@@ -9,9 +10,6 @@ namespace yoke::detail {
 
 enum class trace_switch { unread, off, on };
 extern std::atomic<trace_switch> the_trace_switch;
-
-/// Begins the trace that YOKE_TRACE asks for, if this is the first call.
-bool read_trace_switch() noexcept;
 
 /// Whether a trace is on. When none is, this is one load and all that tracing costs.
 inline bool tracing() noexcept {

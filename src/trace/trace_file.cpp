@@ -1,13 +1,10 @@
 #include "trace/trace_file.hpp"
 
-#include "base/fail.hpp"
-
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstring>
 
 namespace yoke::detail {
 namespace {
@@ -47,12 +44,8 @@ const char* name_of(activity kind) noexcept {
     return names[static_cast<std::size_t>(kind)];
 }
 
-trace_file::trace_file(std::string path)
-    : path_(std::move(path)),
-      file_(std::fopen(path_.c_str(), "wbe"), [](std::FILE* file) { return std::fclose(file); }) {
-    if (!file_) fail<argument_error>("cannot write the trace '{}': {}", path_, std::strerror(errno));
-    std::setvbuf(file_.get(), nullptr, _IONBF, 0); // a forked child would write a buffer a second time
-    put(trace_opening);
+trace_file::trace_file(std::string path) : file_(std::move(path)) {
+    file_.append(trace_opening);
     named_processes_.insert(trace_row::host);
 }
 
@@ -71,7 +64,7 @@ void trace_file::write(std::span<const trace_record> records) {
                             record.row->thread, start / 1000, start % 1000, length / 1000, length % 1000,
                             arguments_of(record).erase(0, 1));
     }
-    put(text);
+    file_.append(text);
 }
 
 void trace_file::name_row(const trace_row& row, std::string& text) {
@@ -85,16 +78,9 @@ void trace_file::name_row(const trace_row& row, std::string& text) {
     name("thread_name", row.thread_name);
 }
 
-void trace_file::put(const std::string& text) {
-    if (first_errno_ == 0 && std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size())
-        first_errno_ = errno;
-}
-
 void trace_file::close() {
-    put(trace_closing);
-    if (std::fclose(file_.release()) != 0 && first_errno_ == 0) first_errno_ = errno;
-    if (first_errno_ != 0)
-        fail<error>("the trace '{}' is incomplete: {}", path_, std::strerror(first_errno_));
+    file_.append(trace_closing);
+    file_.close();
 }
 
 } // namespace yoke::detail

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "trace/growing_file.hpp"
 #include "trace/trace_record.hpp"
 
-#include <cstdio>
 #include <set>
 #include <span>
 
@@ -29,12 +29,9 @@ public:
 
 private:
     void name_row(const trace_row& row, std::string& text);
-    void put(const std::string& text);
 
-    std::string path_;
-    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+    growing_file file_;
     trace_time origin_ = trace_now();
-    int first_errno_ = 0;
     std::set<std::uint64_t> named_processes_;
     std::set<std::pair<std::uint64_t, std::uint64_t>> named_threads_;
 };

@@ -61,6 +61,19 @@ TEST(cluster_trace, a_file_that_cannot_be_written_is_an_error_on_all_ranks) {
     EXPECT_TRUE(throws<error>([&] { mpi::trace(ranks, "/dev/full").finish(); }, {"rank 0: ", "incomplete"}));
 }
 
+TEST(cluster_trace, an_older_file_stays_until_the_end_and_a_source_for_good) {
+    const mpi::cluster ranks = full_cluster();
+    const scratch_folder folder;
+    mpi::trace recording(ranks, folder.write("t.json", "older"));
+    EXPECT_EQ(folder.read("t.json"), "older");
+    recording.finish();
+    EXPECT_EQ(folder.read("t.json") == "older", ranks.rank() != 0);
+
+    const source text = source::from_file(folder.write("a.cl", "// source"));
+    EXPECT_TRUE(throws<argument_error>([&] { mpi::trace(ranks, text.name()); }, {"reads that file"}));
+    EXPECT_EQ(folder.read("a.cl"), "// source");
+}
+
 TEST(cluster_trace, a_ranks_times_move_to_the_first_ranks_clock) {
     EXPECT_EQ(
         detail::joined_trace_line(R"({"ph":"X","pid":1,"tid":2,"ts":10.250,"args":{"worker":3}},)", 2, 0.5),

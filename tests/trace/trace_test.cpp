@@ -3,8 +3,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include <fcntl.h>
 #include <filesystem>
 #include <map>
+#include <unistd.h>
 
 namespace yoke::test {
 namespace {
@@ -277,6 +279,42 @@ TEST_F(traced, a_file_that_cannot_be_written_is_an_error) {
     EXPECT_TRUE(throws<argument_error>([&] { trace(folder.path("no/such.json")); },
                                        {"no/such.json", "No such file"}));
     EXPECT_TRUE(throws<error>([] { trace("/dev/full").finish(); }, {"incomplete", "No space"}));
+}
+
+TEST_F(traced, an_older_file_stays_until_the_trace_is_whole) {
+    folder.write("my trace.json", "older");
+    trace recording(path());
+    EXPECT_EQ(folder.read("my trace.json"), "older");
+    {
+        const trace_label label("newer");
+    }
+    recording.finish();
+    EXPECT_EQ(events("label").at(0)["name"], "newer");
+    EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
+}
+
+TEST_F(traced, never_replaces_a_source_a_header_or_another_trace) {
+    const std::string header = folder.write("a.h", "// header");
+    const std::string code = folder.write("a.cl", "#include \"a.h\"");
+    trace too_early(header);
+    const kernel read(source::from_file(code), "any");
+    EXPECT_TRUE(throws<error>([&] { too_early.finish(); }, {"a.h", "reads that file"}));
+    std::filesystem::create_symlink(code, folder.path("link"));
+    EXPECT_TRUE(throws<argument_error>([&] { trace(folder.path("link")); }, {"link", "reads that file"}));
+    EXPECT_EQ(folder.read("a.h"), "// header");
+    EXPECT_EQ(folder.read("a.cl"), "#include \"a.h\"");
+
+    const trace first(path());
+    EXPECT_TRUE(throws<argument_error>([&] { trace(folder.path("./my trace.json")); }, {"another trace"}));
+}
+
+TEST_F(traced, an_open_descriptor_is_added_to) {
+    const int log = open(folder.write("log", "before\n").c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+    trace("/dev/fd/" + std::to_string(log)).finish();
+    close(log);
+    const std::string text = folder.read("log");
+    ASSERT_TRUE(text.starts_with("before\n")) << text;
+    EXPECT_TRUE(json::parse(text.substr(7)).contains("traceEvents"));
 }
 
 TEST_F(traced, yoke_trace_records_a_process_up_to_its_exit_with_work_queued) {

@@ -11,8 +11,8 @@ namespace yoke::mpi {
 /// A `yoke::trace` of every rank, in one file that rank 0 writes, with all times on rank 0's clock.
 class YOKE_API trace {
 public:
-    /// Collective. Rank 0 replaces the file at its `path`. Throws `argument_error` if it cannot, or if some
-    /// rank cannot write to its folder for temporary files.
+    /// Collective. Rank 0 treats its `path` as `yoke::trace` does. Throws `argument_error` if that would, or
+    /// if some rank cannot write to its folder for temporary files.
     trace(const cluster& ranks, const std::string& path);
     trace(const trace&) = delete;
     trace& operator=(const trace&) = delete;

@@ -16,7 +16,9 @@ struct label_frame;
 /// Chrome trace JSON, for Perfetto or `yoke trace`. Traces may overlap, and YOKE_TRACE makes one more.
 class YOKE_API trace {
 public:
-    /// Replaces the file at `path`. Throws `argument_error` if it cannot.
+    /// An older file at `path` is replaced when the trace ends whole, and a stream such as /dev/stdout is
+    /// added to. Throws `argument_error` if it cannot be written, or is a kernel's source or header or
+    /// another trace.
     explicit trace(const std::string& path);
     trace(const trace&) = delete;
     trace& operator=(const trace&) = delete;
