@@ -80,9 +80,11 @@ void add_parameter_flags(CLI::App& command, run_call& run) {
         add_list(command, flag, form, help, run.by_flag[flag])->group(group);
     };
     add("--arg", "NAME=V[,V...]", "A scalar or vector, passed by value");
-    add("--in", "NAME=A.npy", "An array or a PNG picture to read");
+    add("--in", "NAME=A.npy", "An array (also A.npz or A.npz:ARRAY) or a PNG picture to read");
+    add("--convert", "NAME", "Convert that --in to the kernel's type, if its values fit");
     add("--out", "NAME=B.npy", "One to write (.npy, .png); starts as its --in, else as zeros");
     add("--shape", "NAME=ROWS[,COLS...]", "Of an --out with no --in (default: the grid's, reversed)");
+    add("--null", "NAME", "A null pointer, for a buffer that the kernel tests");
     add("--local-mem", "NAME=BYTES", "Local memory for each work-group");
     group = "Declarations; an output needs one for the launch to be split";
     add("--split", "NAME[=ROW]", "ROW elements per last grid index, else one per work-item");

@@ -79,7 +79,8 @@ struct outcome {
     exit_status status = exit_status::done;
 };
 
-// Each of these does what the call asks, and returns the text for standard output.
+// Each of these does what the call asks, and returns the text for standard output. One that writes files has
+// printed its report with them, so that they are taken back if that fails.
 
 std::string perform(const run_call& run);
 std::string perform(const devices_call& devices);

@@ -2,6 +2,7 @@
 
 #include "yoke/base/error.hpp"
 #include "yoke/discover/device_listing.hpp"
+#include "yoke/trace/process_trace.hpp"
 
 #include <cerrno>
 #include <cstdio>
@@ -26,6 +27,20 @@ exit_status status_after(const std::exception& failure) noexcept {
         return list_devices().devices.empty() ? exit_status::job_failed : exit_status::call_is_wrong;
     } catch (const std::exception&) {
         return exit_status::job_failed;
+    }
+}
+
+int ending_with(exit_status status) noexcept {
+    if (status != exit_status::done) detail::keep_older_traces();
+    return static_cast<int>(status);
+}
+
+void leaving_trace_of_failure(const std::optional<held_trace>& trace, const std::function<void()>& job) {
+    try {
+        job();
+    } catch (const std::exception& failure) {
+        if (trace && status_after(failure) == exit_status::job_failed) trace->leave_after_failure();
+        throw;
     }
 }
 

@@ -21,9 +21,9 @@ int main(int count, char** words) {
         const auto [text, status] = std::visit([](const auto& call) { return outcome{perform(call)}; },
                                                parse_command_line(count, words));
         print_result(text);
-        return static_cast<int>(status);
+        return ending_with(status);
     } catch (const std::exception& failure) {
         print_failure(failure);
-        return static_cast<int>(status_after(failure));
+        return ending_with(status_after(failure));
     }
 }

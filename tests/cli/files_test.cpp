@@ -37,16 +37,15 @@ TEST(npy, every_form_that_numpy_writes_comes_back_as_numpys_plain_file) {
             << name;
         ++checked;
     }
-    EXPECT_EQ(checked, 36U);
+    EXPECT_EQ(checked, 39U);
 }
 
 TEST(npy, what_holds_no_numbers_is_refused_by_what_it_holds) {
     EXPECT_TRUE(npy_is_refused(fixture("refused_objects.npy"), {"Python objects"}));
     EXPECT_TRUE(npy_is_refused(fixture("refused_text.npy"), {"'<U3'"}));
-    EXPECT_TRUE(npy_is_refused(fixture("refused_records.npy"), {"records"}));
     EXPECT_TRUE(npy_is_refused(fixture("refused_dates.npy"), {"'<M8[s]'"}));
     EXPECT_TRUE(npy_is_refused(npy_bytes("<f16", "()", ""), {"'<f16'", "astype"}));
-    EXPECT_TRUE(npy_is_refused("PK\3\4 and so on", {".npz"}));
+    EXPECT_TRUE(npy_is_refused("PK\3\4 and so on", {"archive", "damaged"}));
     EXPECT_TRUE(npy_is_refused("1,2,3\n", {"not a .npy file"}));
 }
 
@@ -63,7 +62,37 @@ TEST(npy, a_header_from_another_writer_may_be_spelled_freely) {
     EXPECT_EQ(header.shape, (std::vector<std::size_t>{2, 3}));
     EXPECT_EQ(header.type.element, element_type_of<short>);
     EXPECT_TRUE(header.fortran_order);
-    EXPECT_FALSE(header.swapped);
+    EXPECT_TRUE(header.swapped.empty());
+}
+
+TEST(npy, records_may_have_titles_any_names_text_and_arrays_of_arrays) {
+    const std::string list =
+        R"([(('title', "it's"), '>i2'), ('', '|V2'), ('a\'"b', ('<f4', (2,)), (3,)), ('s', '|S4')])";
+    const npy_header header =
+        parse_npy_header("{'descr': " + list + ", 'fortran_order': False, 'shape': ()}");
+    using enum scalar_type;
+    EXPECT_EQ(header.type.fields, (std::vector<element_member>{
+                                      {"it's", 0, i16, 1}, {R"(a\'"b)", 4, f32, 6}, {"s", 28, opaque, 4}}));
+    EXPECT_EQ(header.type.element.size, 32U);
+    EXPECT_EQ(header.type.description(), std::string(list).replace(list.find('>'), 1, "<"));
+
+    const scratch_folder folder;
+    const npy_array latin1 =
+        read_input(folder.write("a.npy", npy_bytes("[('\xe9', '|u1')]", "()", "x"))).array;
+    EXPECT_EQ(latin1.type.fields.at(0).name, "é");
+    EXPECT_EQ(read_input(folder.write("b.npy", as_written(latin1))).array.type.fields, latin1.type.fields);
+}
+
+TEST(npy, records_past_the_limits_or_with_objects_are_refused) {
+    std::string deep = "'|u1'";
+    for (int depth = 0; depth < 17; ++depth) deep.insert(0, "[('a', ").append(")]");
+    EXPECT_TRUE(npy_is_refused(npy_bytes(deep, "()", "x"), {"nested", "16"}));
+    EXPECT_TRUE(
+        npy_is_refused(npy_bytes("[('a', [('b', '|u1')], (1000000000000,))]", "()", ""), {"65536 fields"}));
+    EXPECT_TRUE(
+        npy_is_refused(npy_bytes("[('a', '<f8', (4294967296, 4294967296))]", "()", ""), {"too large"}));
+    EXPECT_TRUE(npy_is_refused(npy_bytes("[('a', '<f4'), ('b', '|O')]", "()", ""), {"field 'b'", "objects"}));
+    EXPECT_TRUE(npy_is_refused(npy_bytes("[]", "(5,)", ""), {"no fields"}));
 }
 
 TEST(npy, a_damaged_header_is_refused_with_the_cause) {
@@ -87,8 +116,9 @@ TEST(npy, claims_past_the_limits_are_refused_before_anything_is_allocated) {
 }
 
 template <class T>
-T value_of(std::string_view text, const char* type = "", element_type element = element_type_of<T>) {
-    return values_in<T>(parse_value(text, {.type = type, .element = element})).at(0);
+T value_of(std::string_view text, std::size_t lanes = 1, element_type element = element_type_of<T>) {
+    return values_in<T>(parse_value(text, {.element = element, .members = {{"", 0, element.scalar, lanes}}}))
+        .at(0);
 }
 
 TEST(values, integers_are_exact_to_the_ends_of_their_type_in_any_usual_spelling) {
@@ -121,7 +151,7 @@ TEST(values, a_float_is_rounded_once) {
 
 TEST(values, a_half_gets_the_nearest_bits) {
     const auto bits = [](const char* text) {
-        return value_of<std::uint16_t>(text, "half", {scalar_type::f16, 2});
+        return value_of<std::uint16_t>(text, 1, {scalar_type::f16, 2});
     };
     const std::initializer_list<std::pair<const char*, int>> cases{
         {"1", 0x3c00},    {"-2", 0xc000}, {"0.1", 0x2e66},  {"65504", 0x7bff},
@@ -132,9 +162,9 @@ TEST(values, a_half_gets_the_nearest_bits) {
 
 TEST(values, a_vector_takes_one_number_for_each_lane) {
     using lanes = std::array<float, 4>;
-    EXPECT_EQ(value_of<lanes>("1, 2,3,4", "float4"), (lanes{1, 2, 3, 4}));
-    EXPECT_EQ(value_of<lanes>("1,2,3", "float3"), (lanes{1, 2, 3, 0}));
-    EXPECT_TRUE(throws<argument_error>([] { value_of<lanes>("1,2,3", "float4"); }, {"4 numbers", "got 3"}));
+    EXPECT_EQ(value_of<lanes>("1, 2,3,4", 4), (lanes{1, 2, 3, 4}));
+    EXPECT_EQ(value_of<lanes>("1,2,3", 3), (lanes{1, 2, 3, 0}));
+    EXPECT_TRUE(throws<argument_error>([] { value_of<lanes>("1,2,3", 4); }, {"4 numbers", "got 3"}));
 }
 
 TEST(outputs, replace_a_file_through_its_link_and_keep_its_permissions) {
@@ -142,8 +172,8 @@ TEST(outputs, replace_a_file_through_its_link_and_keep_its_permissions) {
     fs::permissions(folder.write("real", "old"), fs::perms::owner_all);
     fs::create_symlink("real", folder.path("link"));
     fs::create_symlink("new", folder.path("dangling"));
-    write_all_or_none({{check_output(folder.path("link"), {}), "a", "b"},
-                       {check_output(folder.path("dangling"), {}), "c", "d"}});
+    write_all_or_none(
+        {{check_output(folder.path("link")), "a", "b"}, {check_output(folder.path("dangling")), "c", "d"}});
     EXPECT_EQ(folder.read("real"), "ab");
     EXPECT_EQ(folder.read("new"), "cd");
     EXPECT_EQ(fs::status(folder.path("real")).permissions(), fs::perms::owner_all);
@@ -152,9 +182,9 @@ TEST(outputs, replace_a_file_through_its_link_and_keep_its_permissions) {
 
 TEST(outputs, are_taken_back_when_a_later_one_cannot_take_its_place) {
     const scratch_folder folder;
-    const std::vector<output_file> files{{check_output(folder.write("first", "old"), {}), "new", ""},
-                                         {check_output(folder.path("second"), {}), "new", ""},
-                                         {check_output(folder.path("third"), {}), "new", ""}};
+    const std::vector<output_file> files{{check_output(folder.write("first", "old")), "new", ""},
+                                         {check_output(folder.path("second")), "new", ""},
+                                         {check_output(folder.path("third")), "new", ""}};
     fs::create_directory(folder.path("third"));
     EXPECT_TRUE(throws<error>([&] { write_all_or_none(files); }, {"third"}));
     EXPECT_EQ(folder.read("first"), "old");
@@ -167,8 +197,8 @@ TEST(outputs, none_appears_when_room_runs_out_in_the_last) {
     const rlimit room{1 << 20, 1 << 20};
     ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &room), 0);
     const std::string large(2 << 20, 'x');
-    const std::vector<output_file> files{{check_output(folder.path("small"), {}), "x", ""},
-                                         {check_output(folder.write("large", "old"), {}), "", large}};
+    const std::vector<output_file> files{{check_output(folder.path("small")), "x", ""},
+                                         {check_output(folder.write("large", "old")), "", large}};
     EXPECT_TRUE(throws<error>([&] { write_all_or_none(files); }, {"cannot write", "large"}));
     EXPECT_EQ(folder.read("large"), "old");
     EXPECT_EQ(names_in(folder), "large");

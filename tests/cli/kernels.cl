@@ -7,6 +7,16 @@ typedef struct {
     float weight;
 } sample;
 
+typedef float3 direction;
+
+typedef struct {
+    uchar kind;
+    point at;
+    float3 speed;
+    short marks[2];
+    sample parts[2];
+} particle;
+
 kernel void scale(global const float* x, global float* y, float a) {
     y[get_global_id(0)] += a * x[get_global_id(0)];
 }
@@ -46,4 +56,21 @@ kernel void group_sums(global const float* x, global float* sums, local float* t
 
 kernel void count(global int* bins) {
     atomic_inc(&bins[get_global_id(0) % 3]);
+}
+
+kernel void turn(global const direction* x, global float3* y) {
+    const size_t i = get_global_id(0);
+    y[i] += x[i].zyx + (i > 0 ? 100 * x[i - 1] : (float3)0);
+}
+
+kernel void age(global particle* all, global const float* step_size) {
+    global particle* one = &all[get_global_id(0)];
+    one->at.y += one->speed.z * (step_size ? *step_size : 1);
+    one->parts[1].count += one->kind + one->marks[1];
+}
+
+kernel void twice(global const char* x, global uchar* y) {
+    const size_t i = get_global_id(0);
+    if (i == 0) printf("first\n");
+    ((global float*)y)[i] += 2 * ((global const float*)x)[i];
 }

@@ -90,6 +90,32 @@ TEST_F(command_on_ranks, pictures_are_read_and_written) {
         "y.png", {2});
 }
 
+TEST_F(command_on_ranks, vectors_of_three_records_archives_and_null_give_the_same_file) {
+    folder.write("d.npy", npy_bytes("<f8", "(8, 3)", fixture("f8.npy").substr(128)));
+    folder.write("a.npz", fixture("deflated.npz"));
+    expect_same_file(
+        "turn --global 8 --local 1 --in x=d.npy --convert x --split x=3 --halo x=1 --in y=a.npz:threes "
+        "--out y=y.npy --split y",
+        "y.npy", {3});
+    folder.write("p.npy", fixture("packed_particles.npy"));
+    expect_same_file(
+        "age --global 6 --local 1 --in all=p.npy --convert all --out all=y.npy --split all --null step_size",
+        "y.npy", {2});
+}
+
+TEST_F(command_on_ranks, standard_output_gets_only_the_array_and_a_failure_replaces_nothing) {
+    run(scale_flags + " --out y=y.npy");
+    const std::string array = folder.read("y.npy");
+    const child_result result = run_on(2, scale_flags + " --out y=/dev/stdout");
+    EXPECT_TRUE(result.out == array) << result.out;
+    EXPECT_TRUE(mentions(result.err, {"24 work-items"}));
+
+    folder.write("t.json", "older");
+    const std::string start = mpirun(2) + "yoke run --mpi k.cl --kernel ";
+    EXPECT_TRUE(ends(start + scale_flags + " --out y=/dev/full --trace t.json", 1, {"/dev/full"}));
+    EXPECT_EQ(folder.read("t.json"), "older");
+}
+
 TEST_F(command_on_ranks, an_output_may_be_a_pipe) {
     run(scale_flags + " --out y=y.npy");
     const child_result result = shell("mkfifo pipe; timeout 300 cat pipe > piped.npy & " + mpirun(2) +

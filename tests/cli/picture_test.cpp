@@ -73,8 +73,11 @@ std::string decoded(const png_recipe& picture) {
 }
 
 parameter pointer_to(const std::string& type, scalar_type scalar, std::size_t size) {
-    return {
-        .type = "global " + type + "*", .kind = parameter_kind::global_pointer, .element = {scalar, size}};
+    const std::size_t lanes = type.ends_with('3') ? 3 : size / size_of(scalar);
+    return {.type = "global " + type + "*",
+            .kind = parameter_kind::global_pointer,
+            .element = {scalar, size},
+            .members = {{type.ends_with("struct") ? "channels" : "", 0, scalar, lanes}}};
 }
 
 TEST(png, every_kind_of_file_gives_its_samples) {
@@ -115,7 +118,7 @@ TEST(png, a_vector_gets_one_pixel_whatever_channels_the_file_has) {
     const png_recipe with_alpha{1, 1, 8, grey_alpha, {0, 7, 8}};
     EXPECT_EQ(as(two_colours, "uchar", 1), "u1 (1, 2, 3): 255 0 51 1 2 3");
     EXPECT_EQ(as(two_colours, "uchar4", 4), "u1 (1, 2, 4): 255 0 51 255 1 2 3 255");
-    EXPECT_EQ(as(two_colours, "uchar3", 4), "u1 (1, 2, 4): 255 0 51 255 1 2 3 255");
+    EXPECT_EQ(as(two_colours, "uchar3", 4), "u1 (1, 2, 3): 255 0 51 1 2 3");
     EXPECT_EQ(as(one_grey, "rgb_struct", 3), "u1 (1, 1, 3): 7 7 7");
     EXPECT_EQ(as(one_grey, "uchar2", 2), "u1 (1, 1, 2): 7 255");
     EXPECT_EQ(as(with_alpha, "uchar4", 4), "u1 (1, 1, 4): 7 7 7 8");
@@ -144,6 +147,13 @@ TEST_F(command, a_picture_reaches_a_float4_kernel_from_zero_to_one_under_any_nam
     run(call + "--out y=Y.PNG --shape y=2,1,4");
     EXPECT_EQ(described(decode_png(folder.read("Y.PNG"))),
               "u2 (2, 1, 4): 65535 0 13107 65535 257 514 771 65535");
+}
+
+TEST_F(command, a_picture_has_three_numbers_for_each_float3) {
+    folder.write("rgb.png", png_recipe{1, 2, 8, rgb, {0, 1, 2, 3, 0, 0, 0, 0}}.file());
+    run("turn --global 2 --local 1 --in x=rgb.png --split x=3 --halo x=1 --out y=y.png --shape y=2,1,3 "
+        "--split y=3");
+    EXPECT_EQ(described(decode_png(folder.read("y.png"))), "u2 (2, 1, 3): 771 514 257 25700 51400 65535");
 }
 
 TEST_F(command, warns_of_a_row_length_that_leaves_out_the_channels) {

@@ -16,7 +16,8 @@ std::string slice_of(const cli::input_array& input, cli::byte_range range) {
 }
 
 TEST(npy_slices, any_bytes_of_any_form_are_those_of_numpys_plain_file) {
-    for (const std::string name : {"b1", "i2", "f4", "c8", "c16", "five_axes", "zero_d", "empty"}) {
+    for (const std::string name :
+         {"b1", "i2", "f4", "c8", "c16", "five_axes", "zero_d", "empty", "particles"}) {
         for (const char* const form : {".npy", ".big_fortran.npy"}) {
             const cli::input_array input = cli::open_input(fixture_path(name + form));
             const std::size_t size = input.array.whole_bytes();

@@ -18,7 +18,8 @@ std::string fixture(const std::string& name) {
 }
 
 std::string npy_bytes(const std::string& type, const std::string& shape, std::string_view data) {
-    std::string header = "{'descr': '" + type + "', 'fortran_order': False, 'shape': " + shape + ", }";
+    const std::string description = type.starts_with('[') ? type : "'" + type + "'";
+    std::string header = "{'descr': " + description + ", 'fortran_order': False, 'shape': " + shape + ", }";
     while ((10 + header.size() + 1) % 64 != 0) header += ' ';
     header += '\n';
     const std::string version_and_length{1, 0, static_cast<char>(header.size()),

@@ -12,7 +12,7 @@ namespace yoke::test {
 std::string fixture_path(const std::string& name);
 std::string fixture(const std::string& name);
 
-/// A .npy file, put together from the format's description.
+/// A .npy file, put together from the format's description. `type` is a code, or a list of fields.
 std::string npy_bytes(const std::string& type, const std::string& shape, std::string_view data);
 
 template <class T>

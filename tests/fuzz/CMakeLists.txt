@@ -21,8 +21,9 @@ set(parsers
   compile/program_variables.cpp compile/source.cpp compile/source_text.cpp compile/split_text.cpp
   compile/file_tests.cpp compile/plain_spelling.cpp compile/struct_members.cpp compile/type_names.cpp
   discover/device_kind.cpp discover/selector_matching.cpp discover/selector_parsing.cpp
-  cli/files/npy_array.cpp cli/files/npy_header.cpp cli/files/pixels.cpp cli/files/png_file.cpp
-  cli/offline_build/diagnostics.cpp cli/offline_build/part_file.cpp cli/run/numbers.cpp
+  cli/files/npy_array.cpp cli/files/npy_header.cpp cli/files/npy_type.cpp cli/files/npz_archive.cpp
+  cli/files/pixels.cpp cli/files/png_file.cpp cli/offline_build/diagnostics.cpp cli/offline_build/part_file.cpp
+  cli/run/array_fit.cpp cli/run/element_map.cpp cli/run/numbers.cpp cli/run/record_fit.cpp
   cli/system/page_memory.cpp cli/text_table.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/src/)
 add_library(yoke_fuzzed STATIC ${parsers} ../support/scratch_folder.cpp)
@@ -32,7 +33,7 @@ target_link_libraries(yoke_fuzzed PUBLIC PNG::PNG)
 add_dependencies(yoke_fuzzed yoke_prelude)
 
 # NAME_fuzz.cpp becomes the program NAME_fuzz. Inputs to start from are in seeds/NAME, if it needs any.
-foreach(name cache_entry command_text includes npy picture rewriting selector)
+foreach(name cache_entry command_text includes npy npz picture rewriting selector)
   add_executable(${name}_fuzz ${name}_fuzz.cpp)
   yoke_fuzz_options(${name}_fuzz)
   target_link_libraries(${name}_fuzz PRIVATE yoke_fuzzed)

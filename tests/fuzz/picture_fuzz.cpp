@@ -2,6 +2,7 @@
 /// a file's chunks, and what is tried is yoke's part: sizes, channels and conversions.
 #include "cli/files/pixels.hpp"
 #include "cli/files/png_file.hpp"
+#include "cli/run/numbers.hpp"
 #include "fuzz/fuzz_target.hpp"
 #include "yoke/base/error.hpp"
 
@@ -53,7 +54,8 @@ parameter pointer_from(FuzzedDataProvider& choices) {
     return {.name = "pixels",
             .type = is_struct || lanes == 1 ? "global T*" : fmt::format("global {}{}*", name_of(type), lanes),
             .kind = parameter_kind::global_pointer,
-            .element = {type, size_of(type) * (lanes == 3 && !is_struct ? 4 : lanes)}};
+            .element = {type, size_of(type) * (lanes == 3 && !is_struct ? 4 : lanes)},
+            .members = {{is_struct ? "channels" : "", 0, type, lanes}}};
 }
 
 bool are_same(const cli::npy_array& left, const cli::npy_array& right) {
@@ -78,7 +80,8 @@ void yoke::test::fuzz(std::string_view input) {
         return;
     }
     require(are_same(cli::decode_png(cli::encode_png(samples)), samples), "what is written is read back");
-    require(elements.bytes.size() % target.element.size == 0, "a kernel gets whole elements");
+    require(elements.bytes.size() % (cli::lanes_of(target) * size_of(target.element.scalar)) == 0,
+            "a kernel gets whole elements");
     cli::check_picture(elements);
     require(are_same(cli::elements_for(cli::decode_png(cli::picture_of(elements, target)), target), elements),
             "a kernel that copies its picture changes no sample");

@@ -10,31 +10,36 @@
 namespace yoke::cli {
 namespace {
 
-std::string read_header_part(std::FILE* file, std::size_t size) {
+std::string read_header_part(const byte_source& source, std::size_t size) {
     std::string bytes(size, '\0');
-    if (read_up_to(file, bytes.data(), size) != size) refuse("it is cut short, inside its header");
+    if (source(bytes.data(), size) != size) refuse("it is cut short, inside its header");
     return bytes;
 }
 
-void check_magic(std::FILE* file) {
+void check_magic(const byte_source& source) {
     std::string start(npy_magic.size(), '\0');
-    start.resize(read_up_to(file, start.data(), start.size()));
+    start.resize(source(start.data(), start.size()));
     if (start.empty()) refuse("it is empty, so it is not a .npy file");
-    if (start.starts_with("PK\3\4"))
-        refuse("it is a .npz archive; unzip it, and name one of the .npy files in it");
-    if (!npy_magic.starts_with(start))
-        refuse("it is not a .npy file or a PNG picture; convert it, for instance with numpy.save");
+    if (!npy_magic.starts_with(start)) refuse_unknown_format();
 }
 
-page_memory read_data(std::FILE* file, std::size_t size) {
-    const std::optional<std::size_t> length = bytes_left_in(file);
+std::string utf8_from_latin1(std::string_view text) {
+    std::string wide;
+    for (const char letter : text) {
+        if ((letter & 0x80) != 0) wide += (letter & 0x40) != 0 ? '\xc3' : '\xc2';
+        wide += (letter & 0x80) != 0 ? static_cast<char>(letter & 0xbf) : letter;
+    }
+    return wide;
+}
+
+page_memory read_data(const byte_source& source, std::size_t size, std::optional<std::size_t> length) {
     if (length) require_npy_data(size, *length);
     page_memory memory;
     while (memory.size() < size) {
         constexpr std::size_t first_piece = std::size_t{1} << 20;
         const std::size_t filled = memory.size();
         memory.grow_to(length ? size : std::min(size, std::max(2 * filled, first_piece)));
-        const std::size_t count = read_up_to(file, memory.data() + filled, memory.size() - filled);
+        const std::size_t count = source(memory.data() + filled, memory.size() - filled);
         if (filled + count < memory.size()) require_npy_data(size, filled + count);
     }
     return memory;
@@ -85,19 +90,21 @@ std::size_t read_up_to(std::FILE* file, char* into, std::size_t size) {
     return count;
 }
 
-npy_header read_npy_header(std::FILE* file) {
-    check_magic(file);
-    const std::string version = read_header_part(file, 2);
+byte_source source_for(std::FILE* file) {
+    return [file](char* into, std::size_t size) { return read_up_to(file, into, size); };
+}
+
+npy_header read_npy_header(const byte_source& source) {
+    check_magic(source);
+    const std::string version = read_header_part(source, 2);
     if (version[0] < 1 || version[0] > 3 || version[1] != 0)
         refuse("it has format version {}.{}, but only 1.0, 2.0 and 3.0 are known", version[0] & 0xff,
                version[1] & 0xff);
-    const std::string digits = read_header_part(file, version[0] == 1 ? 2 : 4);
-    std::size_t length = 0;
-    for (std::size_t i = digits.size(); i-- > 0;)
-        length = length * 256 + static_cast<unsigned char>(digits[i]);
+    const std::size_t length = little_endian(read_header_part(source, version[0] == 1 ? 2 : 4));
     if (length > longest_npy_header)
         refuse("its header claims {} bytes, but the limit is {}", length, longest_npy_header);
-    return parse_npy_header(read_header_part(file, length));
+    const std::string dictionary = read_header_part(source, length);
+    return parse_npy_header(version[0] == 3 ? dictionary : utf8_from_latin1(dictionary));
 }
 
 std::optional<std::size_t> bytes_left_in(std::FILE* file) {
@@ -108,9 +115,14 @@ std::optional<std::size_t> bytes_left_in(std::FILE* file) {
     return std::max(end - here, 0L);
 }
 
-void swap_bytes(const page_memory& memory, std::size_t width) {
-    for (char* at = memory.data(); at != memory.data() + memory.size(); at += width)
-        std::reverse(at, at + width);
+std::size_t little_endian(std::string_view bytes) {
+    std::size_t number = 0;
+    for (std::size_t i = bytes.size(); i-- > 0;) number = number * 256 + static_cast<unsigned char>(bytes[i]);
+    return number;
+}
+
+void refuse_unknown_format() {
+    refuse("it is not a .npy file, a .npz file or a PNG picture; convert it, for instance with numpy.save");
 }
 
 void require_npy_data(std::size_t size, std::size_t present) {
@@ -124,9 +136,14 @@ npy_array zero_array(const npy_type& type, std::vector<std::size_t> shape) {
 }
 
 npy_array read_npy(std::FILE* file) {
-    const npy_header header = read_npy_header(file);
-    page_memory bytes = read_data(file, header.data_bytes());
-    if (header.swapped) swap_bytes(bytes, size_of(header.type.element.scalar));
+    const npy_header header = read_npy_header(source_for(file));
+    return read_npy_data(source_for(file), header, bytes_left_in(file));
+}
+
+npy_array read_npy_data(const byte_source& source, const npy_header& header,
+                        std::optional<std::size_t> length) {
+    page_memory bytes = read_data(source, header.data_bytes(), length);
+    header.swap_bytes({bytes.data(), bytes.size()});
     if (header.fortran_order) bytes = in_c_order(std::move(bytes), header.shape, header.type.element.size);
     return {header.type, header.shape, std::move(bytes)};
 }

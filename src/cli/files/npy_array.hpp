@@ -4,6 +4,7 @@
 #include "cli/system/page_memory.hpp"
 
 #include <cstdio>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -25,14 +26,23 @@ npy_array zero_array(const npy_type& type, std::vector<std::size_t> shape);
 /// As in NumPy, what follows the data is ignored.
 npy_array read_npy(std::FILE* file);
 
-/// Reads up to the data.
-npy_header read_npy_header(std::FILE* file);
+/// Fills `size` bytes, or fewer at the end, and says how many.
+using byte_source = std::function<std::size_t(char* into, std::size_t size)>;
+
+byte_source source_for(std::FILE* file);
+
+/// The two halves of `read_npy`. `length` is what the source has left after the header, if that is certain.
+npy_header read_npy_header(const byte_source& source);
+npy_array read_npy_data(const byte_source& source, const npy_header& header,
+                        std::optional<std::size_t> length);
+
+[[noreturn]] void refuse_unknown_format();
 
 /// Refuses a file that has fewer than the `size` bytes of data that its header claims.
 void require_npy_data(std::size_t size, std::size_t present);
 
-/// Reverses each `width` bytes.
-void swap_bytes(const page_memory& memory, std::size_t width);
+/// The number in up to 8 bytes.
+std::size_t little_endian(std::string_view bytes);
 
 /// Nothing for a pipe.
 std::optional<std::size_t> bytes_left_in(std::FILE* file);

@@ -33,7 +33,8 @@ std::size_t place_in_row(std::size_t column, const std::vector<std::size_t>& sha
 } // namespace
 
 npy_slices::npy_slices(std::shared_ptr<std::FILE> file)
-    : file_(std::move(file)), header_(read_npy_header(file_.get())), data_start_(std::ftell(file_.get())) {
+    : file_(std::move(file)), header_(read_npy_header(source_for(file_.get()))),
+      data_start_(std::ftell(file_.get())) {
     const std::optional<std::size_t> length = bytes_left_in(file_.get());
     if (!length) refuse("cannot read slices of it: {}", std::strerror(errno));
     require_npy_data(header_.data_bytes(), *length);
@@ -50,7 +51,7 @@ page_memory npy_slices::read(byte_range range) const {
         read_at(first * element, bytes.data(), bytes.size());
     else
         read_transposed(first, count, bytes.data());
-    if (header_.swapped) swap_bytes(bytes, size_of(header_.type.element.scalar));
+    header_.swap_bytes({bytes.data(), bytes.size()});
     if (const std::size_t surplus = range.begin % element; surplus != 0)
         std::memmove(bytes.data(), bytes.data() + surplus, range.size());
     return bytes;
@@ -71,7 +72,7 @@ void npy_slices::read_transposed(std::size_t first, std::size_t count, char* int
     const std::size_t columns = total / rows;
     const bool reads_gaps = (rows - count / columns) * element <= longest_gap_read;
 
-    std::vector<char> buffer(slice_buffer_bytes);
+    std::vector<char> buffer(std::max(slice_buffer_bytes, element));
     std::size_t buffered_from = 0; // Both count the file's elements.
     std::size_t buffered_to = 0;
     for (std::size_t column = 0; column < columns; ++column) {

@@ -82,8 +82,7 @@ channel_plan plan_for(std::size_t channels, const parameter& target) {
         refuse("an element of {} numbers cannot hold a pixel of this {} picture; take a vector of four",
                lanes, std::array{"grey", "grey and alpha", "RGB", "RGBA"}.at(channels - 1));
     channel_plan plan = lanes == 2 ? channel_plan{0} : has_colour ? first_channels(3) : channel_plan{0, 0, 0};
-    if (target.element.size > plan.size() * size_of(target.element.scalar))
-        plan.push_back(has_alpha ? channels - 1 : opaque_channel);
+    if (lanes > plan.size()) plan.push_back(has_alpha ? channels - 1 : opaque_channel);
     return plan;
 }
 

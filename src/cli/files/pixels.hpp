@@ -11,7 +11,7 @@ namespace yoke::cli {
 /// Whether an output of this name is to be a picture.
 bool names_a_picture(std::string_view path);
 
-/// What `decode_png` gave, as the elements that `target` points to. Integers keep their values, and floating
+/// What `decode_png` gave, as the numbers that `target` points to. Integers keep their values, and floating
 /// types run from 0 to 1. A scalar gets the file's own channels. A vector gets a pixel: grey is repeated to
 /// make RGB, and a missing alpha is opaque. Refuses whatever would lose colour, alpha or precision.
 npy_array elements_for(npy_array samples, const parameter& target);

@@ -17,17 +17,24 @@ std::string text_of(const record& object) {
 
 std::string json_text(const kernel_facts& facts) {
     record parameters = record::array();
-    for (const parameter& each : facts.parameters)
-        parameters.push_back(
-            {each.name, each.type, each.kind, each.is_const, each.element.scalar, each.element.size});
+    for (const parameter& each : facts.parameters) {
+        record members = record::array();
+        for (const element_member& member : each.members)
+            members.push_back({member.name, member.offset, member.scalar, member.count});
+        parameters.push_back({each.name, each.type, each.kind, each.is_const, each.element.scalar,
+                              each.element.size, members});
+    }
     return text_of({{"name", facts.name}, {"parameters", parameters}});
 }
 
 kernel_facts facts_in(const std::string& json) {
     const record object = record::parse(json);
     kernel_facts facts{object["name"], {}};
-    for (const record& each : object["parameters"])
+    for (const record& each : object["parameters"]) {
         facts.parameters.push_back({each[0], each[1], each[2], each[3], {each[4], each[5]}});
+        for (const record& member : each[6])
+            facts.parameters.back().members.push_back({member[0], member[1], member[2], member[3]});
+    }
     return facts;
 }
 

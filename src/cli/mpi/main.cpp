@@ -47,7 +47,7 @@ int run_on_this_rank(int count, char** words) {
         return end_with_failure_of(culprit, nullptr, "");
 
     try {
-        if (job) text = job->perform();
+        if (job) job->perform();
         if (own_rank() == 0) print_result(text);
     } catch (const std::exception& failure) {
         return end_with_failure_of(0, &failure, "");
@@ -63,9 +63,9 @@ int main(int count, char** words) {
     try {
         const int status = run_on_this_rank(count, words);
         MPI_Finalize();
-        return status;
+        return ending_with(static_cast<exit_status>(status));
     } catch (const std::exception& failure) { // The other ranks know nothing of it, and would wait for ever.
         print_failure(failure);
-        return MPI_Abort(MPI_COMM_WORLD, static_cast<int>(exit_status::job_failed));
+        return MPI_Abort(MPI_COMM_WORLD, ending_with(exit_status::job_failed));
     }
 }

@@ -1,5 +1,6 @@
 #include "cli/mpi/shared_job.hpp"
 
+#include "cli/ending.hpp"
 #include "cli/mpi/json_records.hpp"
 #include "cli/mpi/shared_outputs.hpp"
 #include "cli/mpi/world.hpp"
@@ -44,7 +45,8 @@ void require_like_inputs(const mpi::cluster& ranks, job_data& data) {
     for (const auto& [name, flags] : data.flags()) {
         if (!flags.in) continue;
         const npy_array& array = data.array_of(name);
-        const std::string own = fmt::format("'{}' in the shape {}", array.type.code, shape_text(array.shape));
+        const std::string own =
+            fmt::format("{} in the shape {}", array.type.description(), shape_text(array.shape));
         const std::string first = text_from(0, own);
         const std::string subject = fmt::format("--in {}={}", name, *flags.in);
         ranks.together([&] {
@@ -99,38 +101,47 @@ private:
     std::map<std::string, slices_by_rank> slices_;
 };
 
+mpi::run_report launch_on(const mpi::cluster& ranks, const run_call& run, const source& text,
+                          const grid& items, job_data& data, array_placer& placer) {
+    const kernel_facts facts = facts_for_all(ranks, run, text, items);
+    std::optional<kernel> code;
+    std::vector<mpi::argument> arguments;
+    ranks.together([&] {
+        code.emplace(text, facts.name);
+        const std::vector<argument> own = data.arguments_for(
+            *code, facts.parameters, items, [&](const std::string& name, const untyped_span& whole) {
+                return placer.own_bytes_of(name, whole);
+            });
+        for (std::size_t i = 0; i < own.size(); ++i)
+            arguments.push_back(placer.placed(facts.parameters[i].name, own[i]));
+    });
+    if (ranks.rank() == 0) std::fputs(data.warnings().c_str(), stderr);
+    return mpi::run(ranks, *code, items, arguments);
+}
+
 } // namespace
 
 shared_job::shared_job(run_call run)
     : run_(std::move(run)), items_(grid_of(run_)), text_(source_of(run_.file, run_.source)),
-      data_(run_, holding::slices) {}
+      data_(run_, text_, holding::slices) {}
 
-std::string shared_job::perform() {
+void shared_job::perform() {
     const mpi::cluster ranks = cluster_of(run_);
     require_like_inputs(ranks, data_);
-    std::optional<mpi::trace> traced;
-    if (run_.trace) concerning("--trace " + *run_.trace, [&] { traced.emplace(ranks, *run_.trace); });
-
-    const kernel_facts facts = facts_for_all(ranks, run_, text_, items_);
-    std::optional<kernel> code;
-    std::vector<mpi::argument> arguments;
     array_placer placer(ranks, items_, data_);
+    mpi::run_report report;
+    std::optional<held_trace> held;
     ranks.together([&] {
-        code.emplace(text_, facts.name);
-        const std::vector<argument> own =
-            data_.arguments_for(*code, facts.parameters, shape_of(items_),
-                                [&](const std::string& name, const untyped_span& whole) {
-                                    return placer.own_bytes_of(name, whole);
-                                });
-        for (std::size_t i = 0; i < own.size(); ++i)
-            arguments.push_back(placer.placed(facts.parameters[i].name, own[i]));
+        if (const auto& target = data_.trace_target(); target && ranks.rank() == 0) held.emplace(*target);
     });
-    if (ranks.rank() == 0) std::fputs(data_.warnings().c_str(), stderr);
-
-    const mpi::run_report report = mpi::run(ranks, *code, items_, arguments);
-    if (traced) traced->finish();
-    write_shared_outputs(ranks, data_, placer.slices());
-    return run_.json ? json_text(report) : (std::ostringstream() << report).str();
+    leaving_trace_of_failure(held, [&] {
+        std::optional<mpi::trace> traced;
+        if (run_.trace) traced.emplace(ranks, held ? held->path() : "");
+        report = launch_on(ranks, run_, text_, items_, data_, placer);
+        if (traced) traced->finish();
+    });
+    write_shared_outputs(ranks, data_, placer.slices(), held,
+                         run_.json ? json_text(report) : (std::ostringstream() << report).str());
 }
 
 } // namespace yoke::cli

@@ -11,8 +11,8 @@ public:
     /// Checks what it can with no device and no other rank, and reads the headers of the inputs.
     explicit shared_job(run_call run);
 
-    /// Collective. Returns the report, or throws the same error on all ranks.
-    std::string perform();
+    /// Collective. Rank 0 prints the report, or all throw the same error.
+    void perform();
 
 private:
     run_call run_;

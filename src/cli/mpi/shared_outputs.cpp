@@ -27,10 +27,13 @@ struct output_plan {
 } // namespace
 
 void write_shared_outputs(const mpi::cluster& ranks, job_data& data,
-                          const std::map<std::string, slices_by_rank>& slices) {
+                          std::map<std::string, slices_by_rank> slices,
+                          const std::optional<held_trace>& trace, std::string_view report) {
+    ranks.together([&] { data.take_outputs_back(); });
     const bool is_first = ranks.rank() == 0;
     std::vector<output_plan> plans;
     for (const auto& [name, target] : data.targets()) {
+        for (byte_range& slice : slices.at(name)) slice = data.in_file(name, slice);
         const bool is_stream = number_from(0, target.is_stream ? 1 : 0) != 0;
         plans.push_back({name, is_stream, is_stream || data.writes_a_picture(name)});
         if (plans.back().is_gathered) gather_on_first_rank(ranks, data.array_of(name), slices.at(name));
@@ -47,12 +50,13 @@ void write_shared_outputs(const mpi::cluster& ranks, job_data& data,
             files.push_back(data.file_of(plan.name));
             if (!plan.is_gathered) files.back().data = {};
         }
+        if (trace) files.push_back(trace->file());
         const held_signals held;
         paths = drafts.emplace(files).paths();
         on_signal.are(paths);
     });
     std::erase_if(plans, [](const output_plan& plan) { return plan.is_stream; });
-    paths.resize(plans.size());
+    paths.resize(number_from(0, static_cast<int>(paths.size())));
     for (std::string& path : paths) path = text_from(0, path);
     on_signal.are(paths);
 
@@ -67,7 +71,7 @@ void write_shared_outputs(const mpi::cluster& ranks, job_data& data,
     });
     ranks.together([&] {
         const held_signals held;
-        if (drafts) drafts->publish();
+        if (drafts) drafts->publish(report);
     });
 }
 

@@ -2,12 +2,15 @@
 
 #include "cli/mpi/slicing.hpp"
 #include "cli/run/job_data.hpp"
+#include "cli/system/held_trace.hpp"
 
 namespace yoke::cli {
 
 /// Collective. Makes all outputs appear whole, or none. Each rank writes its own slice of a .npy file. Rank 0
-/// gathers a picture, or what goes to a pipe, and writes it.
+/// gathers a picture, or what goes to a pipe, and writes it. Its `trace` is one more output, and its `report`
+/// is printed last.
 void write_shared_outputs(const mpi::cluster& ranks, job_data& data,
-                          const std::map<std::string, slices_by_rank>& slices);
+                          std::map<std::string, slices_by_rank> slices,
+                          const std::optional<held_trace>& trace, std::string_view report);
 
 } // namespace yoke::cli

@@ -4,7 +4,7 @@
 #include "cli/json_text.hpp"
 #include "cli/refuse.hpp"
 #include "cli/source_flags.hpp"
-#include "cli/system/output_files.hpp"
+#include "cli/system/output_names.hpp"
 #include "cli/system/quiet_compilers.hpp"
 #include "cli/text_table.hpp"
 
@@ -18,9 +18,12 @@ std::string stem_of(const std::string& path) {
     return std::filesystem::path(path).stem();
 }
 
-build_input input_from(const std::string& path, const build_call& build) {
+/// Adds the files that it reads to `read`.
+build_input input_from(const std::string& path, const build_call& build, std::vector<std::string>& read) {
+    read.push_back(path);
     if (!path.ends_with(part_ending)) {
         const source text = source_of(path, build.source);
+        std::ranges::copy(text.files(), std::back_inserter(read));
         return {.name = path, .text = text.expanded_text(), .options = text.compiler_options()};
     }
     if (build.compile_only) refuse("{} is compiled already; leave out --compile-only to link it", path);
@@ -62,8 +65,9 @@ std::vector<model_build> build_for_each_model(const build_call& build,
     return builds;
 }
 
-/// Returns the paths that it wrote.
-std::vector<std::string> save(const build_call& build, const std::vector<model_build>& builds) {
+/// The bytes of each file to save, by its name.
+std::map<std::string, std::string> contents_of(const build_call& build,
+                                               const std::vector<model_build>& builds) {
     std::map<std::string, std::string> contents;
     if (build.compile_only) {
         for (std::size_t i = 0; i < build.files.size(); ++i) {
@@ -77,16 +81,7 @@ std::vector<std::string> save(const build_call& build, const std::vector<model_b
                 contents[fmt::format("{}.{}.bin", stem_of(build.files.front()), index)] =
                     each.binaries.front();
     }
-    std::error_code told_below;
-    std::filesystem::create_directories(*build.save, told_below);
-    std::vector<std::string> paths;
-    std::vector<output_file> files;
-    for (const auto& [name, bytes] : contents) {
-        const std::string& path = paths.emplace_back(std::filesystem::path(*build.save) / name);
-        files.push_back({concerning(path, [&] { return check_output(path, build.files); }), "", bytes});
-    }
-    write_all_or_none(files);
-    return paths;
+    return contents;
 }
 
 std::string numbers_text(const std::vector<std::size_t>& numbers, std::string_view separator) {
@@ -119,8 +114,11 @@ std::string report_on(const model_build& build) {
 outcome perform(const build_call& build) {
     std::vector<build_input> inputs;
     inputs.reserve(build.files.size());
-    for (const std::string& path : build.files) inputs.push_back(input_from(path, build));
+    std::vector<std::string> read;
+    for (const std::string& path : build.files) inputs.push_back(input_from(path, build, read));
     check_saving(build);
+    output_names names(std::move(read));
+    names.add_process_trace();
 
     const std::vector<model_build> builds = build_for_each_model(build, inputs);
     for (const model_build& each : builds) // on success, a log with no place in it is a driver's small talk
@@ -128,14 +126,23 @@ outcome perform(const build_call& build) {
             fmt::print(stderr, "yoke: the build {} on {}\n{}", each.succeeded ? "has warnings" : "failed",
                        heading_of(each), each.log.text);
     const bool succeeded = std::ranges::all_of(builds, &model_build::succeeded);
-    const std::vector<std::string> saved =
-        succeeded && build.save ? save(build, builds) : std::vector<std::string>();
+    std::vector<std::string> saved;
+    std::vector<output_file> files;
+    if (succeeded && build.save) {
+        std::error_code told_below;
+        std::filesystem::create_directories(*build.save, told_below);
+        for (auto& [name, bytes] : contents_of(build, builds)) {
+            const std::string& path = saved.emplace_back(std::filesystem::path(*build.save) / name);
+            files.push_back({names.add(path, path), std::move(bytes), {}});
+        }
+    }
 
     std::string text;
     for (const model_build& each : builds) text += report_on(each);
     for (const std::string& path : saved) text += fmt::format("saved {}\n", path);
-    return {build.json ? json_text(builds, saved) : text,
-            succeeded ? exit_status::done : exit_status::job_failed};
+    names.divert_text();
+    write_all_or_none(files, build.json ? json_text(builds, saved) : text);
+    return {"", succeeded ? exit_status::done : exit_status::job_failed};
 }
 
 } // namespace yoke::cli

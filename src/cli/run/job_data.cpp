@@ -2,7 +2,9 @@
 
 #include "cli/files/pixels.hpp"
 #include "cli/refuse.hpp"
+#include "cli/run/launch_flags.hpp"
 #include "cli/run/numbers.hpp"
+#include "cli/system/output_names.hpp"
 
 #include <algorithm>
 
@@ -25,8 +27,11 @@ void check_flags(const parameter& target, const parameter_flags& flags) {
     if (target.kind == parameter_kind::unsupported) refuse("yoke run can pass only values and pointers");
     for (const std::string& flag : flags.given)
         if (!suits(flag, target.kind)) refuse("it takes {}, not {}", way_to_pass(target), flag);
-    if (!flags.value && !flags.local_bytes && !flags.in && !flags.out)
-        refuse("it is missing; give {}", way_to_pass(target));
+    if (!flags.value && !flags.local_bytes && !flags.in && !flags.out && !flags.is_null)
+        refuse("it is missing; give {}{}", way_to_pass(target),
+               suits("--null", target.kind)
+                   ? fmt::format(", or --null {} if the kernel can do without", target.name)
+                   : "");
 }
 
 void check_name(const std::string& name, const std::string& flag, const std::string& kernel_name,
@@ -45,23 +50,53 @@ npy_array new_output(const parameter& target, const parameter_flags& flags,
     if (target.element == element_type{scalar_type::opaque, 1})
         refuse("its type does not say what it holds; give it an --in of the right type too");
     const npy_type type = npy_type_of(target.element.scalar);
-    if (target.element.size > type.element.size)
-        grid_shape.push_back(target.element.size / type.element.size);
+    if (lanes_of(target) > 1) grid_shape.push_back(lanes_of(target));
     return {type, flags.shape.value_or(grid_shape), page_memory()};
 }
 
-/// The array as the kernel is to see it. Declarations count in its elements, which are normally the file's.
-untyped_span span_of(const npy_array& array, const parameter& target, const parameter_flags& flags) {
-    element_type type = array.type.element;
+/// An array of `bytes` as the launch is told of it, as yet with no memory.
+untyped_span span_of(std::size_t bytes, const array_fit& fit, const parameter& target,
+                     const parameter_flags& flags) {
+    element_type type = fit.element;
     const element_type wanted = target.element;
-    if (array.type.code == "b1" && wanted.scalar == scalar_type::i8) type.scalar = scalar_type::i8;
-    if (array.type.code == "u1" && wanted.scalar == scalar_type::opaque) type.scalar = scalar_type::opaque;
     // For a float4*, one element per work-item means four floats.
     const bool one_per_item = flags.split && flags.split->empty();
-    if (one_per_item && type.scalar == wanted.scalar && wanted.size > type.size &&
-        array.whole_bytes() % wanted.size == 0)
+    if (one_per_item && type.scalar == wanted.scalar && wanted.size > type.size && bytes % wanted.size == 0)
         type = wanted;
-    return {array.bytes.data(), array.whole_bytes() / type.size, type};
+    return {nullptr, bytes / type.size, type};
+}
+
+/// Whole elements, in the layout that `map` gives them.
+byte_range after(const std::optional<element_map>& map, byte_range range) {
+    if (!map) return range;
+    const auto moved = [&](std::size_t at) {
+        return bytes_in_shape({at / map->from_size()}, map->to_size());
+    };
+    return {moved(range.begin), moved(range.end)};
+}
+
+byte_range before(const std::optional<element_map>& map, byte_range range) {
+    if (!map) return range;
+    return {range.begin / map->to_size() * map->from_size(), range.end / map->to_size() * map->from_size()};
+}
+
+/// Rows that count the padding of a `float3` would pass for longer ones, and give each device the wrong part.
+void refuse_rows_with_padding(const parameter_flags& flags, const grid& items, const npy_array& array,
+                              const array_fit& fit) {
+    if (!fit.to_file || array.type.is_record()) return;
+    const std::size_t padded = fit.element.size / array.type.element.size;
+    const auto& request = items.request();
+    std::size_t steps = request.extents[request.rank - 1];
+    std::size_t numbers = flags.split && !flags.split->empty() ? flags.split->front() : 0;
+    if (const auto& rows = flags.split_by_group) {
+        const std::size_t group = std::max<std::size_t>(request.local[request.rank - 1], 1);
+        steps = (steps + group - 1) / group;
+        numbers = rows->front() * (rows->size() == 2 ? rows->back() : 1);
+    }
+    const std::size_t elements = array.whole_bytes() / array.type.element.size / fit.own_per_element;
+    if (elements > 0 && numbers % padded == 0 && steps * (numbers / padded) == elements)
+        refuse("its split counts {} numbers for each element, but the array has {}; give {} in place of {}",
+               padded, fit.own_per_element, numbers / padded * fit.own_per_element, numbers);
 }
 
 /// A row length may fit loosely, for padding or a rounded grid. One that is off by a factor is a mistake more
@@ -94,8 +129,9 @@ argument with_declarations(argument data, const parameter_flags& flags) {
 
 } // namespace
 
-job_data::job_data(const run_call& run, holding amount) : flags_(flags_by_parameter(run)) {
-    check_outputs(run);
+job_data::job_data(const run_call& run, const source& text, holding amount)
+    : flags_(flags_by_parameter(run)) {
+    check_outputs(run, text);
     for (const auto& [name, flags] : flags_) {
         const std::optional<std::string>& path = flags.in;
         if (path)
@@ -105,73 +141,102 @@ job_data::job_data(const run_call& run, holding amount) : flags_(flags_by_parame
     }
 }
 
-void job_data::check_outputs(const run_call& run) {
-    std::vector<std::string> inputs{run.file};
+void job_data::check_outputs(const run_call& run, const source& text) {
+    std::vector<std::string> inputs = text.files();
     for (const auto& [name, flags] : flags_)
-        if (flags.in) inputs.push_back(*flags.in);
-    output_target of_trace;
-    if (run.trace)
-        of_trace = concerning("--trace " + *run.trace, [&] { return check_output(*run.trace, inputs); });
-    for (const auto& [name, flags] : flags_) {
-        if (!flags.out) continue;
-        const std::string& path = *flags.out;
-        const std::string subject = fmt::format("--out {}={}", name, path);
-        const output_target target = concerning(subject, [&] { return check_output(path, inputs); });
-        for (const auto& [other_name, other] : targets_)
-            if (!target.is_stream && other.path == target.path)
-                refuse("{}: --out {} names the same file; give each its own", subject, other_name);
-        if (!target.is_stream && of_trace.path == target.path)
-            refuse("{}: --trace names the same file; give each its own", subject);
-        targets_[name] = target;
-    }
+        if (flags.in) inputs.push_back(input_name(*flags.in).path);
+    output_names names(std::move(inputs));
+    if (run.trace) trace_target_ = names.add("--trace " + *run.trace, *run.trace);
+    for (const auto& [name, flags] : flags_)
+        if (flags.out) targets_[name] = names.add(fmt::format("--out {}={}", name, *flags.out), *flags.out);
+    names.add_process_trace();
+    names.divert_text();
 }
 
 std::vector<argument> job_data::arguments_for(const kernel& code, const std::vector<parameter>& parameters,
-                                              const std::vector<std::size_t>& grid_shape,
-                                              const slicer& choose) {
+                                              const grid& items, const slicer& choose) {
     for (const auto& [name, flags] : flags_) check_name(name, flags.given.front(), code.name(), parameters);
     std::vector<argument> arguments;
     for (const parameter& target : parameters) {
         const std::string subject =
             fmt::format("{}, argument '{}' ({})", code.name(), target.name, target.type);
-        arguments.push_back(concerning(subject, [&] { return argument_for(target, grid_shape, choose); }));
+        arguments.push_back(concerning(subject, [&] { return argument_for(target, items, choose); }));
     }
     return arguments;
 }
 
-argument job_data::argument_for(const parameter& target, const std::vector<std::size_t>& grid_shape,
-                                const slicer& choose) {
+argument job_data::argument_for(const parameter& target, const grid& items, const slicer& choose) {
     const parameter_flags& flags = flags_[target.name];
     check_flags(target, flags);
     if (flags.value) return {parse_value(*flags.value, target).data(), target.element};
     if (flags.local_bytes) return local_memory<std::byte>(flags.local_bytes->front());
+    if (flags.is_null) return {nullptr};
+    return array_argument(target, items, choose);
+}
+
+argument job_data::array_argument(const parameter& target, const grid& items, const slicer& choose) {
+    parameter_flags& flags = flags_.at(target.name);
+    const std::vector<std::size_t> grid_shape = shape_of(items);
     input_array& input = arrays_[target.name];
     npy_array& array = input.array;
     if (!flags.in) array = new_output(target, flags, grid_shape);
     if (input.is_picture) array = elements_for(std::move(array), target);
+    const auto& extents = items.request().extents;
+    const array_fit& fit = fits_[target.name] =
+        fit_of(array, target, {flags.converts, extents[0] * extents[1] * extents[2]});
+    const byte_range all = after(fit.to_kernel, {0, array.whole_bytes()});
+    array.type = fit.type;
+
     if (flags.out && names_a_picture(*flags.out)) {
         check_picture(array);
         picture_outputs_[target.name] = target;
     }
     if (flags.split && !flags.split->empty())
         warnings_ += warning_of_unlikely_rows(target.name, array, flags.split->front(), grid_shape.front());
-    const untyped_span whole = span_of(array, target, flags);
-    const byte_range range = choose ? choose(target.name, whole) : byte_range{0, array.whole_bytes()};
+    refuse_rows_with_padding(flags, items, array, fit);
+    count_rows_in_elements(flags, fit.own_per_element);
+
+    const untyped_span whole = span_of(all.size(), fit, target, flags);
+    const byte_range range = choose ? choose(target.name, whole) : all;
     hold(target.name, range);
     return with_declarations(
         with_access({array.bytes.data(), range.size() / whole.type.size, whole.type}, flags), flags);
 }
 
 void job_data::hold(const std::string& name, byte_range range) {
+    held_[name] = range;
     input_array& input = arrays_.at(name);
-    if (input.slices) {
-        const std::string subject = fmt::format("--in {}={}", name, flags_.at(name).in.value_or(""));
-        input.array.bytes = concerning(subject, [&] { return input.slices->read(range); });
-    } else if (input.array.bytes.size() != range.size()) {
-        page_memory slice(range.size());
-        if (input.is_picture) std::copy_n(input.array.bytes.data() + range.begin, range.size(), slice.data());
-        input.array.bytes = std::move(slice);
+    page_memory& bytes = input.array.bytes;
+    const std::optional<std::string>& path = flags_.at(name).in;
+    if (!path) return bytes.grow_to(range.size());
+    const std::optional<element_map>& map = fits_.at(name).to_kernel;
+    const byte_range stored = before(map, range);
+    concerning(fmt::format("--in {}={}", name, *path), [&] {
+        if (input.slices) {
+            bytes = input.slices->read(stored);
+        } else if (bytes.size() != stored.size()) {
+            page_memory slice(stored.size());
+            std::copy_n(bytes.data() + stored.begin, stored.size(), slice.data());
+            bytes = std::move(slice);
+        }
+        if (map) bytes = map->apply({bytes.data(), stored.size()}, stored.begin / map->from_size());
+    });
+}
+
+void job_data::take_outputs_back() {
+    for (const auto& [name, target] : targets_) {
+        const std::optional<element_map>& map = fits_.at(name).to_file;
+        if (!map) continue;
+        page_memory& bytes = arrays_.at(name).array.bytes;
+        const byte_range held = held_.at(name);
+        bytes = concerning(fmt::format("--out {}={}", name, flags_.at(name).out.value_or("")), [&] {
+            return map->apply({bytes.data(), held.size()}, held.begin / map->from_size());
+        });
     }
+}
+
+byte_range job_data::in_file(const std::string& name, byte_range range) const {
+    return after(fits_.at(name).to_file, range);
 }
 
 output_file job_data::file_of(const std::string& name) const {

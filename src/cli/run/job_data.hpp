@@ -1,11 +1,13 @@
 #pragma once
 
 #include "cli/files/input_file.hpp"
+#include "cli/run/array_fit.hpp"
 #include "cli/run/parameter_flags.hpp"
 #include "cli/system/output_files.hpp"
 #include "yoke/compile/kernel.hpp"
 #include "yoke/compile/parameter.hpp"
 #include "yoke/launch/argument.hpp"
+#include "yoke/launch/grid.hpp"
 
 #include <functional>
 #include <map>
@@ -22,37 +24,48 @@ class job_data {
 public:
     /// Checks that the outputs can be written, and reads the inputs, or for slices their headers. It needs no
     /// device.
-    job_data(const run_call& run, holding amount);
+    job_data(const run_call& run, const source& text, holding amount);
 
-    /// Says which bytes of the array of that name to hold. `whole` has its type and size.
+    /// Says which bytes of the array of that name to hold. `whole` has its type and size as the kernel sees
+    /// it.
     using slicer = std::function<byte_range(const std::string& name, const untyped_span& whole)>;
 
     /// One argument for each parameter, which refers to this object's arrays, or to the slices that `choose`
-    /// picks of them. An output that has no shape of its own gets `grid_shape`.
+    /// picks of them. An output that has no shape of its own gets that of `items`.
     std::vector<argument> arguments_for(const kernel& code, const std::vector<parameter>& parameters,
-                                        const std::vector<std::size_t>& grid_shape,
-                                        const slicer& choose = {});
+                                        const grid& items, const slicer& choose = {});
 
     /// Lines for standard error, on what `arguments_for` found doubtful.
     const std::string& warnings() const { return warnings_; }
 
+    /// After `arguments_for`, their rows count the elements that the kernel sees.
     const std::map<std::string, parameter_flags>& flags() const { return flags_; }
     npy_array& array_of(const std::string& name) { return arrays_.at(name).array; }
     const std::map<std::string, output_target>& targets() const { return targets_; }
+    const std::optional<output_target>& trace_target() const { return trace_target_; }
     bool writes_a_picture(const std::string& name) const { return picture_outputs_.contains(name); }
+
+    /// After the launch, gives each output the layout of its file.
+    void take_outputs_back();
+
+    /// Where bytes that the kernel saw lie after that.
+    byte_range in_file(const std::string& name, byte_range range) const;
 
     /// An output's file, with what its array holds now.
     output_file file_of(const std::string& name) const;
 
 private:
-    void check_outputs(const run_call& run);
-    argument argument_for(const parameter& target, const std::vector<std::size_t>& grid_shape,
-                          const slicer& choose);
+    void check_outputs(const run_call& run, const source& text);
+    argument argument_for(const parameter& target, const grid& items, const slicer& choose);
+    argument array_argument(const parameter& target, const grid& items, const slicer& choose);
     void hold(const std::string& name, byte_range range);
 
     std::map<std::string, parameter_flags> flags_;
     std::map<std::string, output_target> targets_;
+    std::optional<output_target> trace_target_;
     std::map<std::string, input_array> arrays_;
+    std::map<std::string, array_fit> fits_;
+    std::map<std::string, byte_range> held_; ///< As the kernel sees them.
     std::map<std::string, parameter> picture_outputs_;
     std::string warnings_;
 };

@@ -78,17 +78,11 @@ Real parse_real(std::string_view word) {
     return value;
 }
 
-/// The bits of the nearest half, with ties to even.
 std::uint16_t parse_half(std::string_view word) {
     const auto value = parse_real<double>(word);
-    const int sign = std::signbit(value) ? 0x8000 : 0;
-    if (!std::isfinite(value))
-        return static_cast<std::uint16_t>(sign | (std::isnan(value) ? 0x7e00 : 0x7c00));
-    const int exponent = std::max(std::ilogb(value), -14);
-    // The leading one of the significand carries into the exponent field, which also covers subnormals.
-    const double bits = (exponent + 14) * 1024 + std::nearbyint(std::ldexp(std::abs(value), 10 - exponent));
-    if (bits >= 0x7c00 || (bits == 0 && value != 0)) refuse("'{}' is beyond the range of half", word);
-    return static_cast<std::uint16_t>(sign | static_cast<int>(bits));
+    const std::optional<std::uint16_t> bits = half_bits(value);
+    if (!bits || (half_value(*bits) == 0 && value != 0)) refuse("'{}' is beyond the range of half", word);
+    return *bits;
 }
 
 template <class Number>
@@ -132,10 +126,28 @@ std::vector<double> parse_reals(std::string_view text) {
     return reals;
 }
 
+std::optional<std::uint16_t> half_bits(double value) {
+    const int sign = std::signbit(value) ? 0x8000 : 0;
+    if (!std::isfinite(value))
+        return static_cast<std::uint16_t>(sign | (std::isnan(value) ? 0x7e00 : 0x7c00));
+    const int exponent = std::max(std::ilogb(value), -14);
+    // The leading one of the significand carries into the exponent field, which also covers subnormals.
+    const double bits = (exponent + 14) * 1024 + std::nearbyint(std::ldexp(std::abs(value), 10 - exponent));
+    if (bits >= 0x7c00) return std::nullopt;
+    return static_cast<std::uint16_t>(sign | static_cast<int>(bits));
+}
+
+double half_value(std::uint16_t bits) {
+    const int exponent = (bits >> 10) & 31;
+    const int fraction = bits & 1023;
+    double size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
+    if (exponent == 31) size = fraction == 0 ? HUGE_VAL : std::nan("");
+    return (bits & 0x8000) != 0 ? -size : size;
+}
+
 bool is_vector_of_three(const parameter& target) {
-    const std::string_view type = std::string_view(target.type).substr(0, target.type.find('*'));
-    return target.element.size == 4 * size_of(target.element.scalar) &&
-           type.ends_with(fmt::format("{}3", name_of(target.element.scalar)));
+    return target.members.size() == 1 && target.members.front().name.empty() &&
+           target.members.front().count == 3;
 }
 
 std::size_t lanes_of(const parameter& target) {

@@ -3,6 +3,8 @@
 #include "yoke/compile/parameter.hpp"
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +17,11 @@ namespace yoke::cli {
 std::vector<std::size_t> parse_sizes(std::string_view text, std::size_t most);
 
 std::vector<double> parse_reals(std::string_view text);
+
+/// The bits of the nearest half, with ties to even; nothing if a finite `value` is too large.
+std::optional<std::uint16_t> half_bits(double value);
+
+double half_value(std::uint16_t bits);
 
 /// Whether it is one such as `float3`, which takes the room of four numbers.
 bool is_vector_of_three(const parameter& target);

@@ -9,12 +9,18 @@
 namespace yoke::cli {
 namespace {
 
+bool* switch_named(const std::string& flag, parameter_flags& flags) {
+    if (flag == "--accumulate") return &flags.accumulates;
+    if (flag == "--convert") return &flags.converts;
+    return flag == "--null" ? &flags.is_null : nullptr;
+}
+
 void note_flag(parameter_flags& flags, const std::string& flag, const std::optional<std::string>& text) {
     if (std::ranges::count(flags.given, flag) != 0) refuse("that name has an earlier {}", flag);
     flags.given.push_back(flag);
-    if (flag == "--accumulate") {
+    if (bool* const switched = switch_named(flag, flags)) {
         if (text) refuse("it takes only a name");
-        flags.accumulates = true;
+        *switched = true;
         return;
     }
     if (flag == "--split" && !text) {
@@ -40,9 +46,39 @@ void check_agreement(const std::string& name, const parameter_flags& flags) {
     if (flags.halo && !is_split) refuse("--halo {0} widens a split, so it needs --split {0}", name);
     if (flags.shape && flags.in) refuse("--shape {0} cannot change the shape that --in {0} brings", name);
     if (flags.accumulates && !flags.out) refuse("--accumulate {0} needs --out {0}=FILE.npy", name);
+    if (flags.converts && !flags.in) refuse("--convert {0} needs --in {0}=FILE.npy", name);
+    if (flags.is_null && flags.given.size() > 1)
+        refuse("--null {0} passes no data, so '{0}' takes no other flag", name);
 }
 
 } // namespace
+
+void count_rows_in_elements(parameter_flags& flags, std::size_t per_element) {
+    const auto in_elements = [&](std::size_t numbers) {
+        if (numbers % per_element != 0)
+            refuse(
+                "it is split after every {0} of the array's numbers, but {1} of them make one element; give "
+                "rows of a multiple of {1}",
+                numbers, per_element);
+        return numbers / per_element;
+    };
+    if (flags.split && !flags.split->empty()) flags.split->front() = in_elements(flags.split->front());
+    if (!flags.split_by_group) return;
+    parameter_flags::sizes& rows = *flags.split_by_group;
+    rows.resize(2, 1);
+    const std::size_t row = rows.back();
+    if (row % per_element == 0) {
+        rows.back() = row / per_element;
+        return;
+    }
+    // Only a group's rows together are whole elements, so each element becomes a row.
+    rows = {in_elements(bytes_in_shape({rows.front()}, row)), 1};
+    if (!flags.halo) return;
+    for (std::size_t& halo : *flags.halo) {
+        const std::size_t numbers = bytes_in_shape({halo}, row);
+        halo = numbers / per_element + (numbers % per_element != 0 ? 1 : 0);
+    }
+}
 
 std::map<std::string, parameter_flags> flags_by_parameter(const run_call& run) {
     std::map<std::string, parameter_flags> by_name;

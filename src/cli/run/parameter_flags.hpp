@@ -23,9 +23,15 @@ struct parameter_flags {
     std::optional<sizes> split_by_group;
     std::optional<sizes> halo;
     bool accumulates = false;
+    bool converts = false;
+    bool is_null = false;
 
     std::vector<std::string> given; ///< The names of the flags behind all this.
 };
+
+/// Restates the rows of a split, which count an array's own numbers, in elements of `per_element` of those.
+/// Refuses a split that would cut through an element.
+void count_rows_in_elements(parameter_flags& flags, std::size_t per_element);
 
 /// Sorts a call's flags by parameter name. Refuses those that are malformed, repeated or contradict each
 /// other.

@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/ending.hpp"
 #include "cli/json_text.hpp"
 #include "cli/refuse.hpp"
 #include "cli/run/job_data.hpp"
@@ -31,6 +32,15 @@ run_report run_with_progress(const team& workers, const kernel& code, const grid
     return yoke::run(workers, code, items.on_progress([&](double done) { bar.show(done); }), arguments);
 }
 
+run_report launch(const run_call& run, const source& text, const grid& items, job_data& data) {
+    const team workers = team_of(run);
+    const kernel code(text, kernel_name_for(run, text, workers));
+    const auto parameters = with_quiet_compilers([&] { return parameters_of(workers, code, items); });
+    const std::vector<argument> arguments = data.arguments_for(code, parameters, items);
+    std::fputs(data.warnings().c_str(), stderr);
+    return run_with_progress(workers, code, items, arguments);
+}
+
 } // namespace
 
 std::string perform(const run_call& run) {
@@ -45,22 +55,22 @@ std::string perform(const run_call& run) {
     // What can be refused without a device comes first, since drivers are slow to start.
     const grid items = grid_of(run);
     const source text = source_of(run.file, run.source);
-    job_data data(run, holding::whole_arrays);
+    job_data data(run, text, holding::whole_arrays);
 
-    std::optional<trace> traced;
-    if (run.trace) concerning("--trace " + *run.trace, [&] { traced.emplace(*run.trace); });
-
-    const team workers = team_of(run);
-    const kernel code(text, kernel_name_for(run, text, workers));
-    const auto parameters = with_quiet_compilers([&] { return parameters_of(workers, code, items); });
-    const std::vector<argument> arguments = data.arguments_for(code, parameters, shape_of(items));
-    std::fputs(data.warnings().c_str(), stderr);
-    const run_report report = run_with_progress(workers, code, items, arguments);
+    run_report report;
+    const std::optional<held_trace> held(data.trace_target());
+    leaving_trace_of_failure(held, [&] {
+        std::optional<trace> traced;
+        if (held) traced.emplace(held->path());
+        report = launch(run, text, items, data);
+        if (traced) traced->finish();
+    });
+    data.take_outputs_back();
     std::vector<output_file> files;
+    if (held) files.push_back(held->file());
     for (const auto& [name, target] : data.targets()) files.push_back(data.file_of(name));
-    write_all_or_none(files);
-    if (traced) traced->finish();
-    return run.json ? json_text(report) : (std::ostringstream() << report).str();
+    write_all_or_none(files, run.json ? json_text(report) : (std::ostringstream() << report).str());
+    return {};
 }
 
 } // namespace yoke::cli

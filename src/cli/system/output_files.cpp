@@ -8,7 +8,9 @@
 #include <cstring>
 #include <fcntl.h>
 #include <filesystem>
+#include <poll.h>
 #include <random>
+#include <set>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -36,6 +38,16 @@ private:
 
 namespace {
 
+/// Listed before `main`, since MPI and the drivers then open others, which no output may name.
+const std::set<int> inherited_descriptors = [] {
+    std::set<int> numbers;
+    std::error_code problem;
+    for (const fs::directory_entry& entry : fs::directory_iterator("/proc/self/fd", problem))
+        numbers.insert(std::stoi(entry.path().filename()));
+    std::erase_if(numbers, [](int number) { return fcntl(number, F_GETFD) < 0; }); // that of the listing
+    return numbers;
+}();
+
 [[noreturn]] void fail_to_write(const output_file& file, int problem) {
     throw error(fmt::format("cannot write {}: {}", file.target.path, std::strerror(problem)));
 }
@@ -54,7 +66,8 @@ void write_and_close(int descriptor, const output_file& file) {
             constexpr std::size_t between_signal_checks = std::size_t{16} << 20;
             const ssize_t count =
                 write(descriptor, rest.data(), std::min(rest.size(), between_signal_checks));
-            if (count < 0 && errno != EINTR) problem = errno;
+            if (count < 0 && errno != EINTR && errno != EAGAIN) problem = errno;
+            if (pollfd room{descriptor, POLLOUT, 0}; count < 0 && errno == EAGAIN) poll(&room, 1, -1);
             rest.remove_prefix(std::max<ssize_t>(count, 0));
             held_signals::stop_if_any();
         }
@@ -63,13 +76,13 @@ void write_and_close(int descriptor, const output_file& file) {
     if (problem != 0) fail_to_write(file, problem);
 }
 
-/// Also follows a last link whose target does not exist yet.
-fs::path with_links_followed(fs::path path) {
-    std::error_code problem;
-    while (fs::is_symlink(path, problem)) path = path.parent_path() / fs::read_symlink(path);
-    const fs::path folder = fs::canonical(fs::absolute(path).parent_path(), problem);
-    if (problem) refuse("cannot write there: {}", problem.message());
-    return folder / path.filename();
+void write_stream(const output_file& file) {
+    write_and_close(detail::open_stream(file.target), file);
+}
+
+void print_report(std::string_view report) {
+    std::fflush(stdout); // what a kernel has printed comes first
+    if (!report.empty()) write_stream({{"to standard output", true, STDOUT_FILENO}, {}, report});
 }
 
 } // namespace
@@ -80,7 +93,7 @@ public:
     explicit draft(const output_file& file) : file_(file), draft_(target()), older_(target()) {
         const int descriptor = draft_.create();
         struct stat older{};
-        replaces_ = descriptor >= 0 && stat(target(), &older) == 0;
+        replaces_ = descriptor >= 0 && stat(target(), &older) == 0 && S_ISREG(older.st_mode);
         if (replaces_) fchmod(descriptor, older.st_mode & 0777);
         write_and_close(descriptor, file);
     }
@@ -88,13 +101,16 @@ public:
     const char* path() const { return draft_.path(); }
 
     void publish() {
-        keeps_older_ = replaces_ && link(target(), older_.path()) == 0;
+        // Some file systems have no hard links. There the name is briefly without a file.
+        if (replaces_ && link(target(), older_.path()) != 0 && std::rename(target(), older_.path()) != 0)
+            fail_to_write(file_, errno);
+        keeps_older_ = replaces_;
         if (std::rename(draft_.path(), target()) != 0) fail_to_write(file_, errno);
         published_ = true;
     }
 
     void withdraw() const {
-        if (published_ && keeps_older_) std::rename(older_.path(), target());
+        if (keeps_older_) std::rename(older_.path(), target());
         if (published_ && !replaces_) unlink(target());
     }
 
@@ -109,24 +125,19 @@ private:
     bool published_ = false;
 };
 
-output_target check_output(const std::string& path, const std::vector<std::string>& inputs) {
-    struct stat about{};
-    const bool exists = stat(path.c_str(), &about) == 0;
-    if (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT)
-        refuse("cannot write there: {}", std::strerror(errno));
-    if (exists && S_ISDIR(about.st_mode)) refuse("that is a folder; name a file");
-    if (exists && !S_ISREG(about.st_mode)) return {path, true};
-    for (const std::string& input : inputs)
-        if (std::error_code absent; fs::equivalent(path, input, absent))
-            refuse("that is the input {}, and inputs are never changed; name another file", input);
-
-    const std::string place = with_links_followed(path);
-    const held_signals held;
-    const name_beside trial(place);
-    const int descriptor = trial.create();
-    if (descriptor < 0) refuse("cannot write there: {}", std::strerror(errno));
-    close(descriptor);
-    return {place, false};
+output_target check_output(const std::string& path) {
+    return concerning("cannot write there", [&] {
+        output_target target = detail::output_target_at(path);
+        if (target.descriptor >= 0 && !inherited_descriptors.contains(target.descriptor))
+            refuse("descriptor {} is not open for writing", target.descriptor);
+        if (target.is_stream) return target;
+        const held_signals held;
+        const name_beside trial(target.path);
+        const int descriptor = trial.create();
+        if (descriptor < 0) refuse("{}", std::strerror(errno));
+        close(descriptor);
+        return target;
+    });
 }
 
 output_drafts::output_drafts(const std::vector<output_file>& files) : files_(files) {
@@ -144,14 +155,14 @@ std::vector<std::string> output_drafts::paths() const {
     return paths;
 }
 
-void output_drafts::publish() {
+void output_drafts::publish(std::string_view report) {
     for (const output_file& file : files_) // after the drafts, since they cannot be taken back
-        if (file.target.is_stream)
-            write_and_close(open(file.target.path.c_str(), O_WRONLY | O_CLOEXEC), file);
+        if (file.target.is_stream) write_stream(file);
     try {
         for (const auto& each : drafts_) each->publish();
         held_signals::stop_if_any();
-    } catch (const error&) {
+        print_report(report);
+    } catch (...) {
         for (const auto& each : drafts_) each->withdraw();
         throw;
     }
@@ -174,9 +185,9 @@ void write_into_draft(const std::string& draft, std::size_t offset, const output
     write_and_close(descriptor, slice);
 }
 
-void write_all_or_none(const std::vector<output_file>& files) {
+void write_all_or_none(const std::vector<output_file>& files, std::string_view report) {
     const held_signals held;
-    output_drafts(files).publish();
+    output_drafts(files).publish(report);
 }
 
 } // namespace yoke::cli

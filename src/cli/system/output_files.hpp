@@ -1,5 +1,7 @@
 #pragma once
 
+#include "yoke/base/output_target.hpp"
+
 #include <memory>
 #include <string>
 #include <string_view>
@@ -7,15 +9,10 @@
 
 namespace yoke::cli {
 
-/// Where an output goes.
-struct output_target {
-    std::string path;       ///< Absolute and with links followed, unless it is a stream.
-    bool is_stream = false; ///< A pipe or a device such as /dev/null, which is written to but never replaced.
-};
+using detail::output_target;
 
-/// Checks that a file can be written at `path`, and leaves nothing behind. Refuses a file that is one of
-/// `inputs` under any name.
-output_target check_output(const std::string& path, const std::vector<std::string>& inputs);
+/// Refuses a `path` at which no file can be written, and leaves nothing behind.
+output_target check_output(const std::string& path);
 
 struct output_file {
     output_target target;
@@ -23,9 +20,9 @@ struct output_file {
     std::string_view data;
 };
 
-/// Makes all the files appear whole. If it throws `error`, or a signal such as Ctrl-C ends the process
-/// meanwhile, none has appeared and older files of those names are as they were.
-void write_all_or_none(const std::vector<output_file>& files);
+/// Makes all the files appear whole, and then prints `report` on standard output. If it throws `error`, or a
+/// signal such as Ctrl-C ends the process meanwhile, none has appeared and older files are as they were.
+void write_all_or_none(const std::vector<output_file>& files, std::string_view report = {});
 
 /// The two steps of `write_all_or_none`, between which other processes may add to the files. The caller holds
 /// signals during each.
@@ -41,8 +38,8 @@ public:
     /// Those names, in the order of the files.
     std::vector<std::string> paths() const;
 
-    /// Writes the streams, and puts all drafts in their places or none.
-    void publish();
+    /// Writes the streams, puts all drafts in their places, and prints `report`; or leaves the older files.
+    void publish(std::string_view report);
 
 private:
     class draft;

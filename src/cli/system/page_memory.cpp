@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 namespace yoke::cli {
 
@@ -20,6 +21,11 @@ page_memory& page_memory::operator=(page_memory other) noexcept {
 
 page_memory::~page_memory() {
     if (data_ != nullptr) munmap(data_, size_);
+}
+
+std::size_t page_memory::most() {
+    return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) *
+           static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
 }
 
 void page_memory::grow_to(std::size_t size) {

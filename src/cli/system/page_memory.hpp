@@ -16,6 +16,9 @@ public:
     page_memory& operator=(page_memory other) noexcept;
     ~page_memory();
 
+    /// All the memory that the machine has.
+    static std::size_t most();
+
     void grow_to(std::size_t size);
 
     char* data() const { return data_; }

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "cli/files/npy_array.hpp"
+#include "cli/run/element_map.hpp"
+#include "yoke/compile/parameter.hpp"
+
+#include <optional>
+
+namespace yoke::cli {
+
+/// How an array reaches a kernel's pointer, and comes back.
+struct array_fit {
+    npy_type type;                   ///< Of the array when it comes back.
+    element_type element;            ///< What the launch is told that it consists of.
+    std::size_t own_per_element = 1; ///< How many of the array's own numbers or records make one of those.
+
+    /// Neither is there if the kernel works on the bytes as they are.
+    std::optional<element_map> to_kernel = std::nullopt;
+    std::optional<element_map> to_file = std::nullopt;
+};
+
+struct fit_request {
+    bool converts = false;      ///< Whether --convert names the parameter.
+    std::size_t work_items = 0; ///< Of the grid, for an array whose shape leaves a doubt.
+};
+
+/// Goes by the type and shape of `array`. Refuses one that the kernel would misread.
+array_fit fit_of(const npy_array& array, const parameter& target, fit_request request);
+
+} // namespace yoke::cli

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "cli/system/output_files.hpp"
+
+#include <string>
+
+namespace yoke::cli {
+
+/// A file in memory for the library to record a trace into, so that the trace can appear together with the
+/// other outputs or not at all.
+class held_trace {
+public:
+    explicit held_trace(output_target target);
+    held_trace(const held_trace&) = delete;
+    held_trace& operator=(const held_trace&) = delete;
+    ~held_trace();
+
+    /// What to give the library.
+    std::string path() const;
+
+    /// The output, once the trace has ended.
+    output_file file() const;
+
+    /// Writes the trace of a job that ran and failed, if that replaces no file.
+    void leave_after_failure() const noexcept;
+
+private:
+    output_target target_;
+    int descriptor_;
+};
+
+} // namespace yoke::cli
