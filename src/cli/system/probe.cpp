@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <fcntl.h>
 #include <poll.h>
@@ -45,6 +46,7 @@ private:
 
 [[noreturn]] void be_the_probe(int pipe, int output, const std::function<void(const probe_channel&)>& probe) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    unsetenv("YOKE_TRACE"); // a probe ends without exit handlers, and would leave its trace as a draft
     const rlimit no_core_file{0, 0};
     setrlimit(RLIMIT_CORE, &no_core_file);
     for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(output, stream);
