@@ -24,13 +24,11 @@ struct output_plan {
     bool is_gathered = false;
 };
 
-} // namespace
-
-void write_shared_outputs(const mpi::cluster& ranks, job_data& data,
-                          std::map<std::string, slices_by_rank> slices,
-                          const std::optional<held_trace>& trace, std::string_view report) {
+/// Collective. Gives the outputs and their `slices` the layout of their files, and rank 0 all of those that
+/// it alone writes.
+std::vector<output_plan> gathered_outputs(const mpi::cluster& ranks, job_data& data,
+                                          std::map<std::string, slices_by_rank>& slices) {
     ranks.together([&] { data.take_outputs_back(); });
-    const bool is_first = ranks.rank() == 0;
     std::vector<output_plan> plans;
     for (const auto& [name, target] : data.targets()) {
         for (byte_range& slice : slices.at(name)) slice = data.in_file(name, slice);
@@ -38,6 +36,16 @@ void write_shared_outputs(const mpi::cluster& ranks, job_data& data,
         plans.push_back({name, is_stream, is_stream || data.writes_a_picture(name)});
         if (plans.back().is_gathered) gather_on_first_rank(ranks, data.array_of(name), slices.at(name));
     }
+    return plans;
+}
+
+} // namespace
+
+void write_shared_outputs(const mpi::cluster& ranks, job_data& data,
+                          std::map<std::string, slices_by_rank> slices,
+                          const std::optional<held_trace>& trace, std::string_view report) {
+    const bool is_first = ranks.rank() == 0;
+    std::vector<output_plan> plans = gathered_outputs(ranks, data, slices);
 
     // When one rank dies, the launcher ends the others with a signal, and whichever is left cleans up.
     files_to_remove on_signal;
