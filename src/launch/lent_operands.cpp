@@ -89,8 +89,10 @@ void lent_svm::bind(worker_state& worker, const ocl::kernel& function, unsigned 
 }
 
 void lent_svm::forget_pointers(const kernel& code, unsigned rank) const {
-    const std::lock_guard lock(mutex_);
-    for (worker_state* const worker : std::exchange(told_of_pointers_, {})) {
+    std::unique_lock lock(mutex_);
+    const std::set<worker_state*> told = std::exchange(told_of_pointers_, {});
+    lock.unlock(); // `bind` takes the two mutexes in the other order
+    for (worker_state* const worker : told) {
         const build_claim<loaded_kernel> claim = worker->user_kernel(code, rank, build_thread::this_one);
         loaded_kernel& function = claim.slot->get();
         const std::lock_guard launching(function.mutex);
