@@ -158,6 +158,7 @@ void memory_pool::return_to_lender(pool_block& block) noexcept {
 }
 
 void memory_pool::take_back(pool_block& block) noexcept {
+    if (is_forked_child()) return; // a thread that the child lacks may hold the lock
     if (block.lender_ && block.buffer_) return_to_lender(block);
     const std::lock_guard lock(mutex_);
     usage_.in_use -= block.size_;
