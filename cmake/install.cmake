@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/yoke)
 install(TARGETS yoke EXPORT yoke_targets)
 install(DIRECTORY include/yoke TYPE INCLUDE PATTERN mpi EXCLUDE PATTERN mpi.hpp EXCLUDE)
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES LICENSE README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 install(EXPORT yoke_targets NAMESPACE yoke:: FILE yoke-targets.cmake DESTINATION ${package_folder})
