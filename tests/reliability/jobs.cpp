@@ -87,7 +87,8 @@ kernel void lag(global const int* from, global int* to) {
     array<int> now(workers, expected);
     array<int> next = now;
     for (int step = 0; step < 3; ++step, std::swap(now, next)) {
-        enqueue(workers, lag, grid(job_size).local(32), in(now).split().halo(1, 0), out(next).split().overwrite());
+        enqueue(workers, lag, grid(job_size).local(32), in(now).split().halo(1, 0),
+                out(next).split().overwrite());
         std::adjacent_difference(expected.begin(), expected.end(), expected.begin());
     }
     return now.to_vector() == expected;
