@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/expect.hpp"
+#include "support/skips.hpp"
 #include "support/teams.hpp"
 
 #include <yoke/yoke.hpp>

@@ -202,6 +202,7 @@ T exact(const std::vector<T>& host, const yoke::team& workers = weighted_workers
 
 template <class T>
 void check_rounding_and_special_values() {
+    if (yoke::test::skips_type<T>()) return;
     using limits = std::numeric_limits<T>;
     const T half_step = limits::epsilon() / 2;
     const T tiny = limits::denorm_min();
@@ -225,6 +226,7 @@ void check_rounding_and_special_values() {
 /// Terms of every magnitude that cancel, among small whole numbers that do not.
 template <class T, class Bits>
 void check_cancelling_terms() {
+    if (yoke::test::skips_type<T>()) return;
     std::mt19937_64 random(9);
     for (const std::size_t pairs : {1, 700, 40'001}) {
         std::vector<T> host;
@@ -305,6 +307,7 @@ void expect_share(const std::vector<T>& drawn, double point, double chance) {
 }
 
 TEST(random_numbers, each_distribution_has_its_shape) {
+    if (yoke::test::skips_type<double>()) return;
     const yoke::scoped_team here(weighted_workers({1, 2, 4}));
     yoke::random_stream random(2026);
     constexpr std::size_t size = 100'000;

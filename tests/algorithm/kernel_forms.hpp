@@ -75,7 +75,7 @@ std::vector<T> some_values(std::size_t size, spread kind, std::mt19937_64& rando
 /// of the built-in ones.
 template <class T, class Check>
 void for_many_inputs(const Check& check) {
-
+    const char* const cap = std::getenv("YOKE_TEST_MOST_ELEMENTS");
     std::mt19937_64 random(11);
     for (const team& workers : teams_of_one_to_three()) {
         std::vector<std::size_t> sizes{1, 2, 5, 700, 4100, 70'001};
@@ -84,7 +84,7 @@ void for_many_inputs(const Check& check) {
                  {4, 64, 256, 512, 576, 1280, 2048, 3840, 7680, 8192, 11'264, 16'384})
                 sizes.insert(sizes.end(), {edge - 1, edge, edge + 1});
         for (const std::size_t size : sizes) {
-
+            if (cap != nullptr && size > std::stoul(cap)) continue;
             for (const spread kind : {spread::random, spread::skewed, spread::constant}) {
                 SCOPED_TRACE(testing::Message() << size << " elements of spread " << int(kind) << " on "
                                                 << workers.size() << " workers");

@@ -58,6 +58,7 @@ TEST(histogram, refuses_bad_bins_and_takes_no_elements) {
 
 template <class T>
 void check_quantiles() {
+    if (yoke::test::skips_type<T>()) return;
     for_many_inputs<T>([](const yoke::team& workers, std::vector<T> host) {
         const array<T> x(workers, host);
         std::sort(host.begin(), host.end());

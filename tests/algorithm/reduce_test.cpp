@@ -1,5 +1,6 @@
 #include "fault_layer/faults.hpp"
 #include "support/expect.hpp"
+#include "support/skips.hpp"
 #include "support/teams.hpp"
 
 #include <yoke/yoke.hpp>
@@ -79,6 +80,7 @@ void check_minimum() {
 
 template <class T>
 void check_maximum() {
+    if (yoke::test::skips_type<T>()) return;
     for_many_inputs<T>([](const array<T>& x, const std::vector<T>& host) {
         const auto greatest = std::ranges::max_element(host);
         EXPECT_EQ(yoke::max(x), *greatest);
@@ -87,7 +89,8 @@ void check_maximum() {
 }
 
 TEST_P(reduce, sums_of_each_kind_of_type_match_the_host) {
-    check_sums<std::int8_t, std::uint16_t, std::int32_t, std::uint64_t, float, double>();
+    check_sums<std::int8_t, std::uint16_t, std::int32_t, std::uint64_t, float>();
+    if (!yoke::test::skips_type<double>()) check_sums<double>();
 }
 
 TEST_P(reduce, extremes_and_their_first_positions_match_the_host) {

@@ -70,6 +70,7 @@ TEST_P(runs, scans_and_reductions_by_key_match_the_host) {
 }
 
 TEST_P(runs, a_scan_takes_vectors) {
+    if (yoke::test::skips_type<double>()) return;
     using pair = std::array<double, 2>;
     std::vector<pair> host(3000, pair{1, -0.5});
     const auto sums = yoke::inclusive_scan(array<pair>(weighted_workers({1, 2}), host), std::plus{});

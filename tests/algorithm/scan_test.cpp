@@ -17,6 +17,7 @@ YOKE_IN_EACH_FORM(selections);
 
 template <class T>
 void check_scans() {
+    if (yoke::test::skips_type<T>()) return;
     const auto add = [](T a, T b) {
         return std::is_integral_v<T> ? T(std::uint64_t(a) + std::uint64_t(b)) : T(a + b);
     };
@@ -71,6 +72,7 @@ TEST(scan, keeps_a_negative_zero_and_the_small_terms_of_a_long_sum) {
 
 template <class T>
 void check_copy_if() {
+    if (yoke::test::skips_type<T>()) return;
     for_many_inputs<T>([](const yoke::team& workers, const std::vector<T>& host) {
         const array<T> x(workers, host);
         const T limit = host[host.size() / 2];

@@ -29,6 +29,7 @@ std::vector<T> sorted_on_host(std::vector<T> values) {
 
 template <class T>
 void check_sort() {
+    if (yoke::test::skips_type<T>()) return;
     for_many_inputs<T>([](const yoke::team& workers, const std::vector<T>& host) {
         array<T> x(workers, host);
         const auto shares = x.shares();

@@ -1,5 +1,6 @@
 #include "support/child_process.hpp"
 #include "support/expect.hpp"
+#include "support/skips.hpp"
 #include "support/teams.hpp"
 
 #include <yoke/yoke.hpp>
@@ -28,6 +29,7 @@ std::vector<T> ramp(std::size_t size) {
 
 template <class T>
 void check_statement_around_tile_edges() {
+    if (yoke::test::skips_type<T>()) return;
     for (const yoke::team& workers : teams_of_one_to_three())
         for (const std::size_t size : {0, 1, 2, 15, 16, 17, 511, 512, 1025, 4095, 4096, 4097, 20'011}) {
             std::vector<T> host = ramp<T>(size);

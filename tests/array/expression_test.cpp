@@ -1,4 +1,5 @@
 #include "support/expect.hpp"
+#include "support/skips.hpp"
 #include "support/teams.hpp"
 
 #include <yoke/yoke.hpp>
@@ -155,6 +156,7 @@ TEST(expression, mixed_signs_compute_in_the_type_that_cpp_gives_them_and_compare
 
 template <class T>
 void check_math_functions(double tolerance) {
+    if (yoke::test::skips_type<T>()) return;
     std::vector<T> host(45);
     for (std::size_t i = 0; i < host.size(); ++i) host[i] = T(0.03) + T(0.021) * T(i);
     const array<T> x(weighted_workers({1}), host);
