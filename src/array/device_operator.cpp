@@ -54,12 +54,12 @@ std::string device_operator::text(const device_facts& device) const {
     const vector_form form{.flushes_subnormals = device.flushes_subnormals};
     return fmt::format("#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n{}{}{}"
                        "#define op_t {}\n"
-                       "static inline __attribute__((always_inline)) {} op_apply(op_t op_a, op_t op_b, "
-                       "OP_PARAMETERS) {{\n{}}}\n"
+                       "{} {} op_apply(op_t op_a, op_t op_b, OP_PARAMETERS) {{\n{}}}\n"
                        "#define OP(a, b) op_apply(a, b, OP_ARGUMENTS)\n",
                        operands_.compound != nullptr ? operands_.compound->definition : "",
                        program_.definitions(form), program_.parameter_macros("op", "OP"), name_of(operands_),
-                       name_of(program_.type()), program_.body_text(0, form, "op"));
+                       inline_specifiers({&operands_, 1}), name_of(program_.type()),
+                       program_.body_text(0, form, "op"));
 }
 
 void device_operator::append_key(std::string& key) const {

@@ -2,6 +2,7 @@
 
 #include "array/expression_program.hpp"
 
+#include <span>
 #include <string>
 
 namespace yoke::detail {
@@ -19,6 +20,14 @@ inline std::size_t lane_count(data_type type) {
 }
 inline scalar_type lane_type(data_type type) {
     return type.compound != nullptr ? type.compound->members.front().type : type;
+}
+
+/// What begins a function that should cost no call. With a struct among its parameters, inlining is left to
+/// the compiler: where it is forced, rusticl 25 gets such a function wrong.
+inline const char* inline_specifiers(std::span<const data_type> parameters) {
+    for (const data_type type : parameters)
+        if (type.compound != nullptr && type.compound->is_struct()) return "static inline";
+    return "static inline __attribute__((always_inline))";
 }
 
 /// "float" for a width of 1, else such as "float4".

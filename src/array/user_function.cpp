@@ -1,4 +1,5 @@
 #include "array/expression_node.hpp"
+#include "array/operation_text.hpp"
 #include "base/fail.hpp"
 #include "base/hash.hpp"
 #include "compile/lexer.hpp"
@@ -133,20 +134,23 @@ std::string checked_call(const std::string& wrapper, const std::string& name,
     std::string parameters;
     std::string arguments;
     std::string declared;
+    std::vector<data_type> taken;
     for (std::size_t i = 1; i < types.size(); ++i) {
         const char* const comma = i == 1 ? "" : ", ";
         const std::string argument = fmt::format("yoke_argument{}", i);
         parameters += fmt::format("{}{} {}", comma, name_of(types[i].type), argument);
         arguments += comma + seen_as(types[i], name_of(types[i].type), users_name(types[i]), argument);
         declared += comma + users_name(types[i]);
+        taken.push_back(types[i].type);
     }
     const signature_type& result = types.front();
     return fmt::format(
         "#line 1 \"yoke::function<{0}({1})> {2}\"\n{3}"
-        "static inline __attribute__((always_inline)) {4} {5}({6}) {{ return {7}; }}\n"
+        "{8} {4} {5}({6}) {{ return {7}; }}\n"
         "{0} {2}({1});\n",
         users_name(result), declared, name, checks, name_of(result.type), wrapper, parameters,
-        seen_as(result, users_name(result), name_of(result.type), fmt::format("{}({})", name, arguments)));
+        seen_as(result, users_name(result), name_of(result.type), fmt::format("{}({})", name, arguments)),
+        inline_specifiers(taken));
 }
 
 } // namespace

@@ -58,6 +58,14 @@ TEST_P(fold, an_operator_that_does_not_commute_meets_its_operands_in_order) {
             }
             EXPECT_EQ(yoke::reduce(array<affine>(workers, host), affine{3, 5}, then), expected) << size;
         }
+
+    std::vector<affine> steps(3000);
+    for (affine& next : steps) next = {unsigned(random()) | 1, unsigned(random())};
+    const array<affine> scanned = yoke::inclusive_scan(array<affine>(weighted_workers({1}), steps), then);
+    std::partial_sum(steps.begin(), steps.end(), steps.begin(), [](affine f, affine g) {
+        return affine{g.scale * f.scale, g.scale * f.shift + g.shift};
+    });
+    EXPECT_TRUE(scanned.to_vector() == steps);
 }
 
 TEST_P(fold, reduce_and_its_fused_forms_match_the_standard_library) {
