@@ -1,6 +1,6 @@
 #include "base/helper_threads.hpp"
 
-#include "base/heritage.hpp"
+#include "base/thread_context.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -69,9 +69,9 @@ helper_pool& helpers() {
 } // namespace
 
 void run_in_background(std::function<void()> job) {
-    if (heritage handed_down = scoped_heritage::current())
+    if (thread_context handed_down = scoped_thread_context::current())
         job = [inner = std::move(job), handed_down = std::move(handed_down)] {
-            const scoped_heritage inherited(handed_down);
+            const scoped_thread_context inherited(handed_down);
             inner();
         };
     helpers().post(std::move(job));

@@ -1,19 +1,16 @@
 #include "compile/cache_entry.hpp"
 
+#include "base/checksum.hpp"
+
 #include <array>
 #include <bit>
 #include <cstring>
-#include <zlib.h>
 
 namespace yoke::detail {
 namespace {
 
 /// Raise the number whenever the same key would get different contents.
 constexpr std::string_view entry_format = "yoke cache entry 2";
-
-std::uint64_t checksum_of(std::string_view bytes) {
-    return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-}
 
 } // namespace
 
@@ -51,7 +48,7 @@ std::string encode_entry(std::string_view key, const cache_entry& entry) {
     put_field(contents, entry.binary);
     std::string bytes;
     put_field(bytes, entry_format);
-    put_field(bytes, checksum_of(contents));
+    put_field(bytes, checksum_of(std::as_bytes(std::span(contents))));
     put_field(bytes, contents);
     return bytes;
 }
@@ -61,7 +58,8 @@ std::optional<cache_entry> decode_entry(std::string_view key, std::string_view b
     if (file.text() != entry_format) return std::nullopt;
     const std::uint64_t checksum = file.number();
     const std::string_view contents = file.text();
-    if (!file.read_exactly() || checksum != checksum_of(contents)) return std::nullopt;
+    if (!file.read_exactly() || checksum != checksum_of(std::as_bytes(std::span(contents))))
+        return std::nullopt;
     field_reader fields(contents);
     if (fields.text() != key) return std::nullopt;
     cache_entry entry{std::string(fields.text()), std::string(fields.text())};

@@ -1,6 +1,6 @@
 #include "storage/relay.hpp"
 
-#include "base/heritage.hpp"
+#include "base/thread_context.hpp"
 #include "ocl/driver_lock.hpp"
 
 #include <thread>
@@ -20,11 +20,11 @@ struct relay_job {
     ticket inbox_is_free;
     ocl::event has_landed;
     std::promise<void> outcome;
-    heritage trace_context = scoped_heritage::current();
+    thread_context trace_context = scoped_thread_context::current();
 
     /// Once the outcome is set, the receiver may be removed and expects to have all its objects back.
     void run() noexcept {
-        const scoped_heritage traced(trace_context);
+        const scoped_thread_context traced(trace_context);
         std::exception_ptr failure;
         try {
             carry();

@@ -125,7 +125,7 @@ void task_queue::serve_one(std::size_t position, std::unique_lock<std::mutex>& l
     const worker& on = workers_[position];
     std::exception_ptr failure;
     std::exception_ptr loss = exception_from([&] {
-        const scoped_heritage inherited(next.of_submitter);
+        const scoped_thread_context inherited(next.of_submitter);
         const scoped_team use(on);
         on.state()->context();
         failure = run_to_end(*next.task, on);

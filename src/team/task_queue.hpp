@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/heritage.hpp"
+#include "base/thread_context.hpp"
 #include "yoke/team/task_pool.hpp"
 
 #include <condition_variable>
@@ -34,7 +34,7 @@ private:
     struct entry {
         batch_id batch;
         std::unique_ptr<pool_task> task;
-        heritage of_submitter = scoped_heritage::current();
+        thread_context of_submitter = scoped_thread_context::current();
     };
 
     explicit task_queue(const team& workers) : workers_(workers), states_(workers.size(), worker_is::free) {}

@@ -15,7 +15,7 @@ std::shared_ptr<trace_context> copy_of_context() {
 } // namespace
 
 std::shared_ptr<const trace_context> current_trace_context() noexcept {
-    return std::static_pointer_cast<const trace_context>(scoped_heritage::current());
+    return std::static_pointer_cast<const trace_context>(scoped_thread_context::current());
 }
 
 void trace_span::begin(activity kind, std::string_view name, std::optional<std::uint64_t> worker) {

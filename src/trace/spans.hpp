@@ -1,7 +1,7 @@
 /// What other rooms put around their work. While no trace is on, each costs a test of one flag.
 #pragma once
 
-#include "base/heritage.hpp"
+#include "base/thread_context.hpp"
 #include "trace/recorder.hpp"
 
 #include <string_view>
@@ -29,7 +29,7 @@ private:
     void end() noexcept;
 
     std::unique_ptr<trace_record> record_;
-    std::optional<scoped_heritage> inside_;
+    std::optional<scoped_thread_context> inside_;
     int exceptions_ = 0;
 };
 
@@ -43,7 +43,7 @@ public:
 private:
     void begin(std::uint64_t worker, index_range groups, std::size_t all_groups);
 
-    std::optional<scoped_heritage> inside_;
+    std::optional<scoped_thread_context> inside_;
 };
 
 } // namespace yoke::detail

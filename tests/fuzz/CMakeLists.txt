@@ -15,7 +15,7 @@ endfunction()
 
 # The parsers, built once more with instrumentation. They need no device.
 set(parsers
-  base/element_type.cpp base/error.cpp base/files.cpp base/sizes.cpp
+  base/checksum.cpp base/element_type.cpp base/error.cpp base/files.cpp base/sizes.cpp
   compile/cache_entry.cpp compile/function_uses.cpp compile/include_files.cpp compile/includes.cpp
   compile/kernel_notes.cpp compile/lexer.cpp compile/macro_expansion.cpp compile/macro_knowledge.cpp
   compile/program_variables.cpp compile/source.cpp compile/source_text.cpp compile/split_text.cpp
