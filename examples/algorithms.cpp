@@ -16,8 +16,8 @@ int main() try {
     auto [desk, total] = yoke::reduce_by_key(desks, losses); // 1 2 3 and 3 12 4
 
     yoke::array<int> x(team, {3, -1, 4, -2});
-    auto peaks = yoke::inclusive_scan(x, [](auto a, auto b) { return yoke::max(a, b); }); // 3 3 4 4
-    yoke::sort(x, [](auto a, auto b) { return a * a < b * b; });                          // -1 -2 3 4
+    auto peaks = yoke::inclusive_scan(x, [](auto&& a, auto&& b) { return yoke::max(a, b); }); // 3 3 4 4
+    yoke::sort(x, [](auto a, auto b) { return a * a < b * b; });                              // -1 -2 3 4
 
     const bool is_right =
         running.to_vector() == std::vector<float>{7, 12, 16} && median == 4 &&

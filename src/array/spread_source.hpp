@@ -32,7 +32,7 @@ template <class Task, class Answer = std::invoke_result_t<Task, graph, std::size
 std::vector<Answer> answers_by_piece(const char* call, const graph& values, const Task& task) {
     static_assert(std::is_trivially_copyable_v<Answer>);
     const std::vector<std::byte> bytes = values->spread->ask_each_piece(
-        call, values, sizeof(Answer), [&](graph piece, std::size_t first, void* to) {
+        call, values, sizeof(Answer), [&](graph&& piece, std::size_t first, void* to) {
             const Answer answer = task(std::move(piece), first);
             std::memcpy(to, &answer, sizeof answer);
         });

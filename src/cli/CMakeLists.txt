@@ -62,6 +62,11 @@ foreach(target yoke_cli_files yoke_cli_shared ${programs})
   target_compile_options(${target} PRIVATE -Wshadow -Wconversion -Wno-sign-conversion)
 endforeach()
 
+# These read flags and write reports, and leave the data to yoke_cli_files. Optimising further only slows the build.
+foreach(target yoke_cli_shared ${programs})
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+
 # The library is found relative to the program, so that an installed prefix can be moved.
 file(RELATIVE_PATH path_to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(${programs} PROPERTIES

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <initializer_list>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -78,7 +79,7 @@ std::size_t splice_length(std::string_view text);
 
 /// The text from the first of `words` to the last, of which there is at least one.
 inline std::string_view text_of(std::span<const token> words) {
-    return {words.front().text.data(), words.back().text.data() + words.back().text.size()};
+    return {std::to_address(words.front().text.begin()), std::to_address(words.back().text.end())};
 }
 
 /// For each token, the index of the bracket that pairs with it; its own index if none does.

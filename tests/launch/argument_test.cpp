@@ -187,7 +187,7 @@ TEST_F(struct_argument, a_plain_aggregate_needs_no_registration) {
     EXPECT_TRUE(refuses(all, out(wrong), {"at byte 0 the kernel has float 'weight' and the host has int"}));
     EXPECT_TRUE(refuses(crates, in(std::array<turned_crate, 1>{}), {"at byte 16", "'items[1].weight'"}));
 
-    enum class id : unsigned { seven = 7 };
+    enum class id : unsigned { none, seven = 7 };
     struct fitting {
         float weight[1];
         id number;

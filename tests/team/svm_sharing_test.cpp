@@ -161,8 +161,8 @@ TEST_P(fine_grain, interleaved_byte_writes_of_all_devices_and_the_host_are_not_l
 
 class with_atomics : public svm_test {
 protected:
-    bool start() {
-        if (!svm_test::start()) return false;
+    bool start_with_atomics() {
+        if (!start()) return false;
         if (has_svm(shared(), svm_kind::atomic)) return true;
         [&] { GTEST_SKIP() << shared()[0].name() << " has no SVM atomics"; }();
         return false;
@@ -170,7 +170,7 @@ protected:
 };
 
 TEST_P(with_atomics, a_running_kernel_signals_the_host_and_hears_its_answer) {
-    if (!start()) return;
+    if (!start_with_atomics()) return;
     const ocl::kernel ask = shared_kernel(shared(), atomics_source, "ask");
     for (const worker& asker : shared()) {
         svm_buffer<int> cells = filled<int>(4);
@@ -186,7 +186,7 @@ TEST_P(with_atomics, a_running_kernel_signals_the_host_and_hears_its_answer) {
 }
 
 TEST_P(with_atomics, all_devices_and_the_host_insert_into_one_lock_free_table) {
-    if (!start()) return;
+    if (!start_with_atomics()) return;
     constexpr int each = 1 << 16;
     constexpr int buckets = 7;
     const int keys = each * static_cast<int>(shared().size() + 1);

@@ -85,7 +85,7 @@ long double integer_squared_deviations(const graph& values) {
         values->type == scalar_of<T> ? values : operation_node(operation::convert, scalar_of<T>, values));
     const expr<T> middle = static_cast<T>(centre);
     const expr<std::make_unsigned_t<T>> distance = yoke::max(x, middle) - yoke::min(x, middle);
-    const expr<std::uint64_t> wide = distance;
+    const expr<std::uint64_t>& wide = distance;
     const std::size_t bytes = size_of(values->type);
     long double squares =
         wide_sum(bytes <= 2 ? graph_of(distance * distance) : graph_of(wide * wide)).rounded;
