@@ -190,6 +190,7 @@ TEST(selector, excluding_hardware_excludes_its_aliases_but_excluding_a_driver_do
 
 TEST(selector, best_picks_among_what_the_other_terms_leave) {
     expect_matches({{"best+cpu", {4, 7}}, {"best,!0", {1}}, {"gpu+!best", {1, 3}}, {"best+iris+cpu", {}}});
+    expect_matches({{"gpu+!best+!best", {3}}});
 }
 
 TEST(selector, ignores_letter_case_blanks_and_leading_zeros) {

@@ -38,7 +38,10 @@ void yoke::test::fuzz(std::string_view input) {
     require(selected == selected_by(ascii_lower_case(input)), "letter case does not count");
     if (!selected || 2 * input.size() + 3 > longest_selector) return;
     const std::string text(input);
-    require(selected == selected_by(text + "," + text), "a repeated alternative adds nothing");
+    const std::vector<selector_term> exclusions = parse_selector(text).exclusions;
+    // Each "!best" leaves out one more device.
+    if (std::ranges::count(exclusions, selector_term::test::best, &selector_term::asks) == 0)
+        require(selected == selected_by(text + "," + text), "a repeated alternative adds nothing");
     require(std::ranges::count(selected_by(text + ",!1").value(), 1U) == 0,
             "an exclusion binds every alternative");
 }
