@@ -1,5 +1,6 @@
 // Looks for three operands on which an operator depends on the grouping, by computing it on the host.
 #include "array/operation_text.hpp"
+#include "array/scalar.hpp"
 #include "base/fail.hpp"
 #include "base/load_as.hpp"
 #include "base/with_number_type.hpp"
@@ -14,11 +15,6 @@ namespace {
 using host_number = long double; ///< It holds every number of every type.
 using host_element = std::array<host_number, 16>;
 
-std::uint64_t low_bits_of(host_number whole) {
-    return whole < 0 ? static_cast<std::uint64_t>(static_cast<std::int64_t>(whole))
-                     : static_cast<std::uint64_t>(whole);
-}
-
 /// An integer wraps round, and a floating number is rounded.
 template <class From>
 host_number stored_as(scalar_type type, From value) {
@@ -29,8 +25,8 @@ host_number stored_as(scalar_type type, From value) {
 
 std::optional<std::uint64_t> integer_step(operation op, scalar_type type, host_number a, host_number b) {
     using enum operation;
-    const std::uint64_t x = low_bits_of(a);
-    const std::uint64_t y = low_bits_of(b);
+    const std::uint64_t x = modulo_64_bits(a);
+    const std::uint64_t y = modulo_64_bits(b);
     const auto places = static_cast<int>(y % (8 * size_of(type)));
     switch (op) {
     case convert:
@@ -48,9 +44,9 @@ std::optional<std::uint64_t> integer_step(operation op, scalar_type type, host_n
     case multiply:
         return x * y;
     case divide:
-        return b == 0 ? 0 : low_bits_of(std::trunc(a / b));
+        return b == 0 ? 0 : modulo_64_bits(std::trunc(a / b));
     case remainder:
-        return b == 0 ? x : low_bits_of(std::fmod(a, b));
+        return b == 0 ? x : modulo_64_bits(std::fmod(a, b));
     case bit_and:
         return x & y;
     case bit_or:
@@ -60,7 +56,7 @@ std::optional<std::uint64_t> integer_step(operation op, scalar_type type, host_n
     case shift_left:
         return x << places;
     case shift_right:
-        return low_bits_of(std::floor(std::ldexp(a, -places)));
+        return modulo_64_bits(std::floor(std::ldexp(a, -places)));
     default:
         return std::nullopt;
     }
@@ -68,6 +64,7 @@ std::optional<std::uint64_t> integer_step(operation op, scalar_type type, host_n
 
 std::optional<host_number> real_step(const expression_node& node, host_number a, host_number b) {
     using enum operation;
+    if (is_comparison(node.op)) return is_true_of(node.op, a, b);
     switch (node.op) {
     case convert:
         return a;
@@ -81,18 +78,6 @@ std::optional<host_number> real_step(const expression_node& node, host_number a,
         return a * b;
     case divide:
         return b == 0 ? std::nullopt : std::optional(a / b);
-    case equal:
-        return a == b;
-    case not_equal:
-        return a != b;
-    case less:
-        return a < b;
-    case less_equal:
-        return a <= b;
-    case greater:
-        return a > b;
-    case greater_equal:
-        return a >= b;
     case call:
         if (node.function == "fabs") return std::fabs(a);
         if (node.function == "fmax") return std::fmax(a, b);
@@ -103,13 +88,9 @@ std::optional<host_number> real_step(const expression_node& node, host_number a,
     }
 }
 
-bool is_comparing(operation op) {
-    return op >= operation::equal && op <= operation::greater_equal;
-}
-
 /// What a device makes of a step on numbers, or nothing if that is not known here.
 std::optional<host_number> number_step(const expression_node& node, host_number a, host_number b) {
-    if (is_floating(node.type) || is_comparing(node.op)) {
+    if (is_floating(node.type) || is_comparison(node.op)) {
         const std::optional<host_number> real = real_step(node, a, b);
         return real ? std::optional(stored_as(node.type, *real)) : std::nullopt;
     }
@@ -125,7 +106,7 @@ bool goes_by_cases(const expression_node& node) {
     using enum operation;
     if (node.op == call) return node.function != "pow";
     if (is_floating(node.type)) return false;
-    return is_comparing(node.op) || node.op == divide || node.op == remainder || node.op == shift_right ||
+    return is_comparison(node.op) || node.op == divide || node.op == remainder || node.op == shift_right ||
            (node.op == convert && is_floating(node.operands.front()->type));
 }
 

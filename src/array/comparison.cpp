@@ -11,23 +11,6 @@ namespace {
 
 constexpr scalar_type truth_type = scalar_of<bool>;
 
-bool is_true_of(operation op, long double a, long double b) {
-    switch (op) {
-    case operation::equal:
-        return a == b;
-    case operation::not_equal:
-        return a != b;
-    case operation::less:
-        return a < b;
-    case operation::less_equal:
-        return a <= b;
-    case operation::greater:
-        return a > b;
-    default:
-        return a >= b;
-    }
-}
-
 /// The comparison that says the same with its operands exchanged.
 operation mirrored(operation op) {
     using enum operation;

@@ -1,4 +1,5 @@
 #include "array/operation_text.hpp"
+#include "array/scalar.hpp"
 
 #include <fmt/core.h>
 
@@ -97,7 +98,7 @@ private:
         const std::string lifted_a = fmt::format("yoke_lifted({}, {})", a_, b_);
         const std::string lifted_b = fmt::format("yoke_lifted({}, {})", b_, a_);
         const std::string bits = fmt::format("as_{}({})", vector_name(scalar_type::i32, width_), a_);
-        if (node_.op >= operation::equal && node_.op <= operation::greater_equal)
+        if (is_comparison(node_.op))
             return truth(fmt::format("{} {} {}", lifted_a, symbol_of(node_.op), lifted_b));
         if (node_.op == operation::negate) return fmt::format("as_{}({} ^ INT_MIN)", type_, bits);
         if (node_.op == operation::convert && node_.type == scalar_type::f64)

@@ -76,6 +76,28 @@ graph converted_node(graph values, scalar_type type) {
     return operation_node(operation::convert, type, std::move(values));
 }
 
+bool is_true_of(operation op, long double a, long double b) {
+    switch (op) {
+    case operation::equal:
+        return a == b;
+    case operation::not_equal:
+        return a != b;
+    case operation::less:
+        return a < b;
+    case operation::less_equal:
+        return a <= b;
+    case operation::greater:
+        return a > b;
+    default:
+        return a >= b;
+    }
+}
+
+std::uint64_t modulo_64_bits(long double integer) {
+    const auto magnitude = static_cast<std::uint64_t>(std::fmod(std::abs(integer), 0x1p64L));
+    return integer < 0 ? 0 - magnitude : magnitude;
+}
+
 std::string value_text(long double value) {
     if (value == std::trunc(value) && std::abs(value) <= 0x1p64L) return fmt::format("{:.0f}", value);
     return fmt::format("{}", static_cast<double>(value));

@@ -21,6 +21,16 @@ bool holds_all_of(scalar_type type, scalar_type other);
 /// The numbers `values` as a `type`.
 graph converted_node(graph values, scalar_type type);
 
+inline bool is_comparison(operation op) {
+    return op >= operation::equal && op <= operation::greater_equal;
+}
+
+/// The answer of the comparison `op`.
+bool is_true_of(operation op, long double a, long double b);
+
+/// What an integer of any size becomes when it wraps round in 64 bits.
+std::uint64_t modulo_64_bits(long double integer);
+
 /// `value` for a message, with the digits that its caller wrote.
 std::string value_text(long double value);
 

@@ -27,11 +27,6 @@ int unit_of(const even_bins& edges) {
     return unit;
 }
 
-std::uint64_t modulo_64_bits(long double integer) {
-    const auto magnitude = static_cast<std::uint64_t>(std::fmod(std::abs(integer), 0x1p64L));
-    return integer < 0 ? 0 - magnitude : magnitude;
-}
-
 /// A sum of up to three products, kept without rounding as terms of rising size whose digits do not overlap.
 class unrounded_sum {
 public:

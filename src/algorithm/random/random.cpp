@@ -67,7 +67,7 @@ graph random_stream::uniform_integers(scalar_type type, std::size_t size, long d
     detail::require_held("the lower end of uniform", first, type);
     detail::require_held("the upper end of uniform", last, type);
     const std::uint64_t choices = static_cast<std::uint64_t>(last - first) + 1; // 0 stands for 2^64.
-    const auto start = static_cast<std::uint64_t>(first < 0 ? first + 0x1p64L : first);
+    const std::uint64_t start = detail::modulo_64_bits(first);
     return detail::graph_of(choices == 0 ? bits(size) : yoke::mul_hi(bits(size), choices) + start);
 }
 

@@ -2,6 +2,7 @@
 #include "algorithm/reduce/partials.hpp"
 #include "algorithm/reduce/vectors.hpp"
 #include "array/operation_text.hpp"
+#include "array/scalar.hpp"
 #include "array/spread_source.hpp"
 #include "base/fail.hpp"
 
@@ -81,8 +82,7 @@ long double integer_squared_deviations(const graph& values) {
     std::uint64_t centre = 4 * static_cast<std::uint64_t>(std::llround(total.rounded / size / 4));
     centre += static_cast<std::uint64_t>(std::llround(excess_over(centre) / size));
 
-    const auto x = expr_of<T>(
-        values->type == scalar_of<T> ? values : operation_node(operation::convert, scalar_of<T>, values));
+    const auto x = expr_of<T>(converted_node(values, scalar_of<T>));
     const expr<T> middle = static_cast<T>(centre);
     const expr<std::make_unsigned_t<T>> distance = yoke::max(x, middle) - yoke::min(x, middle);
     const expr<std::uint64_t>& wide = distance;

@@ -1,6 +1,7 @@
 #include "algorithm/reduce/vectors.hpp"
 
 #include "array/operation_text.hpp"
+#include "array/scalar.hpp"
 #include "array/spread_source.hpp"
 #include "yoke/algorithm/fold.hpp"
 
@@ -9,15 +10,11 @@
 namespace yoke::detail {
 namespace {
 
-graph lane_as(scalar_type type, graph lane) {
-    return lane->type == type ? lane : operation_node(operation::convert, type, std::move(lane));
-}
-
 /// The vector of `make(0)`, `make(1)` and so on, each converted to `type`.
 template <class Make>
 graph vector_of_lanes(scalar_type type, std::size_t count, const Make& make) {
     std::vector<graph> lanes(count);
-    for (std::size_t i = 0; i < count; ++i) lanes[i] = lane_as(type, make(i));
+    for (std::size_t i = 0; i < count; ++i) lanes[i] = converted_node(make(i), type);
     return compose_node(vector_type(type, count), lanes);
 }
 
@@ -86,8 +83,8 @@ graph lane_by_lane(operation op, const graph& a, const graph& b) {
     const scalar_type type = lane_type(a->type);
     const scalar_type promoted = size_of(type) < 4 ? scalar_type::i32 : type;
     return vector_of_lanes(type, lane_count(a->type), [&](std::size_t i) {
-        return operation_node(op, promoted, lane_as(promoted, lane_node(a, i)),
-                              lane_as(promoted, lane_node(b, i)));
+        return operation_node(op, promoted, converted_node(lane_node(a, i), promoted),
+                              converted_node(lane_node(b, i), promoted));
     });
 }
 
