@@ -2,6 +2,8 @@
 #pragma once
 
 #include "yoke/array/buffer_copy.hpp"
+#include "yoke/data/svm_allocator.hpp"
+#include "yoke/data/svm_buffer.hpp"
 #include "yoke/discover/device_filter.hpp"
 #include "yoke/discover/self_test.hpp"
 #include "yoke/launch/lent_memory.hpp"
@@ -19,6 +21,4 @@
 #include "yoke/ocl/scoped_map.hpp"
 #include "yoke/ocl/work_size.hpp"
 #include "yoke/team/adopt.hpp"
-#include "yoke/team/svm_allocator.hpp"
-#include "yoke/team/svm_buffer.hpp"
 #include "yoke/yoke.hpp"

@@ -3,7 +3,7 @@
 #include "array/assign.cl.hpp"
 #include "array/fused_expression.hpp"
 #include "base/sizes.hpp"
-#include "storage/transfer.hpp"
+#include "data/transfer.hpp"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include "array/assignment.hpp"
 #include "base/fail.hpp"
-#include "storage/transfer.hpp"
+#include "data/transfer.hpp"
 
 namespace yoke::detail {
 namespace {

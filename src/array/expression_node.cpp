@@ -2,7 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
-#include "storage/storage.hpp"
+#include "data/storage.hpp"
 #include "yoke/array/scalar.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "storage/compound_type.hpp"
+#include "data/compound_type.hpp"
 #include "yoke/array/graph.hpp"
 #include "yoke/team/team.hpp"
 

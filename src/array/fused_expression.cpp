@@ -2,7 +2,7 @@
 
 #include "array/graph_cutting.hpp"
 #include "base/fail.hpp"
-#include "storage/transfer.hpp"
+#include "data/transfer.hpp"
 
 #include <algorithm>
 #include <cstdlib>

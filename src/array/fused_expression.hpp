@@ -1,7 +1,7 @@
 #pragma once
 
 #include "array/expression_program.hpp"
-#include "storage/storage.hpp"
+#include "data/storage.hpp"
 
 #include <functional>
 

@@ -1,7 +1,7 @@
 #include "array/operation_text.hpp"
 #include "array/spread_source.hpp"
 #include "base/numbers_text.hpp"
-#include "storage/storage.hpp"
+#include "data/storage.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "yoke/array/untyped_array.hpp"
 
 #include "array/assignment.hpp"
-#include "storage/transfer.hpp"
+#include "data/transfer.hpp"
 #include "yoke/array/scalar.hpp"
 
 namespace yoke::detail {

@@ -1,8 +1,8 @@
 /// Where a launch on arrays is cut, and where its outputs then lie.
 #pragma once
 
+#include "data/storage.hpp"
 #include "launch/dispatcher.hpp"
-#include "storage/storage.hpp"
 
 namespace yoke::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "data/executor.hpp"
 #include "launch/placement.hpp"
-#include "storage/executor.hpp"
 
 namespace yoke::detail {
 

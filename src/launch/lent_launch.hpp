@@ -1,8 +1,8 @@
 #pragma once
 
+#include "data/svm_block.hpp"
 #include "launch/launch_job.hpp"
 #include "launch/lent_operands.hpp"
-#include "team/svm_block.hpp"
 
 #include <map>
 

@@ -1,8 +1,8 @@
 #include "launch/lent_operands.hpp"
 
 #include "base/fail.hpp"
+#include "data/svm_block.hpp"
 #include "launch/launch_job.hpp"
-#include "team/svm_block.hpp"
 
 namespace yoke::detail {
 namespace {

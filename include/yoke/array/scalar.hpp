@@ -3,7 +3,7 @@
 #pragma once
 
 #include "yoke/base/export.hpp"
-#include "yoke/storage/data_type.hpp"
+#include "yoke/data/data_type.hpp"
 
 #include <cstddef>
 #include <type_traits>

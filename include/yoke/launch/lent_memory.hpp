@@ -4,9 +4,9 @@
 /// returns, any queue may use the results.
 #pragma once
 
+#include "yoke/data/svm_buffer.hpp"
 #include "yoke/launch/argument.hpp"
 #include "yoke/ocl/buffer.hpp"
-#include "yoke/team/svm_buffer.hpp"
 
 #include <optional>
 #include <vector>

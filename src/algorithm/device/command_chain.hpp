@@ -2,7 +2,7 @@
 
 #include "array/device_operator.hpp"
 #include "array/fused_expression.hpp"
-#include "storage/transfer.hpp"
+#include "data/transfer.hpp"
 
 #include <vector>
 

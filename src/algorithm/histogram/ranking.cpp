@@ -4,7 +4,7 @@
 #include "array/operation_text.hpp"
 #include "base/fail.hpp"
 #include "base/with_number_type.hpp"
-#include "storage/transfer.hpp"
+#include "data/transfer.hpp"
 #include "yoke/algorithm/rank.hpp"
 
 #include <algorithm>

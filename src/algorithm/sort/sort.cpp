@@ -3,7 +3,7 @@
 #include "algorithm/sort/gathering.hpp"
 #include "algorithm/sort/splitters.hpp"
 #include "array/assignment.hpp"
-#include "storage/transfer.hpp"
+#include "data/transfer.hpp"
 #include "yoke/algorithm/move.hpp"
 
 #include <bit>

@@ -1,8 +1,8 @@
 #include "cli/doctor/svm_checks.hpp"
 
+#include "yoke/data/svm_buffer.hpp"
 #include "yoke/discover/device_filter.hpp"
 #include "yoke/ocl/queue.hpp"
-#include "yoke/team/svm_buffer.hpp"
 
 #include <fmt/core.h>
 

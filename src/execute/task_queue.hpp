@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/thread_context.hpp"
-#include "yoke/team/task_pool.hpp"
+#include "yoke/execute/task_pool.hpp"
 
 #include <condition_variable>
 #include <deque>

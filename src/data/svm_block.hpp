@@ -1,7 +1,7 @@
 #pragma once
 
 #include "team/worker_state.hpp"
-#include "yoke/team/svm_buffer.hpp"
+#include "yoke/data/svm_buffer.hpp"
 
 #include <functional>
 

@@ -1,4 +1,4 @@
-#include "storage/executor.hpp"
+#include "data/executor.hpp"
 
 #include "base/log.hpp"
 #include "yoke/base/error.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "storage/placement.hpp"
+#include "data/element_shares.hpp"
 #include "team/worker_state.hpp"
 #include "yoke/team/team.hpp"
 

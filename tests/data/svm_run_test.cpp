@@ -1,5 +1,5 @@
 /// Shared virtual memory as an argument of `run`.
-#include "team/svm_rig.hpp"
+#include "data/svm_rig.hpp"
 
 namespace yoke::test {
 namespace {

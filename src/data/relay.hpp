@@ -1,6 +1,6 @@
 #pragma once
 
-#include "storage/transfer.hpp"
+#include "data/transfer.hpp"
 
 #include <future>
 

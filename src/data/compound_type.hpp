@@ -1,6 +1,6 @@
 #pragma once
 
-#include "yoke/storage/data_type.hpp"
+#include "yoke/data/data_type.hpp"
 
 #include <string>
 #include <vector>

@@ -1,10 +1,10 @@
-#include "yoke/team/svm_buffer.hpp"
+#include "yoke/data/svm_buffer.hpp"
 
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
+#include "data/svm_block.hpp"
 #include "ocl/support.hpp"
-#include "team/svm_block.hpp"
-#include "yoke/team/svm_allocator.hpp"
+#include "yoke/data/svm_allocator.hpp"
 
 #include <bit>
 #include <unordered_map>

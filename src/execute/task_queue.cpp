@@ -1,4 +1,4 @@
-#include "team/task_queue.hpp"
+#include "execute/task_queue.hpp"
 
 #include "base/helper_threads.hpp"
 #include "base/process_exit.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "coherence/planner.hpp"
-#include "storage/relay.hpp"
+#include "data/relay.hpp"
 
 #include <list>
 

@@ -1,4 +1,4 @@
-#include "storage/relay.hpp"
+#include "data/relay.hpp"
 
 #include "base/thread_context.hpp"
 #include "ocl/driver_lock.hpp"

@@ -1,4 +1,4 @@
-#include "storage/compound_type.hpp"
+#include "data/compound_type.hpp"
 
 #include "base/fail.hpp"
 #include "base/hash.hpp"

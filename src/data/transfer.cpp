@@ -1,4 +1,4 @@
-#include "storage/transfer.hpp"
+#include "data/transfer.hpp"
 
 #include "memory/device_failure.hpp"
 #include "memory/transfer_tuning.hpp"

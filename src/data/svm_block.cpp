@@ -1,4 +1,4 @@
-#include "team/svm_block.hpp"
+#include "data/svm_block.hpp"
 
 #include "base/fail.hpp"
 #include "base/log.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "yoke/team/svm_buffer.hpp"
+#include "yoke/data/svm_buffer.hpp"
 
 namespace yoke {
 namespace detail {

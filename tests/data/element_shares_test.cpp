@@ -1,5 +1,5 @@
 #include "base/sizes.hpp"
-#include "storage/placement.hpp"
+#include "data/element_shares.hpp"
 
 #include <gtest/gtest.h>
 

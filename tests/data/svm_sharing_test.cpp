@@ -1,5 +1,5 @@
 /// What shared virtual memory promises between every two of the devices and the host.
-#include "team/svm_rig.hpp"
+#include "data/svm_rig.hpp"
 
 #include <atomic>
 #include <map>

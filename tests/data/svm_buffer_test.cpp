@@ -1,4 +1,4 @@
-#include "team/svm_rig.hpp"
+#include "data/svm_rig.hpp"
 
 #include <list>
 

@@ -1,4 +1,4 @@
-#include "yoke/team/host_allocator.hpp"
+#include "yoke/data/host_allocator.hpp"
 
 #include "base/log.hpp"
 #include "base/sizes.hpp"

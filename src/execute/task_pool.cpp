@@ -1,9 +1,9 @@
-#include "yoke/team/task_pool.hpp"
+#include "yoke/execute/task_pool.hpp"
 
 #include "base/fail.hpp"
 #include "base/process_exit.hpp"
-#include "team/task_queue.hpp"
-#include "yoke/team/per_worker.hpp"
+#include "execute/task_queue.hpp"
+#include "yoke/execute/per_worker.hpp"
 
 #include <algorithm>
 #include <cmath>

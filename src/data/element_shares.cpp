@@ -1,4 +1,4 @@
-#include "storage/placement.hpp"
+#include "data/element_shares.hpp"
 
 #include "schedule/shares.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "coherence/buffer_state.hpp"
-#include "storage/compound_type.hpp"
-#include "storage/layout.hpp"
+#include "data/compound_type.hpp"
+#include "data/layout.hpp"
 
 #include <memory>
 #include <mutex>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "storage/storage.hpp"
+#include "data/storage.hpp"
 
 namespace yoke::detail {
 

@@ -1,4 +1,4 @@
-#include "storage/layout.hpp"
+#include "data/layout.hpp"
 
 #include "base/fail.hpp"
 #include "base/sizes.hpp"

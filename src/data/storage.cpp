@@ -1,9 +1,9 @@
-#include "storage/storage.hpp"
+#include "data/storage.hpp"
 
 #include "base/checksum.hpp"
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
-#include "storage/transfer.hpp"
+#include "data/transfer.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -1,0 +1,1 @@
+yoke_room(execute task_pool.cpp task_queue.cpp)

@@ -1,1 +1,0 @@
-yoke_test(storage placement_test.cpp INTERNAL)
