@@ -1,5 +1,7 @@
 yoke_benchmark(team team_speed.cpp)
-yoke_benchmark(loops loops.cpp)
+yoke_benchmark(loops loops/main.cpp loops/balance.cpp loops/device_pair.cpp loops/first_launches.cpp
+               loops/steps.cpp loops/two_workers.cpp)
+set_target_properties(loops_bench PROPERTIES UNITY_BUILD ON) # the headers are most of the compiling
 yoke_benchmark(streaming streaming.cpp)
 
 yoke_benchmark(simulated simulated.cpp ${PROJECT_SOURCE_DIR}/tests/schedule/simulation.cpp

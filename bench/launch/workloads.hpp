@@ -46,8 +46,8 @@ inline void check_multiply_add(int rounds, std::span<const float> x, std::span<f
 
 inline constexpr int mandelbrot_limit = 256;
 
-inline kernel mandelbrot() {
-    return {source::from_string(R"(
+inline kernel mandelbrot(const std::string& preamble = {}) {
+    return {source::from_string(preamble + R"(
 #pragma OPENCL FP_CONTRACT OFF
 kernel void mandelbrot(global int* steps, int limit) {
     const size_t column = get_global_id(0), row = get_global_id(1), side = get_global_size(0);
