@@ -2,8 +2,7 @@
 #include "array/operation_text.hpp"
 #include "array/scalar.hpp"
 #include "base/fail.hpp"
-#include "base/load_as.hpp"
-#include "base/with_number_type.hpp"
+#include "base/numbers.hpp"
 #include "yoke/array/functor.hpp"
 
 #include <algorithm>

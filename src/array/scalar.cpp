@@ -2,7 +2,7 @@
 
 #include "array/operation_text.hpp"
 #include "base/fail.hpp"
-#include "base/with_number_type.hpp"
+#include "base/numbers.hpp"
 #include "launch/value_conversion.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "array/operation_text.hpp"
 #include "array/spread_source.hpp"
-#include "base/numbers_text.hpp"
+#include "base/numbers.hpp"
 #include "data/storage.hpp"
 
 #include <algorithm>

@@ -5,7 +5,6 @@
 #include <array>
 #include <bitset>
 #include <cstdio>
-#include <strings.h>
 
 namespace yoke::detail {
 namespace {
@@ -13,8 +12,8 @@ namespace {
 constexpr std::array topic_names{"devices", "build", "cache", "memory", "schedule", "kernels"};
 
 std::bitset<topic_names.size()> wanted_topics() {
-    const std::string wanted = environment("YOKE_LOG").value_or("");
-    const auto names = [&](const char* word) { return strcasestr(wanted.c_str(), word) != nullptr; };
+    const std::string wanted = lower_case_setting("YOKE_LOG");
+    const auto names = [&](const char* word) { return wanted.find(word) != std::string::npos; };
     std::bitset<topic_names.size()> topics;
     if (wanted == "1" || names("all")) topics.set().reset(static_cast<std::size_t>(log_topic::kernels));
     for (std::size_t i = 0; i < topic_names.size(); ++i)

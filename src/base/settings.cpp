@@ -2,9 +2,10 @@
 
 #include "yoke/base/version.hpp"
 
-#include <algorithm>
+#include <fmt/core.h>
+
+#include <array>
 #include <cstdlib>
-#include <strings.h>
 
 const char* yoke::version() noexcept {
     return YOKE_VERSION;
@@ -18,10 +19,16 @@ std::optional<std::string> environment(const char* name) {
     return value;
 }
 
+std::string lower_case_setting(const char* name) {
+    std::string value = environment(name).value_or("");
+    for (char& letter : value)
+        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+    return value;
+}
+
 bool switched_off(const char* name) {
-    const std::string value = environment(name).value_or("");
-    const auto words = {"0", "off", "no", "false"};
-    return std::ranges::any_of(words, [&](const char* word) { return strcasecmp(word, value.c_str()) == 0; });
+    const std::string value = lower_case_setting(name);
+    return value == "0" || value == "off" || value == "no" || value == "false";
 }
 
 std::optional<std::string> cache_folder() {
@@ -31,6 +38,17 @@ std::optional<std::string> cache_folder() {
     if (auto xdg = environment("XDG_CACHE_HOME"); xdg && xdg->starts_with('/')) return *xdg + "/yoke";
     if (auto home = environment("HOME")) return *home + "/.cache/yoke";
     return std::nullopt;
+}
+
+const char* folder_name(cache_section section) {
+    return std::array{"kernels", "rates", "self-tests"}.at(static_cast<std::size_t>(section));
+}
+
+std::optional<std::string> cache_file(cache_section section, std::uint64_t hash) {
+    const auto folder = cache_folder();
+    if (!folder) return std::nullopt;
+    return fmt::format("{}/{}/{:0{}x}{}", *folder, folder_name(section), hash, cache_hash_digits,
+                       cache_suffix);
 }
 
 } // namespace yoke::detail

@@ -4,17 +4,16 @@ find_package(PNG REQUIRED)
 
 # The parts that need no device, which tests also call directly.
 add_library(yoke_cli_files STATIC
-  doctor/missing_drivers.cpp offline_build/diagnostics.cpp offline_build/part_file.cpp text_table.cpp
+  doctor/loader.cpp doctor/missing_drivers.cpp doctor/probe.cpp held_trace.cpp output_names.cpp
+  offline_build/diagnostics.cpp offline_build/part_file.cpp text_table.cpp
 
   files/input_file.cpp files/npy_array.cpp files/npy_header.cpp files/npy_slices.cpp files/npy_type.cpp
   files/npz_archive.cpp files/pixels.cpp files/png_file.cpp
 
   run/array_fit.cpp run/element_map.cpp run/numbers.cpp run/record_fit.cpp
 
-  # All of the command that is particular to Linux.
-  system/files_to_remove.cpp system/hand_over.cpp system/held_signals.cpp system/held_trace.cpp
-  system/loader.cpp system/output_files.cpp system/output_names.cpp system/page_memory.cpp system/probe.cpp
-  system/progress_bar.cpp system/quiet_compilers.cpp
+  ../os/command/child_process.cpp ../os/command/output_files.cpp ../os/command/page_memory.cpp
+  ../os/command/process.cpp ../os/command/quiet_compilers.cpp ../os/command/signals.cpp
 )
 target_include_directories(yoke_cli_files PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(yoke_cli_files PUBLIC yoke::yoke fmt::fmt PRIVATE PNG::PNG ZLIB::ZLIB ${CMAKE_DL_LIBS})
@@ -38,7 +37,7 @@ add_executable(yoke_cli
 
   offline_build/build_command.cpp offline_build/model_build.cpp
 
-  run/run_command.cpp
+  run/hand_over.cpp run/progress_bar.cpp run/run_command.cpp
 
   trace/recording.cpp trace/summary.cpp trace/timeline_svg.cpp trace/trace_command.cpp
 )

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "cli/system/held_trace.hpp"
+#include "cli/held_trace.hpp"
 
 #include <exception>
 #include <functional>

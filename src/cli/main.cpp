@@ -1,5 +1,5 @@
 #include "cli/ending.hpp"
-#include "cli/system/hand_over.hpp"
+#include "cli/run/hand_over.hpp"
 
 #include <algorithm>
 #include <string_view>

@@ -1,6 +1,6 @@
 #include "compile/cache_entry.hpp"
 
-#include "base/checksum.hpp"
+#include "base/hash.hpp"
 
 #include <array>
 #include <bit>

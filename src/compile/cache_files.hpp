@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/cache_paths.hpp"
+#include "base/settings.hpp"
 
 #include <string>
 

@@ -1,14 +1,14 @@
 #include "compile/cache_slot.hpp"
 
 #include "base/fail.hpp"
-#include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/log.hpp"
 #include "base/settings.hpp"
 #include "base/sizes.hpp"
 #include "compile/cache_files.hpp"
 #include "compile/pending_stores.hpp"
-#include "ocl/launch_turns.hpp"
+#include "ocl/workarounds/launch_turns.hpp"
+#include "os/files.hpp"
 #include "yoke/base/version.hpp"
 
 namespace yoke::detail {

@@ -2,8 +2,8 @@
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
-#include "base/process_exit.hpp"
 #include "base/sizes.hpp"
+#include "os/process_exit.hpp"
 
 #include <chrono>
 

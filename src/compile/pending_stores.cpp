@@ -2,7 +2,7 @@
 
 #include "base/helper_threads.hpp"
 #include "base/log.hpp"
-#include "base/process_exit.hpp"
+#include "os/process_exit.hpp"
 
 #include <algorithm>
 #include <chrono>

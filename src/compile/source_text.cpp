@@ -1,6 +1,6 @@
 #include "base/fail.hpp"
-#include "base/files.hpp"
 #include "compile/source_state.hpp"
+#include "os/files.hpp"
 
 #include <cerrno>
 #include <filesystem>
@@ -38,7 +38,10 @@ std::string clean_source_text(std::string_view bytes, std::string_view name) {
 
 std::string read_source_file(const named_path& file) {
     const auto bytes = read_file(file.path, max_source_bytes);
-    if (bytes) return clean_source_text(*bytes, file.name);
+    if (bytes) {
+        note_input_file(file.path);
+        return clean_source_text(*bytes, file.name);
+    }
     const int problem = errno;
     if (problem == EFBIG) refuse_long_source(file.name);
     fail<argument_error>("cannot read '{}': {}", file.name, std::generic_category().message(problem));

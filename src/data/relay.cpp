@@ -1,7 +1,7 @@
 #include "data/relay.hpp"
 
 #include "base/thread_context.hpp"
-#include "ocl/driver_lock.hpp"
+#include "ocl/workarounds/driver_lock.hpp"
 
 #include <thread>
 

@@ -1,7 +1,7 @@
 #include "data/storage.hpp"
 
-#include "base/checksum.hpp"
 #include "base/fail.hpp"
+#include "base/hash.hpp"
 #include "base/sizes.hpp"
 #include "data/transfer.hpp"
 

@@ -2,10 +2,10 @@
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
-#include "base/process_exit.hpp"
 #include "base/sizes.hpp"
 #include "ocl/support.hpp"
 #include "ocl/svm.hpp"
+#include "os/process_exit.hpp"
 
 #include <map>
 

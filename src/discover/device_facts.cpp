@@ -1,6 +1,6 @@
 #include "discover/device_facts.hpp"
 
-#include "base/linux.hpp"
+#include "os/machine.hpp"
 #include "yoke/ocl/platform.hpp"
 
 #include <CL/cl_ext.h>

@@ -2,7 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
-#include "base/process_exit.hpp"
+#include "os/process_exit.hpp"
 
 #include <algorithm>
 

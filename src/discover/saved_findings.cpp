@@ -1,8 +1,8 @@
 #include "discover/saved_findings.hpp"
 
-#include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/sizes.hpp"
+#include "os/files.hpp"
 #include "yoke/base/version.hpp"
 
 #include <fmt/core.h>

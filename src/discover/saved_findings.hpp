@@ -1,7 +1,7 @@
 /// What trials have found out about a model of device, kept in the disk cache for later processes.
 #pragma once
 
-#include "base/cache_paths.hpp"
+#include "base/settings.hpp"
 #include "discover/device_facts.hpp"
 
 #include <cstdint>

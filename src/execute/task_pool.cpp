@@ -1,8 +1,8 @@
 #include "yoke/execute/task_pool.hpp"
 
 #include "base/fail.hpp"
-#include "base/process_exit.hpp"
 #include "execute/task_queue.hpp"
+#include "os/process_exit.hpp"
 #include "yoke/execute/per_worker.hpp"
 
 #include <algorithm>

@@ -1,12 +1,11 @@
 #include "execute/task_queue.hpp"
 
 #include "base/helper_threads.hpp"
-#include "base/process_exit.hpp"
+#include "os/process_exit.hpp"
 #include "team/worker_state.hpp"
 
 #include <fmt/core.h>
 
-#include <pthread.h>
 #include <system_error>
 
 namespace yoke::detail {
@@ -46,7 +45,8 @@ std::exception_ptr run_to_end(pool_task& task, const worker& on) {
 std::shared_ptr<task_queue> task_queue::make(const team& workers) {
     refuse_in_forked_child();
     live_queues& queues = the_live_queues();
-    [[maybe_unused]] static const int watches_forks = pthread_atfork(lock_all, unlock_all, abandon_all);
+    [[maybe_unused]] static const bool watches_forks =
+        (call_around_forks(lock_all, unlock_all, abandon_all), true);
     std::shared_ptr<task_queue> made(new task_queue(workers), [&queues](task_queue* ended) {
         if (is_forked_child()) return;
         std::unique_lock lock(queues.mutex);

@@ -1,7 +1,6 @@
 #include "launch/accumulation.hpp"
 
-#include "base/load_as.hpp"
-#include "base/with_number_type.hpp"
+#include "base/numbers.hpp"
 
 namespace yoke::detail {
 

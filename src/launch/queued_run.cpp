@@ -1,7 +1,7 @@
 #include "yoke/launch/queued_run.hpp"
 
-#include "base/process_exit.hpp"
 #include "launch/launch_receipt.hpp"
+#include "os/process_exit.hpp"
 
 namespace yoke {
 

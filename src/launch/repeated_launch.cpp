@@ -1,8 +1,8 @@
 #include "launch/repeated_launch.hpp"
 
-#include "base/process_exit.hpp"
 #include "launch/array_shares.hpp"
 #include "launch/value_conversion.hpp"
+#include "os/process_exit.hpp"
 #include "trace/spans.hpp"
 
 namespace yoke::detail {

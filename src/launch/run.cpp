@@ -1,9 +1,9 @@
 #include "yoke/launch/run.hpp"
 
-#include "base/process_exit.hpp"
 #include "launch/launch_start.hpp"
 #include "launch/repeated_launch.hpp"
 #include "launch/team_builds.hpp"
+#include "os/process_exit.hpp"
 #include "trace/spans.hpp"
 
 namespace yoke {

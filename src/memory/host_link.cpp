@@ -1,13 +1,13 @@
 #include "memory/host_link.hpp"
 
 #include "base/helper_threads.hpp"
-#include "base/linux.hpp"
 #include "base/log.hpp"
 #include "base/settings.hpp"
 #include "memory/device_failure.hpp"
 #include "memory/transfer_tuning.hpp"
 #include "ocl/command_trace.hpp"
-#include "ocl/lasting_part.hpp"
+#include "ocl/workarounds/lasting_sub_device.hpp"
+#include "os/machine.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -91,7 +91,7 @@ ocl::device host_link::device_sparing(std::size_t cores) const {
     if (kept == facts_.compute_units) return device_;
     try {
         if (device_.parent()) return device_; // the application has chosen its cores
-        ocl::device part = lasting_part(device_, 0, kept);
+        ocl::device part = lasting_sub_device(device_, 0, kept);
         const ocl::queue accepted(context_, part);
         return part;
     } catch (const ocl::error& refusal) {

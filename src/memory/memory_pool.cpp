@@ -2,9 +2,9 @@
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
-#include "base/process_exit.hpp"
 #include "base/sizes.hpp"
 #include "memory/device_failure.hpp"
+#include "os/process_exit.hpp"
 #include "trace/spans.hpp"
 
 #include <bit>

@@ -1,7 +1,7 @@
 #include "mpi/call_description.hpp"
 
 #include "base/fail.hpp"
-#include "base/numbers_text.hpp"
+#include "base/numbers.hpp"
 #include "launch/partial_launch.hpp"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #include "mpi/cluster_launch.hpp"
 
-#include "base/checksum.hpp"
 #include "base/fail.hpp"
+#include "base/hash.hpp"
 #include "base/sizes.hpp"
 #include "launch/accumulation.hpp"
 #include "launch/declarations.hpp"

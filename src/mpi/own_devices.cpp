@@ -1,12 +1,12 @@
 #include "mpi/own_devices.hpp"
 
-#include "base/linux.hpp"
 #include "discover/selection.hpp"
 #include "mpi/agreement.hpp"
 #include "mpi/device_sharing.hpp"
 #include "mpi/messages.hpp"
 #include "mpi/wire.hpp"
-#include "ocl/lasting_part.hpp"
+#include "ocl/workarounds/lasting_sub_device.hpp"
+#include "os/machine.hpp"
 #include "yoke/base/error.hpp"
 
 #include <algorithm>
@@ -53,7 +53,7 @@ void carry_offer(auto& wire, rank_offer& offer) {
 ocl::device granted_part(const found_device& whole, const device_grant& grant) {
     return grant.units == whole.facts.compute_units
                ? whole.device
-               : lasting_part(whole.device, grant.first_unit, grant.units);
+               : lasting_sub_device(whole.device, grant.first_unit, grant.units);
 }
 
 } // namespace

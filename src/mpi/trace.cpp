@@ -6,16 +6,12 @@
 #include "mpi/cluster_state.hpp"
 #include "mpi/messages.hpp"
 #include "mpi/trace_joining.hpp"
+#include "os/files.hpp"
 #include "trace/trace_file.hpp"
 #include "yoke/trace/trace.hpp"
 
-#include <cerrno>
-#include <cstdlib>
-#include <cstring>
-#include <fcntl.h>
 #include <fstream>
 #include <limits>
-#include <unistd.h>
 
 namespace yoke {
 namespace detail {
@@ -111,19 +107,9 @@ private:
     }
 
     void begin_own_trace() {
-        const char* const folder = std::getenv("TMPDIR");
-        std::string name =
-            std::string(folder != nullptr && *folder != '\0' ? folder : "/tmp") + "/yoke-XXXXXX";
-        const int descriptor = mkostemp(name.data(), O_CLOEXEC);
-        if (descriptor < 0)
-            detail::fail<argument_error>("cannot make the temporary file '{}' for a trace: {}; set TMPDIR",
-                                         name, std::strerror(errno));
-        own_lines_.open(name, std::ios::binary);
-        unlink(name.c_str());
-        const std::exception_ptr failure =
-            detail::failure_of([&] { own_.emplace(fmt::format("/dev/fd/{}", descriptor)); });
-        close(descriptor);
-        if (failure) std::rethrow_exception(failure);
+        const detail::nameless_file file(detail::nameless_file::medium::disk, "a trace");
+        own_lines_.open(file.path(), std::ios::binary);
+        own_.emplace(file.path());
     }
 
     /// More of this rank's events, ready for the joined file; nothing after the last.

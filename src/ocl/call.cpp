@@ -1,7 +1,7 @@
 #include "ocl/call.hpp"
 
 #include "base/sizes.hpp"
-#include "ocl/written_names.hpp"
+#include "ocl/workarounds/written_names.hpp"
 
 #include <fmt/core.h>
 

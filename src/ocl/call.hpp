@@ -1,8 +1,8 @@
 /// Calling the C API, and turning its codes into exceptions.
 #pragma once
 
-#include "base/process_exit.hpp"
-#include "ocl/driver_lock.hpp"
+#include "ocl/workarounds/driver_lock.hpp"
+#include "os/process_exit.hpp"
 #include "yoke/ocl/device.hpp"
 
 #include <string>

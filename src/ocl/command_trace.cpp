@@ -1,10 +1,10 @@
 #include "ocl/command_trace.hpp"
 
 #include "base/log.hpp"
-#include "base/process_exit.hpp"
 #include "base/settings.hpp"
 #include "ocl/call.hpp"
 #include "ocl/command_timeline.hpp"
+#include "os/process_exit.hpp"
 
 #include <algorithm>
 #include <condition_variable>

@@ -1,9 +1,9 @@
 #include "yoke/ocl/kernel.hpp"
 
-#include "ocl/arg_descriptions.hpp"
 #include "ocl/call.hpp"
 #include "ocl/support.hpp"
-#include "ocl/written_names.hpp"
+#include "ocl/workarounds/arg_descriptions.hpp"
+#include "ocl/workarounds/written_names.hpp"
 
 #include <fmt/format.h>
 

@@ -1,11 +1,11 @@
 #include "yoke/ocl/program.hpp"
 
 #include "base/fail.hpp"
-#include "ocl/arg_descriptions.hpp"
 #include "ocl/call.hpp"
-#include "ocl/log_lines.hpp"
 #include "ocl/support.hpp"
-#include "ocl/written_names.hpp"
+#include "ocl/workarounds/arg_descriptions.hpp"
+#include "ocl/workarounds/log_lines.hpp"
+#include "ocl/workarounds/written_names.hpp"
 #include "trace/spans.hpp"
 
 #include <algorithm>

@@ -2,8 +2,8 @@
 
 #include "base/fail.hpp"
 #include "ocl/enqueue.hpp"
-#include "ocl/launch_turns.hpp"
 #include "ocl/support.hpp"
+#include "ocl/workarounds/launch_turns.hpp"
 
 namespace yoke::ocl {
 namespace {

@@ -1,6 +1,6 @@
 #include "team/build_slot.hpp"
 
-#include "base/process_exit.hpp"
+#include "os/process_exit.hpp"
 #include "trace/spans.hpp"
 
 #include <condition_variable>

@@ -1,7 +1,7 @@
 #include "team/generated_program.hpp"
 
 #include "base/hash.hpp"
-#include "ocl/launch_turns.hpp"
+#include "ocl/workarounds/launch_turns.hpp"
 
 #include <algorithm>
 

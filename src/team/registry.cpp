@@ -1,7 +1,7 @@
 #include "team/registry.hpp"
 
 #include "base/fail.hpp"
-#include "base/process_exit.hpp"
+#include "os/process_exit.hpp"
 #include "yoke/team/adopt.hpp"
 
 namespace yoke {

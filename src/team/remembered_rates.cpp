@@ -1,9 +1,9 @@
 #include "team/remembered_rates.hpp"
 
-#include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/sizes.hpp"
 #include "compile/cache_files.hpp"
+#include "os/files.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "yoke/team/worker.hpp"
 
-#include "base/process_exit.hpp"
+#include "os/process_exit.hpp"
 #include "team/worker_state.hpp"
 
 namespace yoke {

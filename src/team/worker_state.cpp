@@ -3,12 +3,12 @@
 #include "base/fail.hpp"
 #include "base/helper_threads.hpp"
 #include "base/log.hpp"
-#include "base/process_exit.hpp"
 #include "compile/device_compiler.hpp"
 #include "compile/pending_stores.hpp"
 #include "compile/program_builder.hpp"
 #include "ocl/command_trace.hpp"
-#include "ocl/launch_turns.hpp"
+#include "ocl/workarounds/launch_turns.hpp"
+#include "os/process_exit.hpp"
 
 #include <system_error>
 

@@ -1,8 +1,8 @@
 #include "trace/recorder.hpp"
 
 #include "base/fail.hpp"
-#include "base/linux.hpp"
 #include "base/settings.hpp"
+#include "os/machine.hpp"
 #include "trace/trace_file.hpp"
 #include "yoke/trace/trace.hpp"
 
@@ -88,6 +88,10 @@ void end_all_traces() {
 }
 
 } // namespace
+
+void keep_older_traces() noexcept {
+    growing_file::keep_older_files();
+}
 
 std::optional<std::string> process_trace_path() {
     std::optional<std::string> path = environment("YOKE_TRACE");

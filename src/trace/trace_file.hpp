@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trace/growing_file.hpp"
+#include "os/growing_file.hpp"
 #include "trace/trace_record.hpp"
 
 #include <set>

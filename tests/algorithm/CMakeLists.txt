@@ -1,6 +1,6 @@
 yoke_test(merge awkward_elements_test.cpp binned_move_test.cpp merge_test.cpp FAULTS)
 yoke_test(race race_test.cpp)
-yoke_test(rank  rank_test.cpp)
+yoke_test(order_statistics order_statistics_test.cpp)
 yoke_test(runs accuracy_test.cpp runs_test.cpp)
 yoke_test(scan scan_test.cpp COPYING)
 yoke_test(sort sort_test.cpp FAULTS)

@@ -1,7 +1,7 @@
-#include "base/files.hpp"
 #include "base/helper_threads.hpp"
 #include "base/settings.hpp"
 #include "base/sizes.hpp"
+#include "os/files.hpp"
 #include "support/child_process.hpp"
 #include "support/expect.hpp"
 #include "support/scratch_folder.hpp"
@@ -50,6 +50,21 @@ TEST(files, a_published_file_reads_back_up_to_a_limit) {
     EXPECT_EQ(read_file(folder.path("new/folder/file"), 4), std::nullopt);
     EXPECT_EQ(read_file(folder.path("new"), 5), std::nullopt);
     EXPECT_FALSE(publish_file(folder.path("new/folder/file/below"), "1"));
+}
+
+TEST(files, reading_one_does_not_make_it_an_input) {
+    const test::scratch_folder folder;
+    ASSERT_TRUE(publish_file(folder.path("entry"), "1"));
+    ASSERT_TRUE(read_file(folder.path("entry"), 1));
+    EXPECT_FALSE(is_input_file(folder.path("entry")));
+}
+
+TEST(files, inputs_that_were_deleted_are_forgotten_and_the_others_are_not) {
+    const test::scratch_folder folder;
+    ASSERT_TRUE(publish_file(folder.path("kept"), "1"));
+    note_input_file(folder.path("kept"));
+    for (int i = 0; i < 1000; ++i) ASSERT_LT(note_input_file(folder.path("gone" + std::to_string(i))), 100U);
+    EXPECT_TRUE(is_input_file(folder.path("./kept")));
 }
 
 TEST(settings, a_relative_xdg_folder_is_ignored) {

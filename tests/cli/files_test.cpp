@@ -1,8 +1,8 @@
 /// The command's formats and files, without a device.
 #include "cli/files/input_file.hpp"
 #include "cli/run/numbers.hpp"
-#include "cli/system/output_files.hpp"
 #include "cli/test_files.hpp"
+#include "os/command/output_files.hpp"
 #include "support/child_process.hpp"
 #include "support/expect.hpp"
 #include "yoke/base/error.hpp"

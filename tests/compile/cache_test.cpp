@@ -1,4 +1,3 @@
-#include "base/files.hpp"
 #include "base/helper_threads.hpp"
 #include "base/sizes.hpp"
 #include "compile/cache_entry.hpp"
@@ -7,6 +6,7 @@
 #include "compile/pending_stores.hpp"
 #include "compile/program_builder.hpp"
 #include "fault_layer/faults.hpp"
+#include "os/files.hpp"
 #include "support/child_process.hpp"
 #include "support/expect.hpp"
 #include "support/scratch_folder.hpp"

@@ -1,7 +1,7 @@
 #include "compile/device_rig.hpp"
 
 #include "discover/selection.hpp"
-#include "ocl/launch_turns.hpp"
+#include "ocl/workarounds/launch_turns.hpp"
 
 #include <cstdlib>
 

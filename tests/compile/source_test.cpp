@@ -1,7 +1,7 @@
 #include "compile/device_rig.hpp"
 #include "compile/includes.hpp"
 #include "compile/kernel_state.hpp"
-#include "ocl/log_lines.hpp"
+#include "ocl/workarounds/log_lines.hpp"
 #include "support/expect.hpp"
 #include "support/scratch_folder.hpp"
 

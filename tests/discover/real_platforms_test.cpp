@@ -1,6 +1,6 @@
-#include "base/linux.hpp"
 #include "discover/selection.hpp"
 #include "fault_layer/faults.hpp"
+#include "os/machine.hpp"
 #include "support/child_process.hpp"
 #include "support/expect.hpp"
 #include "support/scratch_folder.hpp"

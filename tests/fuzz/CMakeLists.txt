@@ -15,7 +15,7 @@ endfunction()
 
 # The parsers, built once more with instrumentation. They need no device.
 set(parsers
-  base/checksum.cpp base/element_type.cpp base/error.cpp base/files.cpp base/sizes.cpp
+  base/element_type.cpp base/error.cpp base/hash.cpp base/sizes.cpp os/files.cpp
   compile/cache_entry.cpp compile/function_uses.cpp compile/include_files.cpp compile/includes.cpp
   compile/kernel_notes.cpp compile/lexer.cpp compile/macro_expansion.cpp compile/macro_knowledge.cpp
   compile/program_variables.cpp compile/source.cpp compile/source_text.cpp compile/split_text.cpp
@@ -24,7 +24,7 @@ set(parsers
   cli/files/npy_array.cpp cli/files/npy_header.cpp cli/files/npy_type.cpp cli/files/npz_archive.cpp
   cli/files/pixels.cpp cli/files/png_file.cpp cli/offline_build/diagnostics.cpp cli/offline_build/part_file.cpp
   cli/run/array_fit.cpp cli/run/element_map.cpp cli/run/numbers.cpp cli/run/record_fit.cpp
-  cli/system/page_memory.cpp cli/text_table.cpp)
+  os/command/page_memory.cpp cli/text_table.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/src/)
 add_library(yoke_fuzzed STATIC ${parsers} ../support/scratch_folder.cpp)
 yoke_fuzz_options(yoke_fuzzed)

@@ -1,8 +1,8 @@
-#include "base/linux.hpp"
 #include "clusters.hpp"
 #include "mpi/agreement.hpp"
 #include "mpi/cluster_state.hpp"
 #include "mpi/messages.hpp"
+#include "os/machine.hpp"
 #include "support/expect.hpp"
 #include "yoke/ocl/error.hpp"
 

@@ -2,7 +2,7 @@
 #include "algorithm/reduce/vectors.hpp"
 #include "array/spread_source.hpp"
 #include "base/fail.hpp"
-#include "base/with_number_type.hpp"
+#include "base/numbers.hpp"
 
 #include <cmath>
 #include <cstring>

@@ -7,8 +7,8 @@
 #include "algorithm/scan/scan_gpu.cl.hpp"
 #include "array/assignment.hpp"
 #include "array/operation_text.hpp"
+#include "base/numbers.hpp"
 #include "base/sizes.hpp"
-#include "base/with_number_type.hpp"
 #include "yoke/algorithm/runs.hpp"
 
 #include <fmt/core.h>

@@ -2,6 +2,7 @@
 
 #include "cli/doctor/svm_checks.hpp"
 #include "cli/text_table.hpp"
+#include "os/command/process.hpp"
 #include "yoke/discover/self_test.hpp"
 
 #include <fmt/core.h>

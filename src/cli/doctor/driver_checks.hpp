@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cli/system/loader.hpp"
-#include "cli/system/probe.hpp"
+#include "cli/doctor/loader.hpp"
+#include "cli/doctor/probe.hpp"
 
 namespace yoke::cli {
 

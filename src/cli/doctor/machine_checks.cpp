@@ -3,8 +3,9 @@
 #include "cli/devices/chosen_devices.hpp"
 #include "cli/doctor/device_labels.hpp"
 #include "cli/doctor/missing_drivers.hpp"
-#include "cli/system/probe.hpp"
+#include "cli/doctor/probe.hpp"
 #include "cli/text_table.hpp"
+#include "os/command/process.hpp"
 
 #include <fmt/core.h>
 
@@ -91,7 +92,7 @@ void probe_machine(const probe_channel& channel, const label_list& devices_alone
 finding check_variable(const char* name, const probe_result& with, std::chrono::seconds patience) {
     const std::string setting = fmt::format("{}={}", name, std::getenv(name));
     const probe_result unset = run_probe(patience, [&](const probe_channel& channel) {
-        unsetenv(name);
+        unset_variable(name);
         note_devices(channel);
     });
     if (with.death || unset.death)

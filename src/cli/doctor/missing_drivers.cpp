@@ -1,6 +1,7 @@
 #include "cli/doctor/missing_drivers.hpp"
 
-#include "cli/system/probe.hpp"
+#include "cli/doctor/probe.hpp"
+#include "os/command/process.hpp"
 
 #include <fmt/core.h>
 

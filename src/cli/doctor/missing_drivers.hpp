@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/system/loader.hpp"
+#include "cli/doctor/loader.hpp"
 
 #include <chrono>
 #include <set>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/doctor/device_labels.hpp"
-#include "cli/system/probe.hpp"
+#include "cli/doctor/probe.hpp"
 
 namespace yoke::cli {
 

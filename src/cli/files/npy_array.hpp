@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/files/npy_header.hpp"
-#include "cli/system/page_memory.hpp"
+#include "os/command/page_memory.hpp"
 
 #include <cstdio>
 #include <functional>

@@ -7,7 +7,7 @@
 #include "cli/refuse.hpp"
 #include "cli/run/launch_flags.hpp"
 #include "cli/run/numbers.hpp"
-#include "cli/system/quiet_compilers.hpp"
+#include "os/command/quiet_compilers.hpp"
 #include "yoke/launch/run.hpp"
 #include "yoke/mpi/trace.hpp"
 

@@ -1,7 +1,7 @@
 #include "cli/mpi/shared_outputs.hpp"
 
 #include "cli/mpi/world.hpp"
-#include "cli/system/files_to_remove.hpp"
+#include "os/command/signals.hpp"
 
 #include <algorithm>
 

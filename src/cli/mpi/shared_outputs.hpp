@@ -1,8 +1,8 @@
 #pragma once
 
+#include "cli/held_trace.hpp"
 #include "cli/mpi/slicing.hpp"
 #include "cli/run/job_data.hpp"
-#include "cli/system/held_trace.hpp"
 
 namespace yoke::cli {
 

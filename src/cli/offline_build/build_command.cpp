@@ -2,11 +2,11 @@
 #include "cli/devices/chosen_devices.hpp"
 #include "cli/files/input_file.hpp"
 #include "cli/json_text.hpp"
+#include "cli/output_names.hpp"
 #include "cli/refuse.hpp"
 #include "cli/source_flags.hpp"
-#include "cli/system/output_names.hpp"
-#include "cli/system/quiet_compilers.hpp"
 #include "cli/text_table.hpp"
+#include "os/command/quiet_compilers.hpp"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/files/npy_type.hpp"
-#include "cli/system/page_memory.hpp"
+#include "os/command/page_memory.hpp"
 
 #include <span>
 #include <vector>

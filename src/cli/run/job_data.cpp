@@ -1,10 +1,10 @@
 #include "cli/run/job_data.hpp"
 
 #include "cli/files/pixels.hpp"
+#include "cli/output_names.hpp"
 #include "cli/refuse.hpp"
 #include "cli/run/launch_flags.hpp"
 #include "cli/run/numbers.hpp"
-#include "cli/system/output_names.hpp"
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include "cli/files/input_file.hpp"
 #include "cli/run/array_fit.hpp"
 #include "cli/run/parameter_flags.hpp"
-#include "cli/system/output_files.hpp"
+#include "os/command/output_files.hpp"
 #include "yoke/compile/kernel.hpp"
 #include "yoke/compile/parameter.hpp"
 #include "yoke/launch/argument.hpp"

@@ -2,7 +2,7 @@
 
 #include "cli/refuse.hpp"
 #include "cli/run/numbers.hpp"
-#include "cli/system/quiet_compilers.hpp"
+#include "os/command/quiet_compilers.hpp"
 #include "yoke/launch/run.hpp"
 
 namespace yoke::cli {

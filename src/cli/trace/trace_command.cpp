@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/files/input_file.hpp"
+#include "cli/output_names.hpp"
 #include "cli/refuse.hpp"
-#include "cli/system/output_names.hpp"
 #include "cli/trace/reports.hpp"
 
 namespace yoke::cli {

@@ -1,7 +1,7 @@
 #include "algorithm/reduce/vectors.hpp"
 #include "algorithm/scan/prefix_sums.hpp"
 #include "array/operation_text.hpp"
-#include "base/numbers_text.hpp"
+#include "base/numbers.hpp"
 #include "mpi/array/rank_source.hpp"
 #include "mpi/messages.hpp"
 #include "yoke/mpi/algorithm.hpp"

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "yoke/base/export.hpp"
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace yoke::detail {
+
+/// The bytes of a file, or nothing if it cannot be read or is longer than `limit`. Then `errno` says why.
+std::optional<std::string> read_file(const std::string& path, std::size_t limit);
+
+/// Marks a file as one of the user's inputs, which no output may replace. Returns how many are marked. Files
+/// that have been deleted are forgotten in time, so that number is bounded by those that exist.
+std::size_t note_input_file(const std::string& path);
+
+/// Whether the file at `path` has been marked so, under any name.
+bool is_input_file(const std::string& path);
+
+/// Waits for room where there is none. If it returns false, `errno` says why.
+YOKE_API bool write_all(int descriptor, std::string_view bytes);
+
+/// Replaces the file at `path` by a rename, so that no reader sees a part of it, and makes its folder if
+/// need be. Returns whether that worked.
+bool publish_file(const std::string& path, std::string_view bytes);
+
+/// Makes the folder of `path`, and says whether a file can be written there.
+bool can_publish(const std::string& path);
+
+/// A file that is in no folder, so that not even a crash leaves it behind.
+class YOKE_API nameless_file {
+public:
+    enum class medium { memory, disk };
+
+    /// Throws `error`, whose message has the `purpose`, such as "a trace".
+    nameless_file(medium where, std::string_view purpose);
+    nameless_file(const nameless_file&) = delete;
+    nameless_file& operator=(const nameless_file&) = delete;
+    ~nameless_file();
+
+    int descriptor() const { return descriptor_; }
+
+    /// Opens the file while this object lives. What was opened may outlast it.
+    std::string path() const;
+
+private:
+    int descriptor_ = -1;
+};
+
+} // namespace yoke::detail
