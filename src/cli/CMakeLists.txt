@@ -10,7 +10,7 @@ add_library(yoke_cli_files STATIC
   files/input_file.cpp files/npy_array.cpp files/npy_header.cpp files/npy_slices.cpp files/npy_type.cpp
   files/npz_archive.cpp files/pixels.cpp files/png_file.cpp
 
-  run/array_fit.cpp run/element_map.cpp run/numbers.cpp run/record_fit.cpp
+  run/array_fit.cpp run/element_map.cpp run/input_grid.cpp run/numbers.cpp run/record_fit.cpp
 
   ../os/command/child_process.cpp ../os/command/output_files.cpp ../os/command/page_memory.cpp
   ../os/command/process.cpp ../os/command/quiet_compilers.cpp ../os/command/signals.cpp

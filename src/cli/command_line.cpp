@@ -84,6 +84,7 @@ void add_parameter_flags(CLI::App& command, run_call& run) {
     add("--convert", "NAME", "Convert that --in to the kernel's type, if its values fit");
     add("--out", "NAME=B.npy", "One to write (.npy, .png); starts as its --in, else as zeros");
     add("--shape", "NAME=ROWS[,COLS...]", "Of an --out with no --in (default: the grid's, reversed)");
+    add("--bits", "NAME=8|16", "Of a sample, in a picture that is written from floats");
     add("--null", "NAME", "A null pointer, for a buffer that the kernel tests");
     add("--local-mem", "NAME=BYTES", "Local memory for each work-group");
     group = "Declarations; an output needs one for the launch to be split";
@@ -97,7 +98,8 @@ CLI::App* add_run(CLI::App& app, run_call& run) {
     CLI::App& command = *app.add_subcommand("run", "Run a kernel on all devices at once");
     command.add_option("FILE", run.file, "OpenCL C source")->required()->type_name("");
     add_text(command, "--kernel", "NAME", "Needed if the file has several", run.kernel);
-    command.add_option("--global", run.global, "The work-items")->required()->type_name("X[,Y[,Z]]");
+    add_text(command, "--global", "X[,Y[,Z]]",
+             "The work-items, or an array's NAME (default: an input's shape)", run.global);
     add_text(command, "--local", "X[,Y[,Z]]", "The work-group size (default: chosen to fit)", run.local);
     command.add_flag("--round-up", run.round_up, "Round the grid up to whole work-groups");
     add_source_flags(command, run.source);

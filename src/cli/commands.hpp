@@ -15,7 +15,7 @@ namespace yoke::cli {
 struct run_call {
     std::string file;
     std::optional<std::string> kernel;
-    std::string global;
+    std::optional<std::string> global;
     std::optional<std::string> local;
     bool round_up = false;
     source_flags source;

@@ -10,7 +10,7 @@ namespace yoke::detail {
 namespace {
 
 /// Raise the number whenever the same key would get different contents.
-constexpr std::string_view entry_format = "yoke cache entry 2";
+constexpr std::string_view entry_format = "yoke cache entry 3";
 
 } // namespace
 

@@ -36,6 +36,17 @@ std::vector<element_member> read_member_list(field_reader& fields) {
     return members;
 }
 
+void put_image(std::string& notes, const image_parameter& image) {
+    put_enum(notes, image.type);
+    put_enum(notes, image.access);
+    for (const bool is_used : {image.as_float, image.as_int, image.as_uint}) put_enum(notes, is_used);
+}
+
+image_parameter read_image_parameter(field_reader& fields) {
+    return {read_enum(fields, image_type::image3d), read_enum(fields, image_access::read_write),
+            read_enum(fields, true), read_enum(fields, true), read_enum(fields, true)};
+}
+
 } // namespace
 
 std::string encode_notes(const kernel_notes& built) {
@@ -54,6 +65,7 @@ std::string encode_notes(const kernel_notes& built) {
         put_enum(notes, declared.element.scalar);
         put_field(notes, declared.element.size);
         put_members(notes, declared.members);
+        put_image(notes, declared.image);
         put_field(notes, built.offset_arguments[index].value_or(0)); // an offset is never the first argument
     }
     return notes;
@@ -70,11 +82,12 @@ std::optional<kernel_notes> decode_notes(std::string_view notes) {
     for (parameter& declared : built.parameters) {
         declared.name = fields.text();
         declared.type = fields.text();
-        declared.kind = read_enum(fields, parameter_kind::unsupported);
+        declared.kind = read_enum(fields, parameter_kind::sampler);
         declared.is_const = fields.number(1) == 1;
         declared.element.scalar = read_enum(fields, scalar_type::f64);
         declared.element.size = fields.number();
         declared.members = read_member_list(fields);
+        declared.image = read_image_parameter(fields);
         const auto offset = static_cast<unsigned>(fields.number(2 * built.parameters.size()));
         built.offset_arguments.push_back(offset == 0 ? std::nullopt : std::optional(offset));
     }

@@ -10,10 +10,12 @@ namespace yoke::detail {
 
 /// A built kernel's parameters as its user wrote them: without what `split_text` has renamed or added.
 struct signature {
+    std::string kernel_name;
     std::vector<parameter> parameters;
     std::vector<std::optional<unsigned>> offset_arguments;
 
-    /// For each parameter, the name of its element type if that is not built in. See `resolve_types`.
+    /// For each parameter, the name of its element or image type if that is not built in. See
+    /// `resolve_types`.
     std::vector<std::string> unresolved_types;
 
     bool has_all_offsets() const;
@@ -23,7 +25,7 @@ struct signature {
 signature read_signature(const device_compiler& compiler, const ocl::program& program,
                          const std::string& name);
 
-/// Sets the `element` and `members` of the parameters whose types are not built in.
+/// Sets what only the text can tell: the meaning of types that are not built in, and the uses of images.
 void resolve_types(const device_compiler& compiler, const lexed_text& text, signature& found);
 
 } // namespace yoke::detail

@@ -57,6 +57,8 @@ public:
         case parameter_kind::constant_pointer:
             check_data(index);
             break;
+        case parameter_kind::image:
+        case parameter_kind::sampler:
         case parameter_kind::unsupported:
             refuse(index, "run cannot pass that; launch the kernel with <yoke/ocl.hpp>");
         }

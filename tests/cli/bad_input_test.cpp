@@ -74,7 +74,7 @@ TEST_F(command, refuses_flags_that_are_malformed_or_at_odds) {
         {"--halo x=1", "needs --split x"},
         {"--shape x=24", "cannot change the shape"}};
     for (const auto& [flags, cause] : cases) EXPECT_TRUE(fails(sound_call + flags, 2, {cause})) << flags;
-    EXPECT_TRUE(fails("yoke run k.cl", 2, {"--global", "yoke run --help"}));
+    EXPECT_TRUE(fails("yoke run", 2, {"FILE", "yoke run --help"}));
     EXPECT_TRUE(fails("yoke", 2, {"name a command"}));
     EXPECT_TRUE(fails("yoke cache purge", 2, {"purge"}));
 }

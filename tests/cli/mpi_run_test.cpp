@@ -85,9 +85,8 @@ TEST_F(command_on_ranks, every_kind_of_declaration_gives_the_same_file) {
 
 TEST_F(command_on_ranks, pictures_are_read_and_written) {
     run("scale --global 24 --in x=x.npy --out y=in.png --shape y=4,6 --arg a=0.04");
-    expect_same_file(
-        "scale --global 24 --in x=in.png --in y=in.png --out y=y.png --arg a=-0.5 --split x --split y",
-        "y.png", {2});
+    expect_same_file("scale --in x=in.png --in y=in.png --out y=y.png --arg a=-0.5 --split x --split y",
+                     "y.png", {2});
 }
 
 TEST_F(command_on_ranks, vectors_of_three_records_archives_and_null_give_the_same_file) {

@@ -138,6 +138,33 @@ TEST(png, floats_are_clamped_to_16_bits_and_a_vector_of_three_has_no_alpha) {
     EXPECT_EQ(written("float3"), "u2 (1, 1, 3): 13107 65535 0");
 }
 
+TEST(png, floats_take_the_nearest_of_256_levels_for_8_bits) {
+    const std::vector samples{0.49F / 255, 0.51F / 255, 0.5F, 254.6F / 255, INFINITY, -INFINITY, NAN, -0.0F};
+    npy_array row = zero_array(npy_type_of(scalar_type::f32), {1, samples.size()});
+    std::memcpy(row.bytes.data(), samples.data(), row.bytes.size());
+    EXPECT_EQ(described(decode_png(picture_of(row, pointer_to("float", scalar_type::f32, 4), 8))),
+              "u1 (1, 8): 0 1 128 255 255 0 0 0");
+}
+
+TEST_F(command, an_8_bit_picture_from_floats_has_the_shape_of_the_input_that_its_grid_covers) {
+    folder.write("in.png", two_colours.file());
+    const auto written = [&](const std::string& call) {
+        run(call + " --in x=in.png --out y=y.png --bits y=8");
+        return described(decode_png(folder.read("y.png")));
+    };
+    EXPECT_EQ(written("shift --split x --arg by=0,0.2,0,0"), "u1 (1, 2, 4): 255 51 51 255 1 53 3 255");
+    EXPECT_EQ(written("shift --global 2 --arg by=0,0,0,-1"), "u1 (1, 2, 4): 255 0 51 0 1 2 3 0");
+    EXPECT_EQ(written("scale --global 6 --arg a=2"), "u1 (1, 2, 3): 255 0 102 2 4 6");
+    EXPECT_EQ(written("scale --split x --arg a=1"), decoded(two_colours));
+
+    const std::string scale = "yoke run k.cl --kernel scale --arg a=1 --in x=in.png ";
+    EXPECT_TRUE(fails(scale + "--global 5 --out y=z.png", 2, {"grid of 5", "--shape y="}));
+    EXPECT_TRUE(fails(scale + "--out y=z.png --bits y=12", 2, {"--bits y=12", "8 or 16"}));
+    EXPECT_TRUE(fails(scale + "--out y=z.npy --bits y=8", 2, {"--bits y", "FILE.png"}));
+    EXPECT_TRUE(fails("yoke run k.cl --kernel keep --in data=in.png --out data=z.png --bits data=16", 2,
+                      {"uchar", "leave --bits out"}));
+}
+
 TEST_F(command, a_picture_reaches_a_float4_kernel_from_zero_to_one_under_any_name) {
     folder.write("photo", png_recipe{2, 1, 8, palette, {0, 1, 0}, their_palette}.file());
     const std::string call = "shift --global 2 --local 1 --in x=photo --split x --split y --arg by=0,0,0,0 ";

@@ -281,13 +281,49 @@ kernel void k(global real* a, global struct hidden* b) {})");
     EXPECT_EQ(elements_of(built), (std::vector<std::string>{"float", "a 1-byte struct"}));
 }
 
-TEST(signature, images_and_samplers_are_unsupported) {
+TEST(signature, an_image_has_its_type_its_access_and_the_functions_that_may_get_it) {
     if (!best_rig().device.info<CL_DEVICE_IMAGE_SUPPORT>()) GTEST_SKIP() << "the device has no images";
-    const auto built =
-        best_rig().build("kernel void k(read_only image2d_t a, sampler_t b, global int* c) {}");
-    EXPECT_EQ(built.parameters[0].kind, parameter_kind::unsupported);
-    EXPECT_EQ(built.parameters[1].kind, parameter_kind::unsupported);
-    EXPECT_EQ(built.offset_arguments, (std::vector<std::optional<unsigned>>{{}, {}, 3}));
+    const auto built = best_rig().build(R"(
+typedef sampler_t way;
+#define LABEL(at) read_imageui(labels, how, at).x
+int first(read_only image1d_array_t rows, sampler_t how) { return read_imagei(rows, how, (int2)0).x; }
+kernel void other(write_only image2d_t to) { write_imageui(to, (int2)0, (uint4)1); }
+kernel void k(image3d_t labels, read_only image1d_array_t rows, write_only image2d_t to, image1d_t unread,
+              way how, global int* c) {
+    write_imagef(to, (int2)0, (float4)(LABEL((int4)0) + first(rows, how) + get_image_width(unread)));
+})");
+    using enum image_type;
+    using enum image_access;
+    EXPECT_EQ(built.parameters[0].image, (image_parameter{image3d, read_only, false, false, true}));
+    EXPECT_EQ(built.parameters[1].image, (image_parameter{image1d_array, read_only, false, true, true}));
+    EXPECT_EQ(built.parameters[2].image, (image_parameter{image2d, write_only, true, false, false}));
+    EXPECT_EQ(built.parameters[3].image, (image_parameter{image1d, read_only, false, false, false}));
+    EXPECT_EQ(built.parameters[2].type, "write_only image2d_t");
+    EXPECT_EQ(built.parameters[2].kind, parameter_kind::image);
+    EXPECT_EQ(built.parameters[4].kind, parameter_kind::sampler);
+    EXPECT_EQ(built.offset_arguments, (std::vector<std::optional<unsigned>>{{}, {}, {}, {}, {}, 6}));
+    EXPECT_EQ(detail::decode_notes(detail::encode_notes(built)).value().parameters, built.parameters);
+}
+
+TEST(signature, a_kernel_has_the_dimensions_that_the_text_it_reaches_asks_for) {
+    const source text = source::from_string(R"(
+#define ROW get_global_id(1)
+#define ID get_global_id
+size_t depth(void) { return get_group_id(2); }
+size_t column(void) { return get_global_id(0); }
+kernel void none(global int* a) { *a = get_global_size(2); }
+kernel void line(global int* a) { a[column()] = 1; }
+kernel __attribute__((vec_type_hint(int))) void plane(global int* a) { a[ROW + column()] = 1; }
+kernel void box(global int* a) { a[depth()] = 1; }
+kernel void any(global int* a, int d) { a[get_local_id(d)] = 1; }
+kernel void renamed(global int* a) { a[ID(0)] = 1; })");
+    std::vector<unsigned> found;
+    for (const char* name : {"none", "line", "plane", "box", "any", "renamed"})
+        found.push_back(kernel(text, name).dimensions());
+    EXPECT_EQ(found, (std::vector<unsigned>{0, 1, 2, 3, 3, 3}));
+    const source made = source::from_string(
+        "#define MAKE(name) kernel void name(global int* a) { a[get_global_id(1)] = 1; }\nMAKE(k)");
+    EXPECT_EQ(kernel(made, "k").dimensions(), 2U);
 }
 
 TEST(signature, kernel_names_come_from_the_text_if_it_is_plain_and_else_from_the_compiler) {

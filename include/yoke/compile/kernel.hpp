@@ -32,6 +32,10 @@ public:
     const std::string& name() const noexcept;
     const std::string& source_name() const noexcept;
 
+    /// How many dimensions of a grid it tells apart, going by the ids that its text asks for: 2 if the
+    /// highest is `get_global_id(1)`. It is 3 if the text leaves a doubt. This builds nothing.
+    unsigned dimensions() const;
+
     /// Equal kernels have the same name, text, included text, defines and options, and share their builds.
     bool operator==(const kernel& other) const noexcept;
 

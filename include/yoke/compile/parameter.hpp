@@ -7,8 +7,40 @@
 
 namespace yoke {
 
-/// How a kernel takes an argument. Images, samplers, pipes and queues are `unsupported`.
-enum class parameter_kind { value, global_pointer, constant_pointer, local_pointer, unsupported };
+/// How a kernel takes an argument. Pipes, queues, and depth or multi-sample images are `unsupported`.
+enum class parameter_kind {
+    value,
+    global_pointer,
+    constant_pointer,
+    local_pointer,
+    unsupported,
+    image,
+    sampler
+};
+
+/// The image types of OpenCL C, without their "_t".
+enum class image_type { image1d, image1d_buffer, image1d_array, image2d, image2d_array, image3d };
+
+enum class image_access { read_only, write_only, read_write };
+
+/// How a kernel takes an image.
+struct image_parameter {
+    image_type type = image_type::image2d;
+    image_access access = image_access::read_only;
+
+    /// Whether the text may apply `read_imagef` or `write_imagef` to it, and likewise for the endings `i` and
+    /// `ui`. The ending `h` counts as `f`.
+    bool as_float = false;
+    bool as_int = false;
+    bool as_uint = false;
+
+    /// The numbers in its size, of which the last counts the layers of an array.
+    unsigned rank() const {
+        return type <= image_type::image1d_buffer ? 1 : type <= image_type::image2d ? 2 : 3;
+    }
+
+    friend bool operator==(const image_parameter&, const image_parameter&) = default;
+};
 
 /// `count` numbers of one type that follow one another in an element.
 struct element_member {
@@ -29,7 +61,7 @@ struct parameter {
     std::string name;
     std::string type; ///< For messages, as in "global const float*".
     parameter_kind kind = parameter_kind::value;
-    bool is_const = false; ///< Whether it points to `const` or `constant` data.
+    bool is_const = false; ///< Whether it points to `const` or `constant` data, or is a `read_only` image.
 
     /// The value, or what the pointer points to. `void` and incomplete structs are {opaque, 1}.
     element_type element;
@@ -38,6 +70,8 @@ struct parameter {
     /// one, without a name, and `void` has none. Padding is left out, and so are members that a macro
     /// declares.
     std::vector<element_member> members;
+
+    image_parameter image = {}; ///< Counts only for an image.
 
     friend bool operator==(const parameter&, const parameter&) = default;
 };

@@ -104,13 +104,16 @@ npy_array elements_for(npy_array samples, const parameter& target) {
     return rearranged(samples, wanted, plan);
 }
 
-void check_picture(const npy_array& elements) {
+void check_picture(const npy_array& elements, std::optional<unsigned> bits) {
     const scalar_type type = elements.type.element.scalar;
     const bool is_plain = elements.type.code == npy_type_of(type).code;
     const bool is_sample = is_real(type) || type == scalar_type::u8 || type == scalar_type::u16;
     if (!is_plain || !is_sample)
         refuse("a picture is made of uchar, ushort, float or double, not {}; write a .npy file",
                is_plain ? name_of(type) : fmt::format("NumPy's '{}'", elements.type.code));
+    if (bits && !is_real(type) && *bits != 8 * size_of(type))
+        refuse("its {} samples are written as they are, with {} bits; leave --bits out", name_of(type),
+               8 * size_of(type));
     const std::vector<std::size_t>& shape = elements.shape;
     if ((shape.size() != 2 && shape.size() != 3) || channels_of(elements) > 4 || elements.whole_bytes() == 0)
         refuse("a picture has the shape ROWS,COLUMNS or ROWS,COLUMNS,CHANNELS, with 1 to 4 channels and at "
@@ -122,11 +125,12 @@ void check_picture(const npy_array& elements) {
                longest_png_side, shape_text(shape));
 }
 
-std::string picture_of(const npy_array& elements, const parameter& target) {
+std::string picture_of(const npy_array& elements, const parameter& target, unsigned bits) {
     const scalar_type type = elements.type.element.scalar;
     const bool is_padded = channels_of(elements) == 4 && is_vector_of_three(target);
     if (!is_real(type) && !is_padded) return encode_png(elements);
-    return encode_png(rearranged(elements, is_real(type) ? scalar_type::u16 : type,
+    const scalar_type sample = bits == 8 ? scalar_type::u8 : scalar_type::u16;
+    return encode_png(rearranged(elements, is_real(type) ? sample : type,
                                  first_channels(is_padded ? 3 : channels_of(elements))));
 }
 

@@ -16,10 +16,12 @@ bool names_a_picture(std::string_view path);
 /// make RGB, and a missing alpha is opaque. Refuses whatever would lose colour, alpha or precision.
 npy_array elements_for(npy_array samples, const parameter& target);
 
-/// Refuses an array whose type or shape is no picture's.
-void check_picture(const npy_array& elements);
+/// Refuses an array whose type or shape is no picture's, or whose integers have other `bits` than are asked
+/// for.
+void check_picture(const npy_array& elements, std::optional<unsigned> bits = std::nullopt);
 
-/// The PNG file for what a kernel wrote through `target`. Floating types are clamped, and take 16 bits.
-std::string picture_of(const npy_array& elements, const parameter& target);
+/// The PNG file for what a kernel wrote through `target`. Floating types are clamped to 0 to 1 and rounded to
+/// the nearest sample of `bits`, and NaN becomes 0.
+std::string picture_of(const npy_array& elements, const parameter& target, unsigned bits = 16);
 
 } // namespace yoke::cli

@@ -28,14 +28,15 @@ mpi::cluster cluster_of(const run_call& run) {
 
 /// The kernel's name and parameters, which a rank with no device cannot find out for itself.
 kernel_facts facts_for_all(const mpi::cluster& ranks, const run_call& run, const source& text,
-                           const grid& items) {
+                           const job_data& data) {
     kernel_facts facts;
     ranks.together([&] {
         const std::optional<team>& workers = ranks.team();
         if (!workers) return;
         facts.name = kernel_name_for(run, text, *workers);
+        const kernel code(text, facts.name);
         facts.parameters =
-            with_quiet_compilers([&] { return parameters_of(*workers, kernel(text, facts.name), items); });
+            with_quiet_compilers([&] { return parameters_of(*workers, code, data.likely_grid(code)); });
     });
     return facts_in(text_from(first_rank_where(ranks.team().has_value()), json_text(facts)));
 }
@@ -101,13 +102,13 @@ private:
     std::map<std::string, slices_by_rank> slices_;
 };
 
-mpi::run_report launch_on(const mpi::cluster& ranks, const run_call& run, const source& text,
-                          const grid& items, job_data& data, array_placer& placer) {
-    const kernel_facts facts = facts_for_all(ranks, run, text, items);
+mpi::run_report launch_on(const mpi::cluster& ranks, const run_call& run, const source& text, grid& items,
+                          job_data& data, array_placer& placer) {
+    const kernel_facts facts = facts_for_all(ranks, run, text, data);
     std::optional<kernel> code;
     std::vector<mpi::argument> arguments;
     ranks.together([&] {
-        code.emplace(text, facts.name);
+        items = data.grid_for(code.emplace(text, facts.name), facts.parameters);
         const std::vector<argument> own = data.arguments_for(
             *code, facts.parameters, items, [&](const std::string& name, const untyped_span& whole) {
                 return placer.own_bytes_of(name, whole);
@@ -122,8 +123,7 @@ mpi::run_report launch_on(const mpi::cluster& ranks, const run_call& run, const 
 } // namespace
 
 shared_job::shared_job(run_call run)
-    : run_(std::move(run)), items_(grid_of(run_)), text_(source_of(run_.file, run_.source)),
-      data_(run_, text_, holding::slices) {}
+    : run_(std::move(run)), text_(source_of(run_.file, run_.source)), data_(run_, text_, holding::slices) {}
 
 void shared_job::perform() {
     const mpi::cluster ranks = cluster_of(run_);

@@ -16,7 +16,7 @@ public:
 
 private:
     run_call run_;
-    grid items_;
+    grid items_{0}; ///< Settled once the kernel's parameters are known.
     source text_;
     job_data data_;
 };

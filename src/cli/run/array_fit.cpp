@@ -1,6 +1,7 @@
 #include "cli/run/array_fit.hpp"
 
 #include "cli/refuse.hpp"
+#include "cli/run/numbers.hpp"
 #include "cli/run/record_fit.hpp"
 
 #include <algorithm>
@@ -100,6 +101,28 @@ array_fit fit_of(const npy_array& array, const parameter& target, fit_request re
     array_fit fit{type, {wanted.scalar, type.element.size}};
     if (!keeps_its_numbers) fit.to_kernel.emplace(side_by_side(given, 1), side_by_side(wanted.scalar, 1));
     return fit;
+}
+
+std::optional<std::vector<std::size_t>> shape_in_elements(const npy_array& array, const parameter& target,
+                                                          fit_request request) {
+    std::vector<std::size_t> shape = array.shape;
+    if (takes_any_data(target) || array.type.is_record()) return shape;
+    const std::size_t padded = target.element.size / size_of(target.element.scalar);
+    std::size_t per_element = ends_in_groups_of(array, padded) ? padded : lanes_of(target);
+    if (const std::size_t dense = element_layout{0, target.members}.numbers();
+        dense > 0 && !ends_in_groups_of(array, padded) && ends_in_groups_of(array, dense))
+        per_element = dense;
+    if (is_struct_as_bytes(array, target, request)) per_element = target.element.size;
+    if (is_complex(array.type)) per_element = std::max<std::size_t>(per_element / 2, 1);
+    while (per_element > 1 && !shape.empty() && shape.back() > 0 && per_element % shape.back() == 0) {
+        per_element /= shape.back();
+        shape.pop_back();
+    }
+    if (per_element == 1) return shape;
+    // Nothing shows whether a longer axis counts the padding of a `float3`.
+    if (shape.empty() || shape.back() % per_element != 0 || is_vector_of_three(target)) return std::nullopt;
+    shape.back() /= per_element;
+    return shape;
 }
 
 } // namespace yoke::cli

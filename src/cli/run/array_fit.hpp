@@ -27,4 +27,9 @@ struct fit_request {
 /// Goes by the type and shape of `array`. Refuses one that the kernel would misread.
 array_fit fit_of(const npy_array& array, const parameter& target, fit_request request);
 
+/// The shape of `array` in the elements that `target` points to: (5, 4) floats are (5,) of `float4`. Nothing
+/// if its last axes hold no whole elements.
+std::optional<std::vector<std::size_t>> shape_in_elements(const npy_array& array, const parameter& target,
+                                                          fit_request request);
+
 } // namespace yoke::cli

@@ -7,6 +7,7 @@
 #include "cli/run/numbers.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace yoke::cli {
 namespace {
@@ -24,7 +25,7 @@ bool suits(const std::string& flag, parameter_kind kind) {
 }
 
 void check_flags(const parameter& target, const parameter_flags& flags) {
-    if (target.kind == parameter_kind::unsupported) refuse("yoke run can pass only values and pointers");
+    if (target.kind >= parameter_kind::unsupported) refuse("yoke run can pass only values and pointers");
     for (const std::string& flag : flags.given)
         if (!suits(flag, target.kind)) refuse("it takes {}, not {}", way_to_pass(target), flag);
     if (!flags.value && !flags.local_bytes && !flags.in && !flags.out && !flags.is_null)
@@ -60,8 +61,8 @@ untyped_span span_of(std::size_t bytes, const array_fit& fit, const parameter& t
     element_type type = fit.element;
     const element_type wanted = target.element;
     // For a float4*, one element per work-item means four floats.
-    const bool one_per_item = flags.split && flags.split->empty();
-    if (one_per_item && type.scalar == wanted.scalar && wanted.size > type.size && bytes % wanted.size == 0)
+    if (flags.is_split_per_item() && type.scalar == wanted.scalar && wanted.size > type.size &&
+        bytes % wanted.size == 0)
         type = wanted;
     return {nullptr, bytes / type.size, type};
 }
@@ -113,6 +114,29 @@ std::string warning_of_unlikely_rows(const std::string& name, const npy_array& a
         name, row, rows, row, numbers, shape_text(array.shape));
 }
 
+/// An input, or an output that has a --shape.
+shaped_array shaped(const parameter& target, const parameter_flags& flags, const input_array* input) {
+    using enum shaped_array::precedence;
+    shaped_array result{target.name, flags.shape, array, flags.is_split_per_item()};
+    if (input != nullptr ? input->is_picture : flags.writes_a_picture()) {
+        result.shape = input != nullptr ? input->array.shape : *flags.shape;
+        const bool counts_samples = flags.is_split_per_item() && lanes_of(target) == 1;
+        if (result.shape->size() > 2 && !counts_samples) result.shape->resize(2);
+        result.kind = picture;
+    } else if (input != nullptr) {
+        result.shape = shape_in_elements(input->array, target, {flags.converts});
+        if (target.kind == parameter_kind::constant_pointer || flags.accumulates) result.kind = table;
+    } else {
+        result.shape = shape_in_elements(new_output(target, flags, {}), target, {});
+        result.kind = table;
+    }
+    return result;
+}
+
+std::string subject_of(const kernel& code, const parameter& target) {
+    return fmt::format("{}, argument '{}' ({})", code.name(), target.name, target.type);
+}
+
 argument with_access(const untyped_span& span, const parameter_flags& flags) {
     if (flags.accumulates) return accumulate(span);
     if (!flags.out) return in(span);
@@ -130,7 +154,8 @@ argument with_declarations(argument data, const parameter_flags& flags) {
 } // namespace
 
 job_data::job_data(const run_call& run, const source& text, holding amount)
-    : flags_(flags_by_parameter(run)) {
+    : run_(run), flags_(flags_by_parameter(run)) {
+    if (const auto extents = stated_extents(run)) stated_grid_ = grid_of(run, *extents);
     check_outputs(run, text);
     for (const auto& [name, flags] : flags_) {
         const std::optional<std::string>& path = flags.in;
@@ -153,21 +178,63 @@ void job_data::check_outputs(const run_call& run, const source& text) {
     names.divert_text();
 }
 
+grid job_data::likely_grid(const kernel& code) const {
+    if (stated_grid_) return *stated_grid_;
+    std::size_t rank = 1;
+    for (const auto& [name, input] : arrays_)
+        rank = std::max(rank, input.is_picture ? 2 : input.array.shape.size());
+    rank = std::clamp<std::size_t>(code.dimensions(), 1, rank);
+    return grid_of({}, std::vector<std::size_t>(rank, 1));
+}
+
+grid job_data::grid_for(const kernel& code, const std::vector<parameter>& parameters) {
+    for (const auto& [name, flags] : flags_) check_name(name, flags.given.front(), code.name(), parameters);
+    for (const parameter& target : parameters) {
+        const parameter_flags& flags = flags_[target.name];
+        concerning(subject_of(code, target), [&] {
+            check_flags(target, flags);
+            if (flags.in || flags.shape)
+                shapes_.push_back(shaped(target, flags, flags.in ? &arrays_.at(target.name) : nullptr));
+        });
+    }
+    if (stated_grid_) return *stated_grid_;
+    const shaped_array& model = array_for_grid(shapes_, run_.global);
+    shape_of_grid_ = model.shape;
+    return grid_of(run_, extents_over(model, code.dimensions()));
+}
+
 std::vector<argument> job_data::arguments_for(const kernel& code, const std::vector<parameter>& parameters,
                                               const grid& items, const slicer& choose) {
-    for (const auto& [name, flags] : flags_) check_name(name, flags.given.front(), code.name(), parameters);
     std::vector<argument> arguments;
-    for (const parameter& target : parameters) {
-        const std::string subject =
-            fmt::format("{}, argument '{}' ({})", code.name(), target.name, target.type);
-        arguments.push_back(concerning(subject, [&] { return argument_for(target, items, choose); }));
-    }
+    arguments.reserve(parameters.size());
+    for (const parameter& target : parameters)
+        arguments.push_back(
+            concerning(subject_of(code, target), [&] { return argument_for(target, items, choose); }));
     return arguments;
 }
 
+/// A line of work-items makes no picture, so there an input with as many pixels or samples lends its shape.
+std::vector<std::size_t> job_data::shape_for_output(const parameter& target, const grid& items) const {
+    std::vector<std::size_t> shape = shape_of_grid_.value_or(shape_of(items));
+    if (shape.size() != 1 || !flags_.at(target.name).writes_a_picture()) return shape;
+    std::set<std::vector<std::size_t>> fitting;
+    for (const shaped_array& each : shapes_) {
+        if (!flags_.at(each.name).in || !each.shape || each.shape->size() < 2) continue;
+        const std::vector<std::size_t>& samples = arrays_.at(each.name).array.shape;
+        if (bytes_in_shape(*each.shape, 1) == shape.front())
+            fitting.insert(*each.shape);
+        else if (lanes_of(target) == 1 && bytes_in_shape(samples, 1) == shape.front())
+            fitting.insert(samples);
+    }
+    if (fitting.size() == 1) return *fitting.begin();
+    refuse(
+        "a picture needs rows and columns, which neither the grid of {0} nor one input's shape gives; give "
+        "--shape {1}=ROWS,COLUMNS[,CHANNELS]",
+        shape.front(), target.name);
+}
+
 argument job_data::argument_for(const parameter& target, const grid& items, const slicer& choose) {
-    const parameter_flags& flags = flags_[target.name];
-    check_flags(target, flags);
+    const parameter_flags& flags = flags_.at(target.name);
     if (flags.value) return {parse_value(*flags.value, target).data(), target.element};
     if (flags.local_bytes) return local_memory<std::byte>(flags.local_bytes->front());
     if (flags.is_null) return {nullptr};
@@ -179,7 +246,8 @@ argument job_data::array_argument(const parameter& target, const grid& items, co
     const std::vector<std::size_t> grid_shape = shape_of(items);
     input_array& input = arrays_[target.name];
     npy_array& array = input.array;
-    if (!flags.in) array = new_output(target, flags, grid_shape);
+    if (!flags.in)
+        array = new_output(target, flags, flags.shape ? grid_shape : shape_for_output(target, items));
     if (input.is_picture) array = elements_for(std::move(array), target);
     const auto& extents = items.request().extents;
     const array_fit& fit = fits_[target.name] =
@@ -187,8 +255,8 @@ argument job_data::array_argument(const parameter& target, const grid& items, co
     const byte_range all = after(fit.to_kernel, {0, array.whole_bytes()});
     array.type = fit.type;
 
-    if (flags.out && names_a_picture(*flags.out)) {
-        check_picture(array);
+    if (flags.writes_a_picture()) {
+        check_picture(array, flags.bits);
         picture_outputs_[target.name] = target;
     }
     if (flags.split && !flags.split->empty())
@@ -241,7 +309,10 @@ byte_range job_data::in_file(const std::string& name, byte_range range) const {
 
 output_file job_data::file_of(const std::string& name) const {
     const npy_array& array = arrays_.at(name).array;
-    if (writes_a_picture(name)) return {targets_.at(name), picture_of(array, picture_outputs_.at(name)), {}};
+    if (writes_a_picture(name))
+        return {targets_.at(name),
+                picture_of(array, picture_outputs_.at(name), flags_.at(name).bits.value_or(16)),
+                {}};
     return {
         targets_.at(name), npy_preamble(array.type, array.shape), {array.bytes.data(), array.bytes.size()}};
 }

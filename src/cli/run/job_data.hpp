@@ -2,6 +2,7 @@
 
 #include "cli/files/input_file.hpp"
 #include "cli/run/array_fit.hpp"
+#include "cli/run/input_grid.hpp"
 #include "cli/run/parameter_flags.hpp"
 #include "os/command/output_files.hpp"
 #include "yoke/compile/kernel.hpp"
@@ -26,12 +27,20 @@ public:
     /// device.
     job_data(const run_call& run, const source& text, holding amount);
 
+    /// A grid that is likely to have the rank of `grid_for`'s, so that the build which tells the parameters
+    /// also serves the launch.
+    grid likely_grid(const kernel& code) const;
+
+    /// The grid that --global states, or else the one over an array's shape.
+    grid grid_for(const kernel& code, const std::vector<parameter>& parameters);
+
     /// Says which bytes of the array of that name to hold. `whole` has its type and size as the kernel sees
     /// it.
     using slicer = std::function<byte_range(const std::string& name, const untyped_span& whole)>;
 
     /// One argument for each parameter, which refers to this object's arrays, or to the slices that `choose`
-    /// picks of them. An output that has no shape of its own gets that of `items`.
+    /// picks of them. An output that has no shape of its own gets that of `items`, or of the
+    /// input that they stand for.
     std::vector<argument> arguments_for(const kernel& code, const std::vector<parameter>& parameters,
                                         const grid& items, const slicer& choose = {});
 
@@ -56,11 +65,16 @@ public:
 
 private:
     void check_outputs(const run_call& run, const source& text);
+    std::vector<std::size_t> shape_for_output(const parameter& target, const grid& items) const;
     argument argument_for(const parameter& target, const grid& items, const slicer& choose);
     argument array_argument(const parameter& target, const grid& items, const slicer& choose);
     void hold(const std::string& name, byte_range range);
 
+    run_call run_;
+    std::optional<grid> stated_grid_;
     std::map<std::string, parameter_flags> flags_;
+    std::vector<shaped_array> shapes_;
+    std::optional<std::vector<std::size_t>> shape_of_grid_; ///< If an array gave it.
     std::map<std::string, output_target> targets_;
     std::optional<output_target> trace_target_;
     std::map<std::string, input_array> arrays_;

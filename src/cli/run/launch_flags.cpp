@@ -5,6 +5,8 @@
 #include "os/command/quiet_compilers.hpp"
 #include "yoke/launch/run.hpp"
 
+#include <cctype>
+
 namespace yoke::cli {
 namespace {
 
@@ -17,9 +19,14 @@ grid with_local_size(const grid& items, const extent_list& size) {
 
 } // namespace
 
-grid grid_of(const run_call& run) {
-    const extent_list global =
-        concerning("--global " + run.global, [&] { return parse_sizes(run.global, 3); });
+std::optional<extent_list> stated_extents(const run_call& run) {
+    if (!run.global || std::isalpha(static_cast<unsigned char>((*run.global)[0])) != 0 ||
+        (*run.global)[0] == '_')
+        return std::nullopt;
+    return concerning("--global " + *run.global, [&] { return parse_sizes(*run.global, 3); });
+}
+
+grid grid_of(const run_call& run, const extent_list& global) {
     grid items = global.size() == 1   ? grid(global[0])
                  : global.size() == 2 ? grid(global[0], global[1])
                                       : grid(global[0], global[1], global[2]);

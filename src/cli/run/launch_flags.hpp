@@ -10,7 +10,11 @@
 
 namespace yoke::cli {
 
-grid grid_of(const run_call& run);
+/// The numbers of --global; nothing if it is absent, or names an array.
+std::optional<std::vector<std::size_t>> stated_extents(const run_call& run);
+
+/// A grid of one to three extents, with the options that the flags give it.
+grid grid_of(const run_call& run, const std::vector<std::size_t>& global);
 
 /// Its extents, the last dimension first.
 std::vector<std::size_t> shape_of(const grid& items);

@@ -1,6 +1,7 @@
 #include "cli/run/parameter_flags.hpp"
 
 #include "cli/files/npy_header.hpp"
+#include "cli/files/pixels.hpp"
 #include "cli/refuse.hpp"
 #include "cli/run/numbers.hpp"
 
@@ -13,6 +14,12 @@ bool* switch_named(const std::string& flag, parameter_flags& flags) {
     if (flag == "--accumulate") return &flags.accumulates;
     if (flag == "--convert") return &flags.converts;
     return flag == "--null" ? &flags.is_null : nullptr;
+}
+
+unsigned parse_bits(const std::string& text) {
+    const std::size_t bits = parse_sizes(text, 1).front();
+    if (bits != 8 && bits != 16) refuse("a picture's samples have 8 or 16 bits");
+    return static_cast<unsigned>(bits);
 }
 
 void note_flag(parameter_flags& flags, const std::string& flag, const std::optional<std::string>& text) {
@@ -32,6 +39,7 @@ void note_flag(parameter_flags& flags, const std::string& flag, const std::optio
     if (flag == "--in") flags.in = text;
     if (flag == "--out") flags.out = text;
     if (flag == "--shape") flags.shape = parse_sizes(*text, highest_npy_rank);
+    if (flag == "--bits") flags.bits = parse_bits(*text);
     if (flag == "--local-mem") flags.local_bytes = parse_sizes(*text, 1);
     if (flag == "--split") flags.split = parse_sizes(*text, 1);
     if (flag == "--split-by-group") flags.split_by_group = parse_sizes(*text, 2);
@@ -47,11 +55,16 @@ void check_agreement(const std::string& name, const parameter_flags& flags) {
     if (flags.shape && flags.in) refuse("--shape {0} cannot change the shape that --in {0} brings", name);
     if (flags.accumulates && !flags.out) refuse("--accumulate {0} needs --out {0}=FILE.npy", name);
     if (flags.converts && !flags.in) refuse("--convert {0} needs --in {0}=FILE.npy", name);
+    if (flags.bits && !flags.writes_a_picture()) refuse("--bits {0} needs --out {0}=FILE.png", name);
     if (flags.is_null && flags.given.size() > 1)
         refuse("--null {0} passes no data, so '{0}' takes no other flag", name);
 }
 
 } // namespace
+
+bool parameter_flags::writes_a_picture() const {
+    return out && names_a_picture(*out);
+}
 
 void count_rows_in_elements(parameter_flags& flags, std::size_t per_element) {
     const auto in_elements = [&](std::size_t numbers) {

@@ -18,6 +18,7 @@ struct parameter_flags {
     std::optional<std::string> in;
     std::optional<std::string> out;
     std::optional<sizes> shape;
+    std::optional<unsigned> bits;
     std::optional<sizes> local_bytes;
     std::optional<sizes> split; ///< Holds no number for one element per work-item.
     std::optional<sizes> split_by_group;
@@ -27,6 +28,9 @@ struct parameter_flags {
     bool is_null = false;
 
     std::vector<std::string> given; ///< The names of the flags behind all this.
+
+    bool writes_a_picture() const;
+    bool is_split_per_item() const { return split && split->empty(); }
 };
 
 /// Restates the rows of a split, which count an array's own numbers, in elements of `per_element` of those.

@@ -32,10 +32,12 @@ run_report run_with_progress(const team& workers, const kernel& code, const grid
     return yoke::run(workers, code, items.on_progress([&](double done) { bar.show(done); }), arguments);
 }
 
-run_report launch(const run_call& run, const source& text, const grid& items, job_data& data) {
+run_report launch(const run_call& run, const source& text, job_data& data) {
     const team workers = team_of(run);
     const kernel code(text, kernel_name_for(run, text, workers));
-    const auto parameters = with_quiet_compilers([&] { return parameters_of(workers, code, items); });
+    const auto parameters =
+        with_quiet_compilers([&] { return parameters_of(workers, code, data.likely_grid(code)); });
+    const grid items = data.grid_for(code, parameters);
     const std::vector<argument> arguments = data.arguments_for(code, parameters, items);
     std::fputs(data.warnings().c_str(), stderr);
     return run_with_progress(workers, code, items, arguments);
@@ -53,7 +55,6 @@ std::string perform(const run_call& run) {
                      ranks);
 
     // What can be refused without a device comes first, since drivers are slow to start.
-    const grid items = grid_of(run);
     const source text = source_of(run.file, run.source);
     job_data data(run, text, holding::whole_arrays);
 
@@ -62,7 +63,7 @@ std::string perform(const run_call& run) {
     leaving_trace_of_failure(held, [&] {
         std::optional<trace> traced;
         if (held) traced.emplace(held->path());
-        report = launch(run, text, items, data);
+        report = launch(run, text, data);
         if (traced) traced->finish();
     });
     data.take_outputs_back();

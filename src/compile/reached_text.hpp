@@ -1,0 +1,34 @@
+#pragma once
+
+#include "compile/lexer.hpp"
+#include "yoke/compile/parameter.hpp"
+
+namespace yoke::detail {
+
+/// The part of a text that one kernel may run: its own body, and the functions and macros that it names, in
+/// every branch of every #if. Where macros hide which that is, it is the whole text.
+class reached_text {
+public:
+    reached_text(const lexed_text& text, std::string_view kernel_name);
+
+    /// See `kernel::dimensions`.
+    unsigned dimensions() const;
+
+    /// Sets the ways in which the image of that name may be read or written.
+    void note_uses(std::string_view name, image_parameter& image) const;
+
+private:
+    /// A function or a macro.
+    struct definition {
+        std::span<const token> head; ///< Has its name.
+        std::span<const token> body;
+        bool is_macro = false;
+    };
+
+    static std::vector<definition> functions_in(const lexed_text& text);
+
+    std::vector<definition> reached_;
+    std::size_t own_ = 0; ///< How many of those, the first, define the kernel itself.
+};
+
+} // namespace yoke::detail
