@@ -21,6 +21,7 @@ namespace detail {
 
 class device_operand;
 class storage;
+struct image_request;
 
 /// The data behind a pointer parameter: host memory, or else something that is on devices already.
 struct operand {
@@ -28,6 +29,7 @@ struct operand {
     std::shared_ptr<device_operand> on_device;
     std::shared_ptr<std::shared_ptr<storage>> array = nullptr; ///< of a `yoke::array`
     std::shared_ptr<const void> owned = nullptr;               ///< the data, if it was a temporary
+    std::shared_ptr<const image_request> image = nullptr;      ///< set for an image, and for a sampler
 };
 
 /// Makes an `operand` of a `Data`. This form takes contiguous host ranges; other kinds specialise it.
@@ -52,6 +54,10 @@ struct operand_maker<untyped_span> {
     static operand to_read(const untyped_span& span) { return {span, nullptr}; }
     static operand to_write(const untyped_span& span) { return {span, nullptr}; }
 };
+
+/// Whether a `Value` stands for a sampler. `operand_maker` has `to_sample` for those.
+template <class Value>
+inline constexpr bool is_sampler = false;
 
 enum class argument_role { value, local, null, in, out, inout, accumulate };
 enum class split_rule { none, per_item, by_row, by_group };
@@ -81,8 +87,14 @@ public:
     /// A value. A number is converted to the parameter's type, and refused if it does not fit. A vector or
     /// struct must have the parameter's type and size.
     template <class Value>
-        requires(std::is_trivially_copyable_v<Value> && !std::is_pointer_v<Value>)
+        requires(std::is_trivially_copyable_v<Value> && !std::is_pointer_v<Value> &&
+                 !detail::is_sampler<Value>)
     argument(const Value& value) : argument(&value, element_type_of<Value>) {}
+
+    /// A sampler, in any form that <yoke/ocl.hpp> has.
+    template <class Sampler>
+        requires detail::is_sampler<Sampler>
+    argument(const Sampler& sampler) : argument(detail::operand_maker<Sampler>::to_sample(sampler)) {}
 
     /// A null buffer, for a `global` or `constant` pointer that the kernel tests.
     argument(std::nullptr_t) { request_.role = detail::argument_role::null; }
