@@ -3,7 +3,7 @@
 #include "array/assign.cl.hpp"
 #include "array/fused_expression.hpp"
 #include "base/sizes.hpp"
-#include "data/transfer.hpp"
+#include "data/storage_copies.hpp"
 
 #include <algorithm>
 
@@ -87,7 +87,7 @@ void store(const fused_expression& fused, storage& target, std::size_t first) {
     const index_range range{first, first + fused.size()};
     const std::span<array_part> parts = target.parts_to_write(range);
 
-    // Fetching waits for a worker, so it all comes before any of this statement's work is queued.
+    // What is fetched must not wait for this statement's own work, so that is queued afterwards.
     std::vector<expression_piece> pieces;
     for (const array_part& part : parts) {
         const index_range here = intersection(part.range, range);

@@ -2,7 +2,7 @@
 
 #include "array/graph_cutting.hpp"
 #include "base/fail.hpp"
-#include "data/transfer.hpp"
+#include "data/storage_copies.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -74,15 +74,18 @@ std::size_t longest_piece(const expression_node& leaf, const part_place& place) 
 }
 
 void bind_array(expression_piece& piece, const expression_node& leaf) {
-    const array_part* part = &part_with(leaf.view, piece.range.begin);
-    if (!is_at_hand(leaf.view, piece)) {
-        const index_range wanted = reach_of(leaf.view, piece.range);
-        array_part& copy = piece.fetched.emplace_back(part_place{piece.worker, wanted}, size_of(leaf.type));
-        copy_elements(*leaf.view.values, wanted, copy, wanted.begin);
-        part = &copy;
+    const std::size_t first = leaf.view.position(piece.range.begin);
+    if (is_at_hand(leaf.view, piece)) {
+        const array_part& part = part_with(leaf.view, piece.range.begin);
+        piece.arrays.push_back({part.buffer().get(), part.offset_of(first)});
+        piece.inputs.push_back(part.written);
+        return;
     }
-    piece.arrays.push_back({part->buffer().get(), part->offset_of(leaf.view.position(piece.range.begin))});
-    piece.inputs.push_back(part->written);
+    fetched_elements copy =
+        fetch_elements(*leaf.view.values, reach_of(leaf.view, piece.range), *piece.worker);
+    piece.arrays.push_back({copy.where.memory->get(), first - copy.first});
+    piece.inputs.push_back(copy.where.written);
+    piece.fetched.push_back(std::move(copy.where.owner));
 }
 
 /// The operand to compute beside, if any. A result is not stored in the reversed or thinned-out layout of a

@@ -16,8 +16,8 @@ struct expression_piece : part_place {
     };
 
     std::vector<bound_array> arrays;
-    std::vector<ticket> inputs;      ///< To pass to `submit` with any kernel that reads the expression.
-    std::vector<array_part> fetched; ///< Copies of operands that live on other workers.
+    std::vector<ticket> inputs; ///< To pass to `submit` with any kernel that reads the expression.
+    std::vector<std::shared_ptr<const void>> fetched; ///< Copies of operands that live on other workers.
 
     /// The form in which to read `width` elements at a time.
     vector_form form(unsigned width) const;
@@ -57,7 +57,7 @@ public:
     std::vector<expression_piece> pieces(std::size_t result_size = 0) const;
 
     /// Appends the pieces that cover `place`: several if an operand has a boundary there. What lives on other
-    /// workers is fetched, which waits for it.
+    /// workers is fetched.
     void add_pieces(std::vector<expression_piece>& pieces, const part_place& place) const;
 
     /// The program made of the expression's text and then what `make_text` gives, on the piece's worker.

@@ -1,7 +1,7 @@
 #include "yoke/array/untyped_array.hpp"
 
 #include "array/assignment.hpp"
-#include "data/transfer.hpp"
+#include "data/storage_copies.hpp"
 #include "yoke/array/scalar.hpp"
 
 namespace yoke::detail {

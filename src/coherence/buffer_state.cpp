@@ -3,31 +3,30 @@
 #include <cassert>
 
 namespace yoke::detail {
-namespace {
 
-void record_kind(const allocate_step& step, std::span<buffer_state> buffers) {
-    buffers[step.buffer].push_back(step.made);
-}
-
-void record_kind(const copy_step& step, std::span<buffer_state> buffers) {
-    allocation& to = buffers[step.buffer][step.to];
+void record_copy(const copy_step& step, buffer_state& buffer) {
+    allocation& to = buffer[step.to];
     assert(covers(to.held, step.bytes));
     if (step.stage != copy_stage::send && !to.is_scratch) to.valid = to.valid | step.bytes;
 }
 
-void record_kind(const launch_step& step, std::span<buffer_state> buffers) {
-    for (const allocation_use& use : step.uses) {
-        if (use.written.empty()) continue;
-        for (allocation& each : buffers[use.buffer]) each.valid = each.valid - use.written;
-        allocation& writer = buffers[use.buffer][*use.allocation];
-        writer.valid = writer.valid | use.written;
+void record_use(const allocation_use& use, buffer_state& buffer) {
+    if (use.written.empty()) return;
+    assert(covers(buffer[*use.allocation].held, use.written.hull()));
+    for (std::size_t index = 0; index < buffer.size(); ++index) {
+        range_set& valid = buffer[index].valid;
+        valid = index == use.allocation ? valid | use.written : valid - use.written;
     }
 }
 
-} // namespace
-
 void record_step(const plan_step& step, std::span<buffer_state> buffers) {
-    std::visit([&](const auto& kind) { record_kind(kind, buffers); }, step);
+    if (const auto* const allocating = std::get_if<allocate_step>(&step))
+        buffers[allocating->buffer].push_back(allocating->made);
+    else if (const auto* const copying = std::get_if<copy_step>(&step))
+        record_copy(*copying, buffers[copying->buffer]);
+    else
+        for (const allocation_use& use : std::get<launch_step>(step).uses)
+            record_use(use, buffers[use.buffer]);
 }
 
 } // namespace yoke::detail

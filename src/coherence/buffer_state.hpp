@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <variant>
+#include <vector>
 
 namespace yoke::detail {
 
@@ -14,12 +15,21 @@ struct allocation {
     std::size_t memory = 0;
     index_range held;
 
-    /// The bytes that are valid here whenever no launch is under way. Each byte has exactly one home.
+    /// The bytes that are valid here whenever no launch is under way. Each byte has at most one home.
     index_range home;
     range_set valid;
 
+    /// The byte that the memory object would begin with. What lies before `held` is never touched, and may
+    /// lie before the buffer, so that this wraps around.
+    std::size_t base = held.begin;
+
+    /// Further memories whose kernels can use it where it is. It then holds nothing but its home.
+    std::vector<std::size_t> also_in = {};
+
     /// It serves one kernel, which may spoil it, so nothing in it ever counts as valid.
     bool is_scratch = false;
+
+    bool is_in(std::size_t other) const { return other == memory || std::ranges::count(also_in, other) > 0; }
 };
 
 using buffer_state = std::vector<allocation>;
@@ -56,6 +66,12 @@ struct launch_step {
 };
 
 using plan_step = std::variant<allocate_step, copy_step, launch_step>;
+
+/// Changes the state of a buffer as a copy into it does.
+void record_copy(const copy_step& step, buffer_state& buffer);
+
+/// Changes the state of a buffer as a kernel's use of it does.
+void record_use(const allocation_use& use, buffer_state& buffer);
 
 /// Changes `buffers` as the step does.
 void record_step(const plan_step& step, std::span<buffer_state> buffers);

@@ -3,33 +3,31 @@
 #include "base/sizes.hpp"
 
 #include <cassert>
-#include <map>
 #include <utility>
 
 namespace yoke::detail {
 namespace {
 
-/// For each access, the allocation in which a share finds its bytes.
-using share_allocations = std::vector<std::optional<std::size_t>>;
-
 class planner {
 public:
     planner(std::span<const buffer_access> accesses, std::span<const launch_share> shares,
             std::vector<buffer_state> buffers)
-        : accesses_(accesses), shares_(shares), buffers_(std::move(buffers)) {}
+        : accesses_(accesses), shares_(shares), buffers_(std::move(buffers)) {
+        steps_.reserve(5 * accesses.size() + shares.size());
+    }
 
     std::vector<plan_step> plan() && {
-        for (const launch_share& share : shares_) chosen_.push_back(bring_inputs(share));
-        std::vector<index_range> interiors;
         for (std::size_t share = 0; share < shares_.size(); ++share) {
-            interiors.push_back(interior_of(share));
-            launch(share, interiors.back());
+            const index_range all = shares_[share].groups;
+            const index_range interior = interior_of(shares_[share]);
+            for (const index_range groups : {interior, {all.begin, interior.begin}, {interior.end, all.end}})
+                if (!groups.empty()) bring_inputs(share, groups);
         }
+        for (kernel_plan& kernel : kernels_)
+            if (!kernel.awaits_bytes) launch(kernel.step);
         receive_all();
-        for (std::size_t share = 0; share < shares_.size(); ++share) {
-            launch(share, {shares_[share].groups.begin, interiors[share].begin});
-            launch(share, {interiors[share].end, shares_[share].groups.end});
-        }
+        for (kernel_plan& kernel : kernels_)
+            if (kernel.awaits_bytes) launch(kernel.step);
         for (std::size_t buffer = 0; buffer < buffers_.size(); ++buffer)
             for (std::size_t to = 0; to < buffers_[buffer].size(); ++to)
                 fetch(buffer, to, buffers_[buffer][to].home);
@@ -38,42 +36,94 @@ public:
     }
 
 private:
+    struct kernel_plan {
+        launch_step step;
+        bool awaits_bytes = false;
+    };
+
     void add(plan_step step) {
         record_step(step, buffers_);
         steps_.push_back(std::move(step));
     }
 
-    share_allocations bring_inputs(const launch_share& share) {
-        share_allocations chosen;
-        for (const buffer_access& access : accesses_) {
-            const footprint touched = access.footprint_of(share.groups);
-            chosen.push_back(touched.hull().empty()
-                                 ? std::nullopt
-                                 : std::optional(allocation_for(access.buffer, share, touched)));
-            if (chosen.back()) fetch(access.buffer, *chosen.back(), touched.needed());
-        }
-        return chosen;
+    static bool has_room(const allocation& each, const launch_share& share, index_range hull) {
+        return each.is_in(share.memory) && !each.is_scratch && covers(each.held, hull) &&
+               each.base % share.least_alignment == 0;
     }
 
-    /// The one with room to which and from which the fewest bytes would move, or else a new one.
-    std::size_t allocation_for(std::size_t buffer, const launch_share& share, const footprint& touched) {
+    /// Whether the work-groups can use some allocation as it is.
+    bool is_at_hand(const buffer_access& access, const launch_share& share, index_range groups) const {
+        const footprint touched = access.footprint_of(groups);
         const index_range hull = touched.hull();
+        return hull.empty() || std::ranges::any_of(buffers_[access.buffer], [&](const allocation& each) {
+                   return has_room(each, share, hull) && (touched.needed() - each.valid).empty();
+               });
+    }
+
+    /// The work-groups around the middle one that find their bytes where it does. The edges that this leaves
+    /// are at most twice as wide as they must be. What the middle one lacks too is fetched for all at once.
+    index_range interior_of(const launch_share& share) {
+        const index_range all = share.groups;
+        if (!share.can_be_cut || all.size() < 2) return all;
+        const index_range middle{all.begin + all.size() / 2, all.begin + all.size() / 2 + 1};
+        std::vector<const buffer_access*> limiting;
+        for (const buffer_access& access : accesses_) {
+            // Each cut would take another scratch copy of it all.
+            if (access.needs_scratch && access.footprint_of(middle).hull() == access.footprint_of(all).hull())
+                return all;
+            if (is_at_hand(access, share, all)) continue;
+            if (is_at_hand(access, share, middle))
+                limiting.push_back(&access);
+            else
+                bring(access.buffer, share, access.footprint_of(all));
+        }
+        const auto can_run = [&](index_range groups) {
+            return std::ranges::all_of(
+                limiting, [&](const buffer_access* access) { return is_at_hand(*access, share, groups); });
+        };
+        index_range interior = all;
+        for (std::size_t edge = 1; !can_run({interior.begin, middle.end}); edge *= 2)
+            interior.begin = all.begin + std::min(edge, middle.begin - all.begin);
+        for (std::size_t edge = 1; !can_run(interior); edge *= 2)
+            interior.end = all.end - std::min(edge, all.end - middle.end);
+        return interior;
+    }
+
+    void bring_inputs(std::size_t share, index_range groups) {
+        kernel_plan kernel{{share, groups}};
+        kernel.step.uses.reserve(accesses_.size());
+        for (const buffer_access& access : accesses_) {
+            footprint touched = access.footprint_of(groups);
+            const std::optional<std::size_t> used = bring(access.buffer, shares_[share], touched);
+            if (used && !(touched.needed() - buffers_[access.buffer][*used].valid).empty())
+                kernel.awaits_bytes = true;
+            kernel.step.uses.push_back({access.buffer, used, std::move(touched.may_write)});
+        }
+        kernels_.push_back(std::move(kernel));
+    }
+
+    /// Takes the allocation to which and from which the fewest bytes would move, or else a new one, and
+    /// fetches what that lacks.
+    std::optional<std::size_t> bring(std::size_t buffer, const launch_share& share,
+                                     const footprint& touched) {
+        const index_range hull = touched.hull();
+        if (hull.empty()) return std::nullopt;
+        const range_set needed = touched.needed();
         std::optional<std::pair<std::size_t, std::size_t>> best;
         for (std::size_t index = 0; index < buffers_[buffer].size(); ++index) {
             const allocation& each = buffers_[buffer][index];
-            if (each.memory != share.memory || each.is_scratch || !covers(each.held, hull) ||
-                each.held.begin % share.least_alignment != 0)
-                continue;
+            if (!has_room(each, share, hull)) continue;
             const std::pair cost(
-                (touched.needed() - each.valid).count() + (touched.may_write - each.home).count(), index);
+                missing_in(buffer, index, needed).count() + (touched.may_write - each.home).count(), index);
             if (!best || cost < *best) best = cost;
         }
-        return best ? best->second
-                    : allocate(buffer, {.memory = share.memory, .held = room_for(share, hull)});
+        const std::size_t chosen = best ? best->second : allocate(buffer, room_for(share, hull));
+        fetch(buffer, chosen, needed);
+        return chosen;
     }
 
-    static index_range room_for(const launch_share& share, index_range bytes) {
-        return {round_down(bytes.begin, share.best_alignment), bytes.end};
+    static allocation room_for(const launch_share& share, index_range bytes) {
+        return {.memory = share.memory, .held = bytes, .base = round_down(bytes.begin, share.best_alignment)};
     }
 
     std::size_t allocate(std::size_t buffer, allocation made) {
@@ -81,22 +131,26 @@ private:
         return buffers_[buffer].size() - 1;
     }
 
-    /// Copies or sends those of `wanted` that are neither in the allocation nor on their way to it.
+    /// Those of `wanted` that are neither in the allocation nor on their way to it.
+    range_set missing_in(std::size_t buffer, std::size_t index, const range_set& wanted) const {
+        range_set missing = wanted - buffers_[buffer][index].valid;
+        for (const copy_step& arriving : receives_)
+            if (arriving.buffer == buffer && arriving.to == index) missing = missing - arriving.bytes;
+        return missing;
+    }
+
     void fetch(std::size_t buffer, std::size_t to, const range_set& wanted) {
-        range_set missing = wanted - buffers_[buffer][to].valid;
-        if (missing.empty()) return;
-        range_set& arriving = arriving_[{buffer, to}];
-        missing = missing - arriving;
+        if (wanted.empty()) return;
+        range_set missing = missing_in(buffer, to, wanted);
         for (const copy_stage stage : {copy_stage::within_memory, copy_stage::send}) {
-            for (std::size_t from = 0; from < buffers_[buffer].size(); ++from) {
-                const bool is_near = buffers_[buffer][from].memory == buffers_[buffer][to].memory;
+            for (std::size_t from = 0; from < buffers_[buffer].size() && !missing.empty(); ++from) {
+                const bool is_near = buffers_[buffer][from].is_in(buffers_[buffer][to].memory);
                 if (is_near != (stage == copy_stage::within_memory)) continue;
                 const range_set found = missing & buffers_[buffer][from].valid;
                 for (const index_range bytes : found) {
                     add(copy_step{stage, buffer, from, to, bytes});
                     if (!is_near) receives_.push_back({copy_stage::receive, buffer, from, to, bytes});
                 }
-                if (!is_near) arriving = arriving | found;
                 missing = missing - found;
             }
         }
@@ -104,70 +158,30 @@ private:
     }
 
     void receive_all() {
-        for (const copy_step& step : std::exchange(receives_, {})) add(step);
-        arriving_.clear();
+        for (const copy_step& step : receives_) add(step);
+        receives_.clear();
     }
 
-    bool can_begin(std::size_t share, index_range groups) const {
+    void launch(launch_step& step) {
         for (std::size_t i = 0; i < accesses_.size(); ++i) {
-            const std::optional<std::size_t> used = chosen_[share][i];
-            const auto arriving = used ? arriving_.find({accesses_[i].buffer, *used}) : arriving_.end();
-            if (arriving != arriving_.end() &&
-                !(accesses_[i].footprint_of(groups).needed() & arriving->second).empty())
-                return false;
-        }
-        return true;
-    }
-
-    /// Work-groups that need nothing that is on its way. The edges that it leaves are at most twice as wide
-    /// as they must be.
-    index_range interior_of(std::size_t share) const {
-        const index_range all = shares_[share].groups;
-        if (can_begin(share, all)) return all;
-        const std::size_t middle = all.begin + all.size() / 2;
-        // Each cut would take another scratch copy.
-        if (!shares_[share].can_be_cut || std::ranges::any_of(accesses_, &buffer_access::needs_scratch) ||
-            !can_begin(share, {middle, middle + 1}))
-            return {all.begin, all.begin};
-        index_range interior = all;
-        for (std::size_t edge = 1; !can_begin(share, {interior.begin, middle + 1}); edge *= 2)
-            interior.begin = all.begin + std::min(edge, middle - all.begin);
-        for (std::size_t edge = 1; !can_begin(share, interior); edge *= 2)
-            interior.end = all.end - std::min(edge, all.end - middle - 1);
-        return interior;
-    }
-
-    void launch(std::size_t share, index_range groups) {
-        if (groups.empty()) return;
-        launch_step step{share, groups};
-        for (std::size_t i = 0; i < accesses_.size(); ++i) {
-            const buffer_access& access = accesses_[i];
-            footprint touched = access.footprint_of(groups);
-            std::optional<std::size_t> used = chosen_[share][i];
-            if (used && access.needs_scratch)
-                used = scratch_copy(access.buffer, *used, shares_[share], touched);
-            step.uses.push_back({access.buffer, used, std::move(touched.may_write)});
+            allocation_use& use = step.uses[i];
+            if (!use.allocation || !accesses_[i].needs_scratch) continue;
+            const range_set read = accesses_[i].footprint_of(step.groups).may_read;
+            allocation scratch = room_for(shares_[step.share], read.hull());
+            scratch.is_scratch = true;
+            const std::size_t from = *std::exchange(use.allocation, allocate(use.buffer, std::move(scratch)));
+            for (const index_range bytes : read)
+                add(copy_step{copy_stage::within_memory, use.buffer, from, *use.allocation, bytes});
         }
         add(std::move(step));
-    }
-
-    std::size_t scratch_copy(std::size_t buffer, std::size_t from, const launch_share& share,
-                             const footprint& touched) {
-        const std::size_t to = allocate(
-            buffer, {.memory = share.memory, .held = room_for(share, touched.hull()), .is_scratch = true});
-        for (const index_range bytes : touched.may_read)
-            add(copy_step{copy_stage::within_memory, buffer, from, to, bytes});
-        return to;
     }
 
     std::span<const buffer_access> accesses_;
     std::span<const launch_share> shares_;
     std::vector<buffer_state> buffers_; ///< as the steps so far leave them
     std::vector<plan_step> steps_;
-    std::vector<share_allocations> chosen_;
+    std::vector<kernel_plan> kernels_;
     std::vector<copy_step> receives_; ///< of the sends so far
-    std::map<std::pair<std::size_t, std::size_t>, range_set>
-        arriving_; ///< their bytes, by buffer and allocation
 };
 
 } // namespace

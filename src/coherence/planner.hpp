@@ -34,8 +34,8 @@ struct launch_share {
     index_range groups;
     bool can_be_cut = false;
 
-    /// The kernel can use an allocation whose first byte is a multiple of the first number, and a new one
-    /// begins at a multiple of the second. With SIZE_MAX that leaves only 0.
+    /// The kernel can use an allocation whose base is a multiple of the first number, and that of a new one
+    /// is a multiple of the second. With SIZE_MAX that leaves only 0.
     std::size_t least_alignment = 1;
     std::size_t best_alignment = 1;
 };
@@ -43,13 +43,18 @@ struct launch_share {
 /// The steps that run `shares` and then bring what was written home. No work-group may write a byte that one
 /// of another share touches, or of the same if that can be cut, and a buffer that is written has one access.
 ///
-/// Each memory takes its steps in order. A byte moves only to where it is needed and not valid. With two
-/// memories that hold rows 0-49 and 50-99 of a stencil's input, the first one's steps are:
+/// Each memory takes its steps in order. A byte crosses between memories only to where it is needed and not
+/// valid. A share runs where its bytes lie as far as it can, and its edges get small allocations of their
+/// own. With two memories that hold rows 0-49 and 50-99 of a stencil's input, the first one's steps are:
 ///
-///     send row 49          the other's halo
-///     launch rows 0-48     while rows 49 and 50 travel
-///     receive row 50       into the margin of its allocation
+///     send row 49                the other's halo
+///     allocate rows 48-50
+///     copy rows 48-49 there
+///     launch rows 0-48           while rows 49 and 50 travel
+///     receive row 50
 ///     launch row 49
+///
+/// With no shares, the steps just bring each byte to its home.
 std::vector<plan_step> plan_launch(std::span<const buffer_access> accesses,
                                    std::span<const launch_share> shares, std::vector<buffer_state> buffers);
 

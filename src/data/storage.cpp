@@ -3,7 +3,7 @@
 #include "base/fail.hpp"
 #include "base/hash.hpp"
 #include "base/sizes.hpp"
-#include "data/transfer.hpp"
+#include "data/storage_copies.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -41,19 +41,81 @@ std::span<const array_part> storage::parts_in(index_range range) const {
     return overlapping(parts(), range);
 }
 
-void storage::drop_idle_copies() const {
-    const std::lock_guard lock(copies_.mutex);
-    copies_.drop_if([&](const allocation& copy, array_copies::record& record) {
-        range_set from_afar = copy.valid;
-        for (const allocation& each : copies_.state)
-            if (each.memory == copy.memory) from_afar = from_afar - each.home;
-        return !std::exchange(record.was_used, false) || from_afar.empty();
-    });
+buffer storage::as_buffer(std::size_t origin) const {
+    const auto byte_of = [&](std::size_t element) { return origin + element * element_size(); };
+    buffer homes;
+    for (const array_part& part : parts_)
+        homes.add_home({byte_of(part.range.begin), byte_of(part.range.end)},
+                       byte_of(part.range.begin - part.padding),
+                       {&*part.worker, &part.buffer(), nullptr, part.written});
+    return homes;
+}
+
+/// It grows with every queued write, also one that comes long after `parts_to_write`.
+std::uint64_t storage::sum_of_writes() const {
+    std::uint64_t sum = 0;
+    for (const array_part& part : parts_) sum += part.written.serial;
+    return sum;
+}
+
+buffer storage::take_buffer() const {
+    buffer whole = as_buffer();
+    std::unique_lock lock(copies_mutex_);
+    buffer kept = std::exchange(copies_, {});
+    if (writes_before_copies_ != sum_of_writes()) return whole;
+    lock.unlock();
+    for (std::size_t i = 0; i < kept.state.size(); ++i) {
+        backing& copy = kept.backings[i];
+        ++copy.idle_launches;
+        if (!copy.worker->stream().is_known_to_be_spoilt(copy.written))
+            whole.add(std::move(kept.state[i]), std::move(copy));
+    }
+    return whole;
+}
+
+void storage::keep_copies(buffer used) const noexcept {
+    using namespace transfer_tuning;
+    std::size_t count = 0;
+    for (std::size_t i = parts_.size(); i < used.state.size(); ++i) {
+        const allocation& copy = used.state[i];
+        const unsigned idle = used.backings[i].idle_launches;
+        const bool is_from_afar =
+            std::ranges::any_of(std::span(used.state).first(parts_.size()), [&](const allocation& part) {
+                return part.memory != copy.memory && !intersection(part.home, copy.valid.hull()).empty();
+            });
+        const bool is_fresh = idle == 0 || (idle <= most_idle_launches && copy.held.size() <= most_idle_copy);
+        if (!is_from_afar || !is_fresh) continue;
+        std::swap(used.state[parts_.size() + count], used.state[i]);
+        std::swap(used.backings[parts_.size() + count++], used.backings[i]);
+    }
+    if (count == 0) return;
+    const auto keep_only_those = [&](auto& list) {
+        list.resize(parts_.size() + count);
+        list.erase(list.begin(), list.begin() + static_cast<std::ptrdiff_t>(parts_.size()));
+    };
+    keep_only_those(used.state);
+    keep_only_those(used.backings);
+    const std::lock_guard lock(copies_mutex_);
+    std::swap(copies_, used);
+    writes_before_copies_ = sum_of_writes();
+}
+
+void storage::note_writes(const buffer& used) noexcept {
+    const std::span<array_part> parts = parts_to_write();
+    for (std::size_t i = 0; i < parts.size(); ++i) parts[i].written = used.backings[i].written;
+}
+
+std::uint64_t storage::version() const {
+    static std::atomic<std::uint64_t> versions = 0;
+    std::uint64_t none = 0;
+    version_.compare_exchange_strong(none, ++versions);
+    return version_;
 }
 
 std::span<array_part> storage::parts_to_write() {
     checksum_.store(unknown_checksum, std::memory_order_relaxed);
-    copies_.forget();
+    version_.store(0, std::memory_order_relaxed);
+    if (!copies_.state.empty()) copies_ = {};
     return parts_;
 }
 
@@ -91,16 +153,6 @@ index_range checked_range(const storage* values, std::size_t first, std::size_t 
     if (count == 1) fail<argument_error>("index {} is out of range for an array of {} elements", first, size);
     fail<argument_error>("{} elements from index {} on do not fit an array of {} elements", count, first,
                          size);
-}
-
-void make_exclusive(std::shared_ptr<storage>& values) {
-    if (!has_owners(values, 1)) values = copy_to_layout(*values, values->home(), values->layout());
-}
-
-std::shared_ptr<storage> copy_to_layout(const storage& values, const team& home, const array_layout& layout) {
-    auto copy = std::make_shared<storage>(home, values.type(), layout);
-    for (array_part& part : copy->parts_to_write()) copy_elements(values, part.range, part, part.range.begin);
-    return copy;
 }
 
 } // namespace yoke::detail

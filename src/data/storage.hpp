@@ -1,8 +1,8 @@
 #pragma once
 
-#include "coherence/buffer_state.hpp"
 #include "data/compound_type.hpp"
 #include "data/layout.hpp"
+#include "execute/buffer.hpp"
 
 #include <memory>
 #include <mutex>
@@ -12,56 +12,20 @@ namespace yoke::detail {
 
 /// A piece of an array in one allocation. Only its worker's stream may use the block.
 struct array_part : part_place {
-    /// Allocates `place.range`, whose values are then unspecified. Throws `out_of_memory`.
-    array_part(const part_place& place, std::size_t element_size)
-        : array_part(place, element_size, place.range) {}
+    /// Allocates `place.range`, whose values are then unspecified, behind `unused` elements. Throws
+    /// `out_of_memory`.
+    array_part(const part_place& place, std::size_t element_size, std::size_t unused = 0)
+        : part_place(place), padding(unused),
+          block(worker->pool().acquire((padding + range.size()) * element_size)) {}
 
-    /// The same, with room for `wider`, which includes `place.range`.
-    array_part(const part_place& place, std::size_t element_size, index_range wider)
-        : part_place(place), held(wider), block(worker->pool().acquire(held.size() * element_size)) {}
-
-    /// The elements that the block has room for. Those outside `range` are margins, into which a launch
-    /// copies halo rows; `array_copies` says which are valid.
-    index_range held;
+    std::size_t padding; ///< In elements. It keeps a kernel's pointer aligned.
     pool_block block;
     ticket written; ///< Of the last write. Pass it as an input to any command that needs these values.
 
     const ocl::buffer& buffer() const { return block.buffer(); }
 
     /// Where, in elements, the array's element `index` is in the block.
-    std::size_t offset_of(std::size_t index) const { return index - held.begin; }
-};
-
-/// What launches have copied of an array beyond its parts' own ranges: into their margins, or into
-/// allocations on other workers. Any reader may change it, under the mutex.
-struct array_copies {
-    struct record {
-        pool_block block;      ///< Null for a part, which has its own.
-        ticket written;        ///< Of the last write to bytes that have their home elsewhere.
-        bool was_used = false; ///< Since `storage::drop_idle_copies`.
-    };
-
-    std::mutex mutex;
-
-    /// The parts and then the other allocations, in bytes. A memory is a worker's place in the team. Both are
-    /// empty until a launch needs them.
-    buffer_state state;
-    std::vector<record> records;
-
-    void forget() {
-        state.clear();
-        records.clear();
-    }
-
-    /// Frees the allocations other than parts for which `is_dropped(allocation, record)` holds.
-    template <class IsDropped>
-    void drop_if(const IsDropped& is_dropped) {
-        for (std::size_t index = state.size(); index > 0 && state[index - 1].home.empty(); --index) {
-            if (!is_dropped(state[index - 1], records[index - 1])) continue;
-            state.erase(state.begin() + static_cast<std::ptrdiff_t>(index - 1));
-            records.erase(records.begin() + static_cast<std::ptrdiff_t>(index - 1));
-        }
-    }
+    std::size_t offset_of(std::size_t index) const { return index - range.begin + padding; }
 };
 
 /// The elements behind an array, shared by its copies and by expressions until one of them writes.
@@ -95,17 +59,22 @@ public:
     std::span<array_part> parts_to_write();
     std::span<array_part> parts_to_write(index_range range);
 
-    array_copies& copies() const { return copies_; }
+    /// The parts as the homes of a buffer, in which the first element is at the byte `origin`.
+    buffer as_buffer(std::size_t origin = 0) const;
 
-    /// For the only owner, which keeps `copies()` true itself.
-    void note_write(std::size_t part, ticket written) {
-        parts_[part].written = written;
-        checksum_.store(unknown_checksum, std::memory_order_relaxed);
-    }
+    /// The buffer of `as_buffer()`, with the copies that other workers have kept. Until `keep_copies`, other
+    /// readers do not see those.
+    buffer take_buffer() const;
 
-    /// After a launch: frees the copies that it did not use, and those that a worker can make again from its
-    /// own parts.
-    void drop_idle_copies() const;
+    /// Takes back that buffer, unchanged but for its copies. It keeps those that would have to cross between
+    /// workers again, unless they have been idle for too long.
+    void keep_copies(buffer used) const noexcept;
+
+    /// For the only owner: takes back a buffer that was written.
+    void note_writes(const buffer& used) noexcept;
+
+    /// Differs for every storage, and after every write.
+    YOKE_API std::uint64_t version() const;
 
     /// Returns when the last writes have ended. Throws if one failed.
     void wait() const;
@@ -116,12 +85,18 @@ public:
 private:
     static constexpr std::int64_t unknown_checksum = -1;
 
+    std::uint64_t sum_of_writes() const;
+
     team home_;
     std::vector<worker_pin> pins_;
     data_type type_;
     std::vector<array_part> parts_;
     mutable std::atomic<std::int64_t> checksum_ = unknown_checksum;
-    mutable array_copies copies_;
+    mutable std::atomic<std::uint64_t> version_ = 0; ///< 0 until somebody asks
+
+    mutable std::mutex copies_mutex_;
+    mutable buffer copies_;
+    mutable std::uint64_t writes_before_copies_ = 0;
 };
 
 /// Whether `shared` has exactly that many owners. If so, all that former owners did on other threads has
@@ -134,11 +109,5 @@ bool has_owners(const std::shared_ptr<T>& shared, long owners) {
 
 /// The `count` elements from `first` on. Throws `argument_error` if `values`, which may be null, lacks some.
 index_range checked_range(const storage* values, std::size_t first, std::size_t count);
-
-/// Makes `values` the only owner of its storage, by copying that if it is shared.
-void make_exclusive(std::shared_ptr<storage>& values);
-
-/// A copy of `values` whose parts are at `layout` and have no margins.
-std::shared_ptr<storage> copy_to_layout(const storage& values, const team& home, const array_layout& layout);
 
 } // namespace yoke::detail

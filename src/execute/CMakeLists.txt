@@ -1,1 +1,1 @@
-yoke_room(execute task_pool.cpp task_queue.cpp)
+yoke_room(execute executor.cpp relay.cpp task_pool.cpp task_queue.cpp transfer.cpp)

@@ -1,5 +1,5 @@
-yoke_room(launch accumulation.cpp argument.cpp argument_check.cpp array_arguments.cpp array_shares.cpp
+yoke_room(launch accumulation.cl accumulation.cpp argument.cpp argument_check.cpp argument_homes.cpp array_shares.cpp
           declarations.cpp dispatcher.cpp grid.cpp kernel_call.cpp launch_shape.cpp launch_start.cpp
-          lent_launch.cpp lent_operands.cpp lineup_choice.cpp member_match.cpp partial_launch.cpp participant.cpp
-          placement.cpp queued_launch.cpp queued_run.cpp repeated_launch.cpp run.cpp run_report.cpp
-          stream_launch.cpp team_builds.cpp value_conversion.cpp verification.cpp worker_profile.cpp)
+          lent_memory.cpp lineup_choice.cpp member_match.cpp partial_launch.cpp participant.cpp
+          placement.cpp planned_launch.cpp queued_launch.cpp queued_run.cpp repeated_launch.cpp run.cpp run_report.cpp
+          team_builds.cpp value_conversion.cpp verification.cpp worker_profile.cpp)

@@ -133,9 +133,7 @@ private:
         if (use.role == argument_role::null) return;
         if (!is_data(use)) refuse_type(index, "; pass an array as in, out or inout");
         check_members(index);
-        const bool is_bare_buffer =
-            use.data.on_device && use.data.elements.type == element_type{scalar_type::opaque, 1};
-        if (!is_bare_buffer && !array_fits(use.data.elements.type, bytes_of(use), wanted.element))
+        if (!is_bare_buffer(use) && !array_fits(use.data.elements.type, bytes_of(use), wanted.element))
             refuse_type(index);
         if (wanted.is_const && is_written(use)) refuse(index, "got an output; the kernel can only read it");
     }

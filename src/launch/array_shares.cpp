@@ -1,5 +1,6 @@
 #include "launch/array_shares.hpp"
 
+#include "data/storage_copies.hpp"
 #include "launch/declarations.hpp"
 #include "schedule/shares.hpp"
 
@@ -10,23 +11,24 @@ namespace yoke::detail {
 namespace {
 
 bool is_split_array(const argument_request& use) {
-    return use.data.array && use.split != split_rule::none && use.data.elements.size > 0;
+    return use.data.array && *use.data.array && use.split != split_rule::none &&
+           (*use.data.array)->size() > 0;
 }
 
-index_range declared_elements(const argument_request& use, const launch_shape& shape, index_range layers) {
+/// Those of the array's own elements that `use`, a form of that argument, declares for `layers`.
+index_range declared_elements(const launch_job& job, std::size_t index, const argument_request& use,
+                              const launch_shape& shape, index_range layers) {
+    const index_range held = held_bytes(job, index);
     const index_range bytes = declared_bytes(use, shape, layers);
-    return {bytes.begin / use.data.elements.type.size, bytes.end / use.data.elements.type.size};
+    const auto element_at = [&](std::size_t byte) {
+        return (std::clamp(byte, held.begin, held.end) - held.begin) / use.data.elements.type.size;
+    };
+    return {element_at(bytes.begin), element_at(bytes.end)};
 }
 
-/// An output gets margins for the widest halo of an input, as it is likely to be that input next time.
-argument_request with_margins(const launch_job& job, std::size_t index) {
-    argument_request use = job[index];
-    for (std::size_t i = 0; is_written(use) && i < job.arguments.size(); ++i) {
-        if (!job[i].data.array) continue;
-        use.halo_before = std::max(use.halo_before, job[i].halo_before);
-        use.halo_after = std::max(use.halo_after, job[i].halo_after);
-    }
-    return use;
+/// The unused elements that a buffer needs before the one at `byte` to keep a kernel's pointer aligned.
+std::size_t padding_before(std::size_t byte, std::size_t element_size, std::size_t alignment) {
+    return byte / element_size % (alignment / std::gcd(alignment, element_size));
 }
 
 bool fits_buffers(const launch_job& job, const launch_shape& shape, const device_facts& device,
@@ -34,23 +36,24 @@ bool fits_buffers(const launch_job& job, const launch_shape& shape, const device
     for (std::size_t i = 0; i < job.arguments.size(); ++i) {
         if (!is_split_array(job[i])) continue;
         const std::size_t size = job[i].data.elements.type.size;
-        const std::size_t count =
-            aligned_span(device, declared_elements(with_margins(job, i), shape, layers), size).size();
+        const index_range bytes = declared_bytes(job[i], shape, layers);
+        const std::size_t count = padding_before(bytes.begin, size, device.alignment) + bytes.size() / size;
         if (count * size > device.max_allocation || count > most_part_elements(device, 0)) return false;
     }
     return true;
 }
 
 /// Gives each layer to the worker that has its middle element.
-fixed_shares shares_by_parts(argument_request use, const launch_shape& shape,
+fixed_shares shares_by_parts(const launch_job& job, std::size_t leader, const launch_shape& shape,
                              const std::vector<bool>& is_ready) {
+    argument_request use = job[leader];
     const storage& values = **use.data.array;
     use.halo_before = use.halo_after = 0;
     fixed_shares shares(is_ready.size());
     std::size_t begin = 0;
     for (const array_part& part : values.parts()) {
         const std::size_t end = first_that_fails({begin, shape.layers()}, [&](std::size_t layer) {
-            const index_range own = declared_elements(use, shape, {layer, layer + 1});
+            const index_range own = declared_elements(job, leader, use, shape, {layer, layer + 1});
             return part.range.end == values.size() || own.begin + own.size() / 2 < part.range.end;
         });
         std::size_t member = values.member_of(part);
@@ -86,7 +89,7 @@ const array_part* whole_part_of(const argument_request& use) {
     const storage* const values = use.data.array ? use.data.array->get() : nullptr;
     if (values == nullptr || values->parts().size() != 1) return nullptr;
     const array_part& part = values->parts().front();
-    return part.held.begin == 0 ? &part : nullptr;
+    return part.padding == 0 ? &part : nullptr;
 }
 
 std::optional<std::size_t> holder_of_all_data(const launch_job& job) {
@@ -113,7 +116,7 @@ fixed_shares shares_beside_array(const launch_job& job, std::size_t leader, cons
         is_ready.push_back(std::ranges::any_of(
             ready, [&](const kernel_on_device& each) { return &each.device == &member.state()->facts(); }));
     fixed_shares shares = job.workers.weights().empty()
-                              ? shares_by_parts(job[leader], shape, is_ready)
+                              ? shares_by_parts(job, leader, shape, is_ready)
                               : shares_of_ready(job.workers.weights(), shape.layers(), is_ready);
     for (std::size_t member = 0; member < shares.size(); ++member) {
         const device_facts& device = job.workers[member].state()->facts();
@@ -131,22 +134,48 @@ fixed_shares shares_beside_array(const launch_job& job, std::size_t leader, cons
     return shares;
 }
 
-std::vector<part_plan> parts_for(const launch_job& job, std::size_t index, const launch_shape& shape,
-                                 const fixed_shares& shares) {
-    const argument_request wider = with_margins(job, index);
-    std::vector<part_plan> plans;
+array_layout places_for(const launch_job& job, std::size_t index, const launch_shape& shape,
+                        const fixed_shares& shares) {
+    array_layout places;
     for (std::size_t member = 0; member < shares.size(); ++member)
         for (const index_range layers : shares[member])
-            if (const index_range range = declared_elements(job[index], shape, layers);
+            if (const index_range range = declared_elements(job, index, job[index], shape, layers);
                 !range.empty() && !layers.empty())
-                plans.push_back(
-                    {{worker_pin(job.workers[member]), range}, declared_elements(wider, shape, layers)});
-    std::ranges::sort(plans, {}, [](const part_plan& plan) { return plan.range.begin; });
-    return plans;
+                places.push_back({worker_pin(job.workers[member]), range});
+    std::ranges::sort(places, {}, [](const part_place& place) { return place.range.begin; });
+    return places;
 }
 
-index_range aligned_span(const device_facts& device, index_range range, std::size_t element_size) {
-    return {round_down(range.begin, device.alignment / std::gcd(device.alignment, element_size)), range.end};
+void lay_out(const launch_job& job, std::size_t index, const array_layout& places, std::size_t alignment,
+             old_elements owners) {
+    std::shared_ptr<storage>& values = *job[index].data.array;
+    const std::size_t size = values->element_size();
+    const auto byte_of = [&](std::size_t element) { return held_bytes(job, index).begin + element * size; };
+    const auto has_part_at = [&](const part_place& place) {
+        const array_part& part = values->parts_in(place.range).front();
+        return part.worker == place.worker && covers(part.range, place.range) &&
+               byte_of(part.range.begin - part.padding) %
+                       std::min(alignment, place.worker->facts().alignment) ==
+                   0;
+    };
+    if (owners == old_elements::own && std::ranges::all_of(places, has_part_at)) return;
+
+    std::vector<array_part> parts;
+    const auto leave_with_their_workers = [&](index_range undeclared) {
+        for (const array_part& old : values->parts_in(undeclared)) {
+            array_part& part =
+                parts.emplace_back(part_place{old.worker, intersection(old.range, undeclared)}, size);
+            copy_elements(*values, part.range, part, part.range.begin);
+        }
+    };
+    for (const part_place& place : places) {
+        leave_with_their_workers({parts.empty() ? 0 : parts.back().range.end, place.range.begin});
+        array_part& part = parts.emplace_back(
+            place, size, padding_before(byte_of(place.range.begin), size, place.worker->facts().alignment));
+        if (!job[index].overwritten) copy_elements(*values, part.range, part, part.range.begin);
+    }
+    leave_with_their_workers({parts.empty() ? 0 : parts.back().range.end, values->size()});
+    values = std::make_shared<storage>(values->home(), values->type(), std::move(parts));
 }
 
 } // namespace yoke::detail

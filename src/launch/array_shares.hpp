@@ -22,16 +22,15 @@ std::optional<std::size_t> holder_of_all_data(const launch_job& job);
 fixed_shares shares_beside_array(const launch_job& job, std::size_t leader, const launch_shape& shape,
                                  std::span<const kernel_on_device> ready);
 
-/// The elements that one share writes, and those to keep room for around them.
-struct part_plan : part_place {
-    index_range with_margins;
-};
+/// The elements of an output that each share writes, in order.
+array_layout places_for(const launch_job& job, std::size_t index, const launch_shape& shape,
+                        const fixed_shares& shares);
 
-/// The parts that an output should have, in order.
-std::vector<part_plan> parts_for(const launch_job& job, std::size_t index, const launch_shape& shape,
-                                 const fixed_shares& shares);
+enum class old_elements { own, shared };
 
-/// What a buffer on `device` must span to hold `range`: a kernel's pointer has to stay aligned.
-index_range aligned_span(const device_facts& device, index_range range, std::size_t element_size);
+/// Gives an output new storage unless it is the launch's own, and has a part for each of `places` that a
+/// kernel with that alignment can use.
+void lay_out(const launch_job& job, std::size_t index, const array_layout& places, std::size_t alignment,
+             old_elements owners);
 
 } // namespace yoke::detail

@@ -2,7 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
-#include "launch/device_operand.hpp"
+#include "data/lent_data.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -35,18 +35,14 @@ std::optional<std::string> fault_in(const argument_request& use, const grid_requ
     return std::nullopt;
 }
 
-bool host_memory_overlaps(const launch_job& job, std::size_t a, std::size_t b) {
-    const auto addresses = [&](std::size_t index) {
-        const auto start = reinterpret_cast<std::uintptr_t>(host_bytes_of(job[index]));
-        return index_range{start, start == 0 ? 0 : start + held_bytes(job, index).size()};
-    };
-    return !intersection(addresses(a), addresses(b)).empty();
-}
-
 /// Why an argument keeps the launch in one piece, to follow its name; nothing if it does not.
 std::optional<std::string> hindrance_in(const argument_request& use) {
-    if (use.data.on_device)
-        if (auto reason = use.data.on_device->why_not_split(use)) return reason;
+    if (const auto& lent = use.data.on_device; lent && lent->is_svm()) {
+        if (use.role == argument_role::accumulate)
+            return "is shared virtual memory, which is added to in place";
+        if (is_written(use) && lent->kind == svm_kind::coarse)
+            return "is or reaches coarse-grained SVM, which only one command at a time may write";
+    }
     if (is_written(use) && use.role != argument_role::accumulate && use.split == split_rule::none)
         return "is written, but has no split or accumulate declaration";
     return std::nullopt;
@@ -79,15 +75,9 @@ std::string argument_label(const launch_job& job, std::span<const parameter> par
 }
 
 void check_declarations(const launch_job& job, std::span<const parameter> parameters) {
-    for (std::size_t i = 0; i < job.arguments.size(); ++i) {
+    for (std::size_t i = 0; i < job.arguments.size(); ++i)
         if (const auto fault = fault_in(job[i], job.items))
             fail<argument_error>("{} {}", argument_label(job, parameters, i), *fault);
-        for (std::size_t other = 0; is_written(job[i]) && other < job.arguments.size(); ++other)
-            if (other != i && host_memory_overlaps(job, i, other))
-                fail<argument_error>(
-                    "{} is written, but its memory overlaps that of argument {} '{}'; pass a copy",
-                    argument_label(job, parameters, i), other + 1, parameters[other].name);
-    }
 }
 
 bool must_stay_whole(const launch_job& job) {

@@ -11,8 +11,7 @@ namespace yoke::detail {
 /// "blur.cl: blur, argument 2 'dst'", to begin a message.
 std::string argument_label(const launch_job& job, std::span<const parameter> parameters, std::size_t index);
 
-/// Throws `argument_error` for a declaration that makes no sense or does not fit its data, and for written
-/// host memory that overlaps another argument.
+/// Throws `argument_error` for a declaration that makes no sense or does not fit its data.
 void check_declarations(const launch_job& job, std::span<const parameter> parameters);
 
 /// Whether the declarations keep the launch in one piece.

@@ -16,9 +16,9 @@ fixed_shares shares_for(const team& workers, const launch_shape& shape) {
 }
 
 dispatcher::dispatcher(const launch_job& job, const launch_shape& shape, launch_mode mode,
-                       const fixed_shares& shares, team_builds& workers)
+                       const fixed_shares& shares, team_builds& workers, planned_launch& on_devices)
     : job_(job), shape_(shape), mode_(mode), has_fixed_shares_(!shares.empty()), workers_(workers),
-      plan_(shape.layers(), workers.size()), members_(workers.size()) {
+      on_devices_(on_devices), plan_(shape.layers(), workers.size()), members_(workers.size()) {
     if (has_fixed_shares_) plan_.fix_shares(shares);
 }
 
@@ -35,8 +35,6 @@ std::vector<run_report::share> dispatcher::run() {
         if (has_nobody && !plan_.is_done() && !failure_ && !admit_another()) workers_.fail_for_all();
     }
     if (failure_) std::rethrow_exception(failure_);
-    for (const member& each : members_)
-        if (each.part) each.part->add_private_sums();
     if (is_shared_by_speed()) remember_rates();
     return shares_done();
 }
@@ -48,7 +46,7 @@ void dispatcher::admit(std::size_t worker) {
     try {
         if (loaded_kernel* const function = workers_.take(worker)) {
             joiner.part = std::make_unique<participant>(job_, shape_, mode_, worker, workers_.worker(worker),
-                                                        *function);
+                                                        *function, on_devices_);
             activate(worker, members_.size() > 1 ? company::with_others : company::alone);
         }
     } catch (const error&) {
@@ -108,7 +106,7 @@ bool dispatcher::admit_another() {
             if (workers_.is_waiting(worker)) admit(worker);
         return true;
     }
-    const std::vector<std::size_t> order = order_of_preference(job_.workers);
+    const std::vector<std::size_t> order = order_of_preference(job_);
     const auto next =
         std::ranges::find_if(order, [&](std::size_t worker) { return !members_[worker].was_tried; });
     if (next == order.end()) return false;

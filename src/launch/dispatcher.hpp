@@ -23,10 +23,10 @@ fixed_shares shares_for(const team& workers, const launch_shape& shape);
 /// it has progress to report.
 class dispatcher {
 public:
-    /// In `whole` mode the first worker that can takes the launch, by weight and then in the team's order.
+    /// In `whole` mode the first worker that can takes the launch, in the `order_of_preference`.
     /// Otherwise `shares` says who runs what, or if it is empty, speed does.
     dispatcher(const launch_job& job, const launch_shape& shape, launch_mode mode, const fixed_shares& shares,
-               team_builds& workers);
+               team_builds& workers, planned_launch& on_devices);
 
     /// Returns, or throws, only when no command of the launch is left running.
     std::vector<run_report::share> run();
@@ -70,6 +70,7 @@ private:
     const launch_mode mode_;
     const bool has_fixed_shares_;
     team_builds& workers_;
+    planned_launch& on_devices_;
     const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 
     std::mutex mutex_;

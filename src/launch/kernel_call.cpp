@@ -1,9 +1,9 @@
 #include "launch/kernel_call.hpp"
 
 #include "base/fail.hpp"
+#include "data/lent_data.hpp"
 #include "launch/argument_check.hpp"
 #include "launch/declarations.hpp"
-#include "launch/device_operand.hpp"
 
 namespace yoke::detail {
 
@@ -21,24 +21,22 @@ void set_argument(loaded_kernel& function, unsigned index, const argument_reques
     }
     if (data.block != 0 && data.block == last.block) return;
     last.block = 0;
-    if (!use.data.on_device) function.handle.set_arg(index, data.buffer);
+    if (is_svm(use))
+        function.handle.set_svm_arg(index, use.data.elements.data);
+    else
+        function.handle.set_arg(index, data.buffer);
     if (const std::optional<unsigned> offset = function.built.offset_arguments[index])
         function.handle.set_arg(*offset, cl_ulong{data.base});
     last.block = data.block;
 }
 
-void refuse_work(const device_facts& device) {
-    try {
-        try {
-            throw;
-        } catch (const ocl::error& refusal) {
-            fail_refused(device, refusal);
-        }
-    } catch (const out_of_memory&) {
-        throw work_refused{std::current_exception(), true};
-    } catch (const error&) {
-        throw work_refused{std::current_exception(), false};
-    }
+footprint footprint_of(const argument_request& use, const launch_shape& shape, launch_mode mode,
+                       index_range layers) {
+    const index_range declared = declared_bytes(use, shape, layers);
+    const index_range touched = mode == launch_mode::whole ? index_range{0, bytes_of(use)} : declared;
+    if (!is_written(use)) return {.may_read = touched};
+    if (use.overwritten) return {.may_write = touched, .must_write = declared};
+    return {.may_read = touched, .may_write = touched};
 }
 
 kernel_call::kernel_call(const launch_job& job, const launch_shape& shape, launch_mode mode,
@@ -49,14 +47,16 @@ kernel_call::kernel_call(const launch_job& job, const launch_shape& shape, launc
         fail<argument_error>("{} cannot be split on '{}': {}", job.code.name(), target.device.name,
                              function.built.reason);
     values_ = check_arguments(job, target);
-    check_declarations(job, function.built.parameters);
     check_shape(job, shape, target);
     placements_ = place_arguments(job, shape, mode, worker, function.built);
 }
 
-index_range kernel_call::bytes_for(std::size_t index, index_range layers) const {
-    return mode_ == launch_mode::whole ? index_range{0, bytes_of(job_[index])}
-                                       : declared_bytes(job_[index], shape_, layers);
+launch_share kernel_call::share_of(index_range layers) const {
+    if (function_.built.form != kernel_form::sliced || mode_ == launch_mode::poisoned)
+        return {worker_.id(), layers, false, SIZE_MAX, SIZE_MAX};
+    // A kernel's pointer is best as aligned as that of a whole buffer would be.
+    const std::size_t best = worker_.facts().alignment;
+    return {worker_.id(), layers, false, std::min(function_.built.alignment, best), best};
 }
 
 ocl::nd_range kernel_call::range_of(index_range layers) const {
@@ -73,16 +73,58 @@ ocl::nd_range kernel_call::range_of(index_range layers) const {
     return {extent_of(range.global), extent_of(range.local), extent_of(range.offset)};
 }
 
-void kernel_call::set_arguments(std::span<const bound_buffer> buffers) const {
-    for (unsigned i = 0; i < buffers.size(); ++i) {
-        const argument_request& use = job_[i];
-        set_argument(function_, i, use, values_[i], buffers[i]);
-        if (use.data.on_device) use.data.on_device->bind(worker_, function_.handle, i);
+/// A handle keeps its list of indirect SVM pointers, and on NVIDIA's driver any such pointer, and a later
+/// launch is refused once that memory is freed. So such a launch gets a handle of its `own`.
+loaded_kernel& kernel_call::set_arguments(std::span<const bound_buffer> buffers,
+                                          std::optional<loaded_kernel>& own) const {
+    std::vector<const void*> indirect;
+    bool has_svm = false;
+    for (const argument& each : job_.arguments) {
+        if (!is_svm(each.request())) continue;
+        has_svm = true;
+        const std::vector<const void*>& more = each.request().data.on_device->indirect;
+        indirect.insert(indirect.end(), more.begin(), more.end());
     }
+    if (!indirect.empty() || (has_svm && worker_.facts().nvidia_compute_capability != 0)) {
+        own.emplace().built = function_.built;
+        own->make_handle(job_.code, shape_.rank, worker_.device());
+        if (!indirect.empty()) own->handle.set_indirect_svm(indirect);
+    }
+    loaded_kernel& function = own ? *own : function_;
+    for (unsigned i = 0; i < buffers.size(); ++i) set_argument(function, i, job_[i], values_[i], buffers[i]);
+    return function;
 }
 
-void kernel_call::explain_refusal() const {
-    check_group_size(job_, shape_, {function_.built, worker_.facts()});
+ticket kernel_call::launch(index_range layers, std::span<const bound_buffer> buffers,
+                           std::span<const ticket> inputs, transfer_lane* lane) const {
+    const std::lock_guard lock(function_.mutex);
+    std::optional<loaded_kernel> own;
+    ticket last;
+    index_range left = layers;
+    bool is_input_spoilt = false;
+    try {
+        const ocl::kernel& handle = set_arguments(buffers, own).handle;
+        while (!left.empty()) {
+            const index_range now = shape_.first_call_of(left, function_.built.form);
+            const ocl::nd_range range = range_of(now);
+            is_input_spoilt = lane == nullptr; // unless the stream gets as far as the driver
+            if (lane != nullptr)
+                lane->watch(lane->queue().launch(handle, range));
+            else
+                last = worker_.stream().launch(left == layers ? inputs : std::span(&last, 1), handle, range,
+                                               [&] { is_input_spoilt = false; });
+            left.begin = now.end;
+        }
+        return last;
+    } catch (const error&) {
+        if (is_input_spoilt || left != layers) throw; // what is left cannot go elsewhere
+        try {
+            check_group_size(job_, shape_, {function_.built, worker_.facts()}); // the clearer reason
+            throw;
+        } catch (const error&) {
+            refuse_work(worker_);
+        }
+    }
 }
 
 } // namespace yoke::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data/executor.hpp"
+#include "execute/executor.hpp"
 #include "launch/placement.hpp"
 
 namespace yoke::detail {
@@ -10,8 +10,9 @@ namespace yoke::detail {
 void set_argument(loaded_kernel& function, unsigned index, const argument_request& use,
                   std::string_view value, bound_buffer data);
 
-/// For a catch block: throws the exception at hand as the refusal of work.
-[[noreturn]] void refuse_work(const device_facts& device);
+/// What the chunk of `layers` touches of an argument, by its declaration.
+footprint footprint_of(const argument_request& use, const launch_shape& shape, launch_mode mode,
+                       index_range layers);
 
 /// A launch's kernel on one worker, with the arguments checked.
 class kernel_call {
@@ -24,20 +25,21 @@ public:
     loaded_kernel& function() const { return function_; }
     const argument_placements& placements() const { return placements_; }
 
-    /// The bytes of an argument's data that `layers` may touch.
-    index_range bytes_for(std::size_t index, index_range layers) const;
+    /// `layers` as the planner sees them. They are not to be cut.
+    launch_share share_of(index_range layers) const;
 
     /// How to enqueue `layers`, which one call to the driver can take.
     ocl::nd_range range_of(index_range layers) const;
 
-    /// Sets all arguments. `buffers` has an entry for each, which counts for host data and
-    /// arrays. The caller holds the function's mutex until the kernel is enqueued.
-    void set_arguments(std::span<const bound_buffer> buffers) const;
-
-    /// After the driver has refused the kernel: throws the clearer reason, if it is the size of the groups.
-    void explain_refusal() const;
+    /// Enqueues `layers` on the lane, or if that is null on the worker's stream, after `inputs`. `buffers`
+    /// has an entry for each argument. Throws `work_refused` if the driver has accepted none of them.
+    ticket launch(index_range layers, std::span<const bound_buffer> buffers, std::span<const ticket> inputs,
+                  transfer_lane* lane) const;
 
 private:
+    loaded_kernel& set_arguments(std::span<const bound_buffer> buffers,
+                                 std::optional<loaded_kernel>& own) const;
+
     const launch_job& job_;
     const launch_shape& shape_;
     launch_mode mode_;

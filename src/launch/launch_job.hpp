@@ -6,9 +6,27 @@
 #include "yoke/launch/grid.hpp"
 #include "yoke/team/team.hpp"
 
+#include <functional>
 #include <span>
 
 namespace yoke::detail {
+
+/// Bytes of an input that come from another process.
+struct remote_bytes {
+    index_range bytes;
+
+    /// Blocks until they are on the host and returns the first, or throws. Any thread may call it, and more
+    /// than once.
+    std::function<const std::byte*()> await;
+};
+
+/// What this process has of an argument's data, when several share a launch.
+struct local_piece {
+    std::byte* data = nullptr;
+    index_range bytes;
+    std::shared_ptr<std::shared_ptr<storage>> array = nullptr; ///< In place of `data`; it has just `bytes`.
+    std::vector<remote_bytes> remote = {};
+};
 
 /// What the caller of `run` asked for.
 struct launch_job {
@@ -17,8 +35,8 @@ struct launch_job {
     const grid_request& items;
     std::span<const argument> arguments;
 
-    /// Only in a `partial_launch`: for each argument, the bytes of its data that its pointer leads to.
-    std::span<const index_range> held = {};
+    /// Only in a `partial_launch`: one for each argument, whose pointer or array leads to that piece.
+    std::span<const local_piece> pieces = {};
 
     const argument_request& operator[](std::size_t index) const { return arguments[index].request(); }
 };
@@ -36,6 +54,11 @@ inline bool is_host_data(const argument_request& use) {
     return is_data(use) && !use.data.on_device && !use.data.array;
 }
 
+/// Whether it is a `cl_mem` of no stated type, which is counted in bytes.
+inline bool is_bare_buffer(const argument_request& use) {
+    return use.data.on_device && use.data.elements.type == element_type{scalar_type::opaque, 1};
+}
+
 inline std::size_t bytes_of(const argument_request& use) {
     return use.data.elements.size * use.data.elements.type.size;
 }
@@ -44,13 +67,9 @@ inline std::byte* host_bytes_of(const argument_request& use) {
     return static_cast<std::byte*>(use.data.elements.data);
 }
 
-/// The bytes of a host argument that are in this process's memory, and the address of one of them.
+/// The bytes of an argument that this process has.
 inline index_range held_bytes(const launch_job& job, std::size_t index) {
-    return job.held.empty() ? index_range{0, bytes_of(job[index])} : job.held[index];
-}
-
-inline std::byte* host_address(const launch_job& job, std::size_t index, std::size_t byte) {
-    return host_bytes_of(job[index]) + (byte - held_bytes(job, index).begin);
+    return job.pieces.empty() ? index_range{0, bytes_of(job[index])} : job.pieces[index].bytes;
 }
 
 } // namespace yoke::detail

@@ -2,9 +2,7 @@
 
 #include "base/fail.hpp"
 #include "compile/kernel_variants.hpp"
-#include "launch/array_arguments.hpp"
 #include "launch/declarations.hpp"
-#include "launch/lent_launch.hpp"
 #include "launch/queued_launch.hpp"
 #include "launch/repeated_launch.hpp"
 #include "launch/verification.hpp"
@@ -24,10 +22,10 @@ std::vector<kernel_on_device> first_builds(const launch_job& job, launch_mode mo
         workers.wait_for_all();
         if (std::vector<kernel_on_device> ready = workers.ready(); !ready.empty()) return ready;
     }
-    if (mode == launch_mode::split) {
+    if (mode != launch_mode::whole) {
         workers.begin_for_a_split(!job.workers.weights().empty());
     } else {
-        for (const std::size_t worker : order_of_preference(job.workers)) {
+        for (const std::size_t worker : order_of_preference(job)) {
             workers.begin_on(worker, build_thread::this_one);
             workers.wait_for_all();
             if (!workers.ready().empty()) break;
@@ -86,15 +84,15 @@ private:
 };
 
 fixed_shares shares_of(const launch_job& job, const launch_shape& shape, launch_mode mode,
-                       const launch_builds& builds) {
-    if (const std::optional<std::size_t> holder = builds.sole_holder()) {
+                       std::span<const kernel_on_device> ready, std::optional<std::size_t> sole_holder) {
+    if (sole_holder) {
         fixed_shares shares(job.workers.size());
-        shares[*holder].push_back({0, shape.layers()});
+        shares[*sole_holder].push_back({0, shape.layers()});
         return shares;
     }
     if (mode == launch_mode::whole) return {};
     const std::optional<std::size_t> leader = leading_array(job);
-    return leader ? shares_beside_array(job, *leader, shape, builds.ready()) : shares_for(job.workers, shape);
+    return leader ? shares_beside_array(job, *leader, shape, ready) : shares_for(job.workers, shape);
 }
 
 void refuse_host_data(const launch_job& job) {
@@ -106,74 +104,100 @@ void refuse_host_data(const launch_job& job) {
                 job.code.source_name(), job.code.name(), i + 1);
 }
 
-bool has_host_data(const launch_job& job) {
-    return std::ranges::any_of(job.arguments,
-                               [](const argument& each) { return is_host_data(each.request()); });
-}
+/// A launch with all settled but when its chunks run.
+struct settled_launch {
+    const launch_job& job;
+    const launch_shape& shape;
+    launch_mode mode;
+    const fixed_shares& shares;
+    team_builds& workers;
+    argument_homes& homes;
+    const built_kernel& first;
 
-/// A chunk fails on a helper thread, but the streams must learn that it is the caller who has heard of it.
-std::vector<run_report::share> run_to_its_end(dispatcher&& launch) try {
-    return launch.run();
-} catch (const launch_error&) {
-    fail_elsewhere(std::current_exception());
-}
-
-/// An output's last write may be a copy that comes after the kernels.
-void add_writes_of_outputs(const launch_job& job, launch_receipt& receipt) {
-    for (const argument& each : job.arguments) {
-        const argument_request& use = each.request();
-        if (!is_written(use) || !use.data.array || !*use.data.array) continue;
-        for (const array_part& part : (*use.data.array)->parts())
-            receipt.commands.push_back({part.worker.handle(), part.written});
+    bool must_be_waited_for(launch_call call) const {
+        const bool is_shared_by_speed =
+            mode == launch_mode::split && shares.empty() && job.workers.size() > 1;
+        return (is_shared_by_speed && call == launch_call::run) || homes.holds_svm() ||
+               job.items.on_progress || std::ranges::any_of(job.arguments, [](const argument& each) {
+                   return is_host_data(each.request());
+               });
     }
-}
+
+    /// Fills in the report's workers. If the launch was queued as one kernel, calls `was_one(call, member)`.
+    template <class WasOne>
+    launch_receipt start(launch_call call, const std::shared_ptr<run_report>& report,
+                         const WasOne& was_one) const {
+        homes.lay_out_outputs(job, shape, shares, first);
+        launch_receipt receipt{report};
+        planned_launch on_devices(job, shape, mode, first.parameters);
+        std::optional<queued_launch> queued;
+        if (must_be_waited_for(call)) {
+            try {
+                report->workers = dispatcher(job, shape, mode, shares, workers, on_devices).run();
+            } catch (const launch_error&) {
+                // A chunk fails on a helper thread, but the streams must learn that the caller has heard of
+                // it.
+                fail_elsewhere(std::current_exception());
+            }
+        } else {
+            queued.emplace(job, shape, mode, shares, workers, on_devices).queue();
+            report->workers = queued->shares_taken();
+        }
+        on_devices.finish(receipt);
+        homes.finish();
+        report->builds = workers.build_counts();
+        if (const kernel_call* const only = queued ? queued->only_call() : nullptr)
+            was_one(*only, on_devices.launched().front().member);
+        return receipt;
+    }
+};
 
 } // namespace
 
-launch_receipt start_launch(const launch_job& asked, host_memory rule) {
-    lent_launch lent(asked);
-    if (rule == host_memory::refused)
-        refuse_host_data({asked.workers, asked.code, asked.items, lent.arguments()});
-    array_arguments arrays(asked.workers, lent.arguments());
-    const launch_job given{asked.workers, asked.code, asked.items, arrays.arguments()};
+launch_receipt start_launch(const launch_job& asked, launch_call call) {
+    argument_homes homes(asked);
+    const launch_job given{asked.workers, asked.code, asked.items, homes.arguments()};
+    if (call == launch_call::enqueue) refuse_host_data(given);
     const bool is_declared_whole = must_stay_whole(given);
     launch_builds builds(given, is_declared_whole ? launch_mode::whole : launch_mode::split);
-    lent.will_launch(builds.code());
 
-    const launch_job job{asked.workers, builds.code(), asked.items, arrays.arguments()};
+    const launch_job job{asked.workers, builds.code(), asked.items, homes.arguments()};
     const built_kernel& first = builds.ready().front().built;
     const launch_shape shape = shape_launch(job, builds.ready());
+    homes.check(job, builds.ready().front());
     const bool is_split = !is_declared_whole && first.form != kernel_form::unsplittable;
     const launch_mode mode = is_split ? launch_mode::split : launch_mode::whole;
     if (is_split && job.items.verify_tolerance && shape.layers() > 0)
         verify_declarations(job, shape, first.parameters);
 
-    const fixed_shares shares = shares_of(job, shape, mode, builds);
-    arrays.prepare(job, shape, shares, builds.ready().front());
-
     const auto report = std::make_shared<run_report>();
-    launch_receipt receipt{report};
-    std::optional<queued_launch> queued;
-    if (has_host_data(job) || lent.holds_svm() || job.items.on_progress || (is_split && shares.empty())) {
-        report->workers = run_to_its_end(dispatcher(job, shape, mode, shares, builds.workers()));
-    } else {
-        queued.emplace(job, shape, mode, shares, builds.workers()).queue();
-        report->workers = queued->shares_taken();
-        for (const stream_launch::launched_layers& each : queued->launched())
-            receipt.commands.push_back({job.workers[each.member], each.end});
-    }
-    arrays.finish();
-    add_writes_of_outputs(job, receipt);
     if (is_declared_whole)
         report->not_split_because = why_whole(job, first.parameters);
     else if (!is_split && !builds.sole_holder())
         report->not_split_because = first.reason;
-    lent.end();
-    report->builds = builds.workers().build_counts();
-    if (const kernel_call* const call = queued ? queued->only_call() : nullptr)
-        remember_launch(asked, shape, *call, builds.workers().slot_of(queued->launched().front().member),
-                        *report);
-    return receipt;
+    const fixed_shares shares = shares_of(job, shape, mode, builds.ready(), builds.sole_holder());
+    return settled_launch{job, shape, mode, shares, builds.workers(), homes, first}.start(
+        call, report, [&](const kernel_call& only, std::size_t member) {
+            if (std::ranges::none_of(job.arguments, has_private_sums, &argument::request))
+                remember_launch(asked, shape, only, builds.workers().slot_of(member), *report);
+        });
+}
+
+launch_receipt start_shaped_launch(const launch_job& asked, const launch_shape& shape, launch_mode mode,
+                                   const fixed_shares* shares) {
+    team_builds workers(asked.workers, asked.code, shape.rank);
+    argument_homes homes(asked);
+    const launch_job job{asked.workers, asked.code, asked.items, homes.arguments(), asked.pieces};
+    const std::vector<kernel_on_device> ready = first_builds(job, mode, workers);
+    if (ready.empty()) workers.ready_or_fail();
+    homes.check(job, ready.front());
+    const fixed_shares chosen =
+        shares != nullptr ? *shares : shares_of(job, shape, mode, ready, std::nullopt);
+    const bool has_arrays = std::ranges::any_of(
+        job.arguments, [](const argument& each) { return each.request().data.array != nullptr; });
+    return settled_launch{job, shape, mode, chosen, workers, homes, ready.front().built}.start(
+        has_arrays ? launch_call::enqueue : launch_call::run, std::make_shared<run_report>(),
+        [](const kernel_call& /*only*/, std::size_t /*member*/) {});
 }
 
 } // namespace yoke::detail

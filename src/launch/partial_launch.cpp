@@ -1,7 +1,7 @@
 #include "launch/partial_launch.hpp"
 
 #include "launch/declarations.hpp"
-#include "launch/dispatcher.hpp"
+#include "launch/launch_start.hpp"
 #include "launch/verification.hpp"
 #include "trace/spans.hpp"
 
@@ -11,33 +11,25 @@ namespace {
 /// A job with pieces of data in place of its own.
 class job_on_pieces {
 public:
-    job_on_pieces(const launch_job& whole, std::span<const host_piece> data,
+    job_on_pieces(const launch_job& whole, std::span<const local_piece> data,
                   progress_listener on_progress = {})
-        : whole_(whole), items_(whole.items) {
+        : whole_(whole), items_(whole.items), pieces_(data) {
         items_.on_progress = std::move(on_progress);
         for (std::size_t i = 0; i < data.size(); ++i) {
             argument_request use = whole[i];
             use.data.elements.data = data[i].data;
+            use.data.array = data[i].array;
             arguments_.emplace_back(std::move(use));
-            held_.push_back(data[i].bytes);
         }
     }
 
-    launch_job job() const { return {whole_.workers, whole_.code, items_, arguments_, held_}; }
-
-    std::vector<run_report::share> dispatch(const launch_shape& shape, launch_mode mode) const {
-        const launch_job part = job();
-        team_builds present(part.workers, part.code, shape.rank);
-        const fixed_shares shares =
-            mode == launch_mode::split ? shares_for(part.workers, shape) : fixed_shares();
-        return dispatcher(part, shape, mode, shares, present).run();
-    }
+    launch_job job() const { return {whole_.workers, whole_.code, items_, arguments_, pieces_}; }
 
 private:
     const launch_job& whole_;
     grid_request items_;
+    std::span<const local_piece> pieces_;
     std::vector<argument> arguments_;
-    std::vector<index_range> held_;
 };
 
 launch_shape part_of(launch_shape shape, index_range layers) {
@@ -78,25 +70,26 @@ launch_shape partial_launch::shape_within(const local_size_limits& limits) const
     return shape_launch(job_, ready_, limits);
 }
 
-void partial_launch::check(const launch_shape& shape, std::span<const host_piece> data) const {
-    job_on_pieces(job_, data)
-        .dispatch(part_of(shape, {}), why_whole() ? launch_mode::whole : launch_mode::split);
+void partial_launch::check(const launch_shape& shape, std::span<const local_piece> data) const {
+    start_shaped_launch(job_on_pieces(job_, data).job(), part_of(shape, {}),
+                        why_whole() ? launch_mode::whole : launch_mode::split);
 }
 
-std::vector<run_report::share> partial_launch::run(const launch_shape& shape, index_range layers,
-                                                   std::span<const host_piece> data,
-                                                   const progress_listener& on_progress) const {
+launch_receipt partial_launch::start(const launch_shape& shape, index_range layers,
+                                     std::span<const local_piece> data,
+                                     const progress_listener& on_progress) const {
     const trace_span traced(activity::run, job_.code.name());
-    return job_on_pieces(job_, data, on_progress).dispatch(part_of(shape, layers), launch_mode::split);
+    return start_shaped_launch(job_on_pieces(job_, data, on_progress).job(), part_of(shape, layers),
+                               launch_mode::split);
 }
 
-std::vector<run_report::share> partial_launch::run_whole(const launch_shape& shape,
-                                                         std::span<const host_piece> data) const {
+launch_receipt partial_launch::start_whole(const launch_shape& shape,
+                                           std::span<const local_piece> data) const {
     const trace_span traced(activity::run, job_.code.name());
-    return job_on_pieces(job_, data).dispatch(shape, launch_mode::whole);
+    return start_shaped_launch(job_on_pieces(job_, data).job(), shape, launch_mode::whole);
 }
 
-void partial_launch::verify(const launch_shape& shape, std::span<const host_piece> data) const {
+void partial_launch::verify(const launch_shape& shape, std::span<const local_piece> data) const {
     verify_declarations(job_on_pieces(job_, data).job(), shape, ready_.front().built.parameters);
 }
 

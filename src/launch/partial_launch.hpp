@@ -1,7 +1,7 @@
 #pragma once
 
+#include "launch/launch_receipt.hpp"
 #include "launch/launch_shape.hpp"
-#include "yoke/launch/run_report.hpp"
 
 #include <optional>
 
@@ -9,21 +9,15 @@ namespace yoke::detail {
 
 class team_builds;
 
-/// Where some bytes of an argument's data lie in this process.
-struct host_piece {
-    std::byte* data = nullptr;
-    index_range bytes;
-};
-
 /// One process's side of a launch that several share: it runs some layers at a time on its team, with only
 /// their slices of the data at hand. The mpi library reaches this room through it. Each call that takes
-/// `data` wants one piece per argument. Several threads may `run` at once.
+/// `data` wants one piece per argument. Several threads may `start` at once.
 class YOKE_API partial_launch {
 public:
     /// Equal for equal kernels, in any process.
     static std::uint64_t fingerprint(const kernel& code);
 
-    /// Builds the kernel. `arguments` are host data with their whole sizes; their pointers are not used.
+    /// Builds the kernel. `arguments` have their whole sizes; their pointers and arrays are not used.
     /// All four must outlive this.
     partial_launch(const team& workers, const kernel& code, const grid_request& items,
                    std::span<const argument> arguments);
@@ -41,17 +35,19 @@ public:
     launch_shape shape_within(const local_size_limits& limits) const;
 
     /// Throws `argument_error` unless some worker can take the launch. Runs nothing.
-    void check(const launch_shape& shape, std::span<const host_piece> data) const;
+    void check(const launch_shape& shape, std::span<const local_piece> data) const;
 
-    /// Runs `layers`, for which `data` holds at least the declared bytes.
-    std::vector<run_report::share> run(const launch_shape& shape, index_range layers,
-                                       std::span<const host_piece> data,
-                                       const progress_listener& on_progress) const;
+    /// Starts `layers`, for which `data` has at least the declared bytes, and holds all that are written.
+    /// With host data they have run when this returns. Else they are queued, those that need remote bytes
+    /// last.
+    launch_receipt start(const launch_shape& shape, index_range layers, std::span<const local_piece> data,
+                         const progress_listener& on_progress) const;
 
-    /// These two need all of the data. The first runs the launch in one piece, the second `grid::verify`.
-    std::vector<run_report::share> run_whole(const launch_shape& shape,
-                                             std::span<const host_piece> data) const;
-    void verify(const launch_shape& shape, std::span<const host_piece> data) const;
+    /// Starts the launch in one piece. `data` has all of each argument.
+    launch_receipt start_whole(const launch_shape& shape, std::span<const local_piece> data) const;
+
+    /// Does `grid::verify`. `data` has all of each argument.
+    void verify(const launch_shape& shape, std::span<const local_piece> data) const;
 
     run_report::build_counts build_counts() const;
 

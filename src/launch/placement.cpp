@@ -3,7 +3,6 @@
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
 #include "launch/declarations.hpp"
-#include "launch/device_operand.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -29,14 +28,33 @@ void check_constant_size(const launch_job& job, std::size_t index, kernel_on_dev
                              target.device.name, format_bytes(target.device.max_constant_buffer));
 }
 
+void check_svm(const launch_job& job, std::size_t index, worker_state& worker, const built_kernel& built) {
+    const lent_data& svm = *job[index].data.on_device;
+    if (worker.context() != svm.context)
+        fail<argument_error>("{} belongs to another context than worker {} ('{}'); run it on a worker that "
+                             "adopted or shares that context",
+                             argument_label(job, built.parameters, index), worker.id(), worker.facts().name);
+    if (!has_svm(yoke::worker(worker.shared_from_this()), svm.kind))
+        fail<argument_error>("{} is shared virtual memory of a kind that '{}' does not have",
+                             argument_label(job, built.parameters, index), worker.facts().name);
+}
+
 placement copying_placement(const argument_request& use, launch_mode mode, kernel_form form) {
-    if (use.role == argument_role::accumulate) return placement::private_sum;
     if (use.split == split_rule::none || mode == launch_mode::whole) return placement::whole_copy;
     return form == kernel_form::sliced && mode == launch_mode::split ? placement::slice_copies
                                                                      : placement::whole_buffer;
 }
 
 } // namespace
+
+std::string way_to_fit(const launch_job& job, std::size_t index, launch_mode mode,
+                       const built_kernel& built) {
+    if (!built.reason.empty()) return "it cannot be streamed, as " + built.reason;
+    if (job[index].split == split_rule::none) return "declare a split to stream it";
+    if (must_stay_whole(job)) return "it cannot be streamed, as " + why_whole(job, built.parameters);
+    if (mode != launch_mode::split) return "verify needs all data on one device, so try it on less";
+    return "use smaller work-groups or halos, so that a chunk can be smaller";
+}
 
 argument_placements place_arguments(const launch_job& job, const launch_shape& shape, launch_mode mode,
                                     worker_state& worker, const built_kernel& built) {
@@ -50,18 +68,17 @@ argument_placements place_arguments(const launch_job& job, const launch_shape& s
         const argument_request& use = job[i];
         placed_argument& placed = result.arguments[i];
         if (!is_data(use)) continue;
-        if (use.data.array) {
+        if (has_private_sums(use)) {
+            placed.where = placement::private_sum;
+            continue;
+        }
+        if (!is_host_data(use)) {
             placed.where = placement::on_device;
-            check_constant_size(job, i, {built, device}, bytes_of(use));
+            if (is_svm(use)) check_svm(job, i, worker, built);
+            if (use.data.array) check_constant_size(job, i, {built, device}, bytes_of(use));
             if (needs_scratch(use, built.parameters[i]))
                 result.note =
                     fmt::format("copies '{}', as its parameter is not const", built.parameters[i].name);
-            continue;
-        }
-        if (use.data.on_device) {
-            if (const auto reason = use.data.on_device->unreachable_from(worker))
-                fail<argument_error>("{} {}", argument_label(job, built.parameters, i), *reason);
-            placed.where = placement::on_device;
             continue;
         }
         placed = {copying_placement(use, mode, built.form),
@@ -70,7 +87,7 @@ argument_placements place_arguments(const launch_job& job, const launch_shape& s
         const std::size_t needed =
             placed.lasts_for_the_launch() ? bytes_of(use) : most_declared_bytes(use, shape, 1);
         check_constant_size(job, i, {built, device}, needed);
-        if (!may_share || placed.is_constant || placed.where == placement::private_sum) continue;
+        if (!may_share || placed.is_constant) continue;
         // Rounding the base down to the device's alignment makes a buffer that much longer.
         if (needed + device.alignment > device.max_allocation) continue;
         if (const char* const obstacle = obstacle_to_zero_copy(job, i, built))

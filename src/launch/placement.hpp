@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/lent_data.hpp"
 #include "launch/launch_shape.hpp"
 #include "team/worker_state.hpp"
 
@@ -15,12 +16,12 @@ enum class launch_mode {
 /// How one worker gets at one argument.
 enum class placement {
     no_data,      ///< a value or local memory
-    on_device,    ///< an array or a `device_operand`
+    on_device,    ///< an array, or lent data
     slice_copies, ///< each chunk's slice is moved to a buffer of its own
     whole_copy,   ///< moved once, before the first chunk; if written, back after the chunk, which is the only
                   ///< one
     whole_buffer, ///< one buffer spans the array, but only each chunk's slice is moved
-    private_sum   ///< a buffer of zeros, added to the host's data at the end
+    private_sum   ///< a buffer of zeros, added to the data at the end
 };
 
 struct placed_argument {
@@ -46,10 +47,22 @@ struct argument_placements {
     std::string note; ///< why the worker takes a slower path than it might, if it does
 };
 
-/// Whether the argument is an input that the kernel could write, and so must get a copy of.
-inline bool needs_scratch(const argument_request& use, const parameter& taken_as) {
-    return use.role == argument_role::in && !taken_as.is_const;
+inline bool is_svm(const argument_request& use) {
+    return use.data.on_device && use.data.on_device->is_svm();
 }
+
+/// Whether the argument is an input that the kernel could write, and so must get a copy of. SVM has to keep
+/// its addresses.
+inline bool needs_scratch(const argument_request& use, const parameter& taken_as) {
+    return use.role == argument_role::in && !taken_as.is_const && !is_svm(use);
+}
+
+inline bool has_private_sums(const argument_request& use) {
+    return use.role == argument_role::accumulate && !is_svm(use);
+}
+
+/// Why a launch cannot do with less than all of an argument on one device, or what would let it.
+std::string way_to_fit(const launch_job& job, std::size_t index, launch_mode mode, const built_kernel& built);
 
 /// Chooses the cheapest safe placements. Throws `argument_error` if the worker cannot take some argument.
 argument_placements place_arguments(const launch_job& job, const launch_shape& shape, launch_mode mode,

@@ -5,8 +5,8 @@
 namespace yoke::detail {
 
 queued_launch::queued_launch(const launch_job& job, const launch_shape& shape, launch_mode mode,
-                             const fixed_shares& shares, team_builds& workers)
-    : job_(job), shape_(shape), mode_(mode), workers_(workers), members_(workers.size()) {
+                             const fixed_shares& shares, team_builds& workers, planned_launch& data)
+    : job_(job), shape_(shape), mode_(mode), workers_(workers), data_(data), members_(workers.size()) {
     for (std::size_t worker = 0; worker < members_.size(); ++worker)
         if (workers.is_waiting(worker)) admit(worker);
     for (std::size_t worker = 0; worker < shares.size(); ++worker)
@@ -29,18 +29,14 @@ bool queued_launch::admit(std::size_t worker) {
 }
 
 std::size_t queued_launch::first_able() {
-    for (const std::size_t worker : order_of_preference(job_.workers))
+    for (const std::size_t worker : order_of_preference(job_))
         if (admit(worker)) return worker;
     workers_.fail_for_all();
 }
 
 void queued_launch::queue() {
-    if (!admit(left_.front().member)) left_.front().member = first_able();
     try {
-        stream_launch streams(job_, shape_, mode_,
-                              members_[left_.front().member].call->function().built.parameters);
-        queue_until_accepted(streams);
-        launched_ = streams.launched();
+        queue_until_accepted();
     } catch (...) {
         for (const member& each : members_)
             if (each.call) each.call->worker().stream().drain();
@@ -48,7 +44,7 @@ void queued_launch::queue() {
     }
 }
 
-void queued_launch::queue_until_accepted(stream_launch& streams) {
+void queued_launch::queue_until_accepted() {
     while (true) {
         for (worker_share& share : left_) {
             if (!admit(share.member)) share.member = first_able();
@@ -56,18 +52,20 @@ void queued_launch::queue_until_accepted(stream_launch& streams) {
         }
         std::erase_if(left_, [](const worker_share& share) { return share.layers.empty(); });
         try {
-            return streams.queue(left_);
+            return data_.queue(left_);
         } catch (const work_refused& refusal) {
-            members_[refusal.member].is_able = false;
-            workers_.leave_out(refusal.member, team_builds::stage::running, refusal.cause);
-            drop_launched(streams);
+            const auto refuser = static_cast<std::size_t>(
+                std::ranges::find(job_.workers, refusal.worker, &worker::id) - job_.workers.begin());
+            members_[refuser].is_able = false;
+            workers_.leave_out(refuser, team_builds::stage::running, refusal.cause);
+            drop_launched();
         }
     }
 }
 
-void queued_launch::drop_launched(const stream_launch& streams) {
+void queued_launch::drop_launched() {
     range_set done;
-    for (const stream_launch::launched_layers& each : streams.launched()) done = done | each.layers;
+    for (const planned_launch::launched_layers& each : data_.launched()) done = done | each.layers;
     for (const worker_share& share : std::exchange(left_, {}))
         for (const index_range layers : range_set(share.layers) - done)
             left_.push_back({share.member, layers});
@@ -79,7 +77,7 @@ std::vector<run_report::share> queued_launch::shares_taken() const {
     for (std::size_t worker = 0; worker < members_.size(); ++worker) {
         std::size_t items = 0;
         std::size_t chunks = 0;
-        for (const stream_launch::launched_layers& each : launched_) {
+        for (const planned_launch::launched_layers& each : data_.launched()) {
             if (each.member != worker) continue;
             items += shape_.items_in(each.layers);
             ++chunks;
@@ -94,9 +92,9 @@ std::vector<run_report::share> queued_launch::shares_taken() const {
 
 const kernel_call* queued_launch::only_call() const {
     const auto is_left_out = [](const member& each) { return each.was_tried && !each.is_able; };
-    if (launched_.size() != 1 || std::ranges::any_of(members_, is_left_out)) return nullptr;
-    const kernel_call& call = *members_[launched_.front().member].call;
-    const index_range layers = launched_.front().layers;
+    if (data_.launched().size() != 1 || std::ranges::any_of(members_, is_left_out)) return nullptr;
+    const kernel_call& call = *members_[data_.launched().front().member].call;
+    const index_range layers = data_.launched().front().layers;
     return shape_.first_call_of(layers, call.function().built.form) == layers ? &call : nullptr;
 }
 

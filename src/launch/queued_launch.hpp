@@ -1,7 +1,7 @@
 #pragma once
 
 #include "launch/dispatcher.hpp"
-#include "launch/stream_launch.hpp"
+#include "launch/planned_launch.hpp"
 
 namespace yoke::detail {
 
@@ -9,15 +9,14 @@ namespace yoke::detail {
 /// All its data is on devices.
 class queued_launch {
 public:
-    /// `shares` says who runs what. If it is empty, the first worker that can takes all, by weight and then
-    /// in the team's order. That worker also takes what another cannot or will not.
+    /// `shares` says who runs what. If it is empty, the first worker that can takes all, in the
+    /// `order_of_preference`. That worker also takes what another cannot or will not.
     queued_launch(const launch_job& job, const launch_shape& shape, launch_mode mode,
-                  const fixed_shares& shares, team_builds& workers);
+                  const fixed_shares& shares, team_builds& workers, planned_launch& data);
 
     /// If it throws, none of its commands is left running.
     void queue();
 
-    const std::vector<stream_launch::launched_layers>& launched() const { return launched_; }
     std::vector<run_report::share> shares_taken() const;
 
     /// The call, if the launch was one kernel and went as asked.
@@ -32,16 +31,16 @@ private:
 
     bool admit(std::size_t worker);
     std::size_t first_able();
-    void queue_until_accepted(stream_launch& streams);
-    void drop_launched(const stream_launch& streams);
+    void queue_until_accepted();
+    void drop_launched();
 
     const launch_job& job_;
     const launch_shape& shape_;
     launch_mode mode_;
     team_builds& workers_;
+    planned_launch& data_;
     std::vector<member> members_;
     std::vector<worker_share> left_;
-    std::vector<stream_launch::launched_layers> launched_;
 };
 
 } // namespace yoke::detail

@@ -22,9 +22,9 @@ void forget_failure_of_outputs(const launch_job& asked) {
     }
 }
 
-launch_receipt start_or_repeat(const launch_job& asked, host_memory rule) {
+launch_receipt start_or_repeat(const launch_job& asked, launch_call call) {
     std::optional<launch_receipt> repeated = repeat_launch(asked);
-    return repeated ? std::move(*repeated) : start_launch(asked, rule);
+    return repeated ? std::move(*repeated) : start_launch(asked, call);
 }
 
 } // namespace
@@ -40,7 +40,7 @@ run_report run(const team& workers, const kernel& code, const grid& items,
     const trace_span traced(activity::run, code.name());
     const launch_job asked{workers, code, items.request(), arguments};
     try {
-        const launch_receipt receipt = start_or_repeat(asked, host_memory::allowed);
+        const launch_receipt receipt = start_or_repeat(asked, launch_call::run);
         run_report report = *receipt.report;
         receipt.wait([&](const worker& done) {
             run_report::share& share = *std::ranges::find(report.workers, done.id(), &run_report::share::id);
@@ -62,7 +62,7 @@ queued_run enqueue(const team& workers, const kernel& code, const grid& items,
     using namespace detail;
     const trace_span traced(activity::run, code.name());
     return queued_run(std::make_shared<launch_receipt>(
-        start_or_repeat({workers, code, items.request(), arguments}, host_memory::refused)));
+        start_or_repeat({workers, code, items.request(), arguments}, launch_call::enqueue)));
 }
 
 std::vector<parameter> parameters_of(const team& workers, const kernel& code, const grid& items) {

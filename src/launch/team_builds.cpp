@@ -2,18 +2,25 @@
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
+#include "data/lent_data.hpp"
 
 #include <functional>
 #include <numeric>
 
 namespace yoke::detail {
 
-std::vector<std::size_t> order_of_preference(const team& workers) {
-    std::vector<std::size_t> order(workers.size());
+std::vector<std::size_t> order_of_preference(const launch_job& job) {
+    std::vector<std::size_t> order(job.workers.size());
     std::iota(order.begin(), order.end(), 0);
-    if (!workers.weights().empty())
-        std::ranges::stable_sort(order, std::greater(),
-                                 [&](std::size_t worker) { return workers.weights()[worker]; });
+    if (order.size() == 1) return order;
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t member) {
+        const auto is_at_hand = [&](const argument& each) {
+            const auto& lent = each.request().data.on_device;
+            return lent && worker_pin(job.workers[member])->is_on(lent->context);
+        };
+        return std::pair(std::ranges::count_if(job.arguments, is_at_hand),
+                         job.workers.weights().empty() ? 0 : job.workers.weights()[member]);
+    });
     return order;
 }
 

@@ -6,8 +6,9 @@
 
 namespace yoke::detail {
 
-/// The indices of a team's workers, by weight and then in its order, which for `team::all()` is best first.
-std::vector<std::size_t> order_of_preference(const team& workers);
+/// The places of a launch's workers in their team: first those on the contexts of its lent data, then by
+/// weight, and then in the team's order, which for `team::all()` is best first.
+std::vector<std::size_t> order_of_preference(const launch_job& job);
 
 /// The workers of one launch while their kernels are being built. It pins them all, and keeps the reason for
 /// each that was left out. Not for two threads at once.

@@ -2,9 +2,9 @@
 
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
+#include "data/storage_copies.hpp"
 #include "launch/declarations.hpp"
-#include "launch/device_operand.hpp"
-#include "launch/dispatcher.hpp"
+#include "launch/launch_start.hpp"
 #include "launch/value_conversion.hpp"
 #include "schedule/shares.hpp"
 
@@ -17,20 +17,32 @@ namespace {
 /// Unequal, so that the cuts do not all fall on a period of the data.
 constexpr std::array trial_cuts{2.0, 3.0, 5.0, 4.0, 7.0, 1.0, 6.0};
 
+/// Has a bare buffer's sizes count the elements of `type`, as those of host data must.
+void count_in(element_type type, argument_request& use) {
+    if (use.split == split_rule::per_item || (use.split != split_rule::none && use.row % type.size != 0))
+        return;
+    use.data.elements = {nullptr, use.data.elements.size / type.size, type};
+    if (use.split != split_rule::none) use.row /= type.size;
+}
+
 /// A launch's arguments, with copies in place of all data that is written or is on a device.
 class trial_data {
 public:
-    trial_data(const launch_job& job, launch_mode mode) : copies_(job.arguments.size()) {
+    trial_data(const launch_job& job, launch_mode mode, std::span<const parameter> parameters)
+        : copies_(job.arguments.size()) {
+        const std::vector<worker_pin> pins(job.workers.begin(), job.workers.end());
         for (std::size_t i = 0; i < copies_.size(); ++i) {
             argument_request use = job[i];
             if (is_written(use) || use.data.on_device || use.data.array) {
                 copies_[i].resize(bytes_of(use));
-                if (use.data.on_device)
-                    use.data.on_device->copy_to_host(copies_[i].data());
+                if (const auto& lent = use.data.on_device)
+                    lent->download_to(copies_[i].data(), lent->users_among(pins), host_bytes_of(use),
+                                      bytes_of(use));
                 else if (use.data.array && *use.data.array)
                     download_elements(**use.data.array, {0, use.data.elements.size}, copies_[i].data());
                 else
                     std::copy_n(host_bytes_of(use), bytes_of(use), copies_[i].data());
+                if (is_bare_buffer(use)) count_in(parameters[i].element, use);
                 use.data = {{copies_[i].data(), use.data.elements.size, use.data.elements.type}, nullptr};
             }
             if (mode == launch_mode::whole) use.overwritten = false; // the promise is under test too
@@ -88,19 +100,17 @@ void verify_declarations(const launch_job& job, const launch_shape& shape,
     grid_request items = job.items;
     items.on_progress = {};
 
-    const trial_data whole(job, launch_mode::whole);
+    const trial_data whole(job, launch_mode::whole, parameters);
     const launch_job whole_job{job.workers, job.code, items, whole.arguments()};
-    team_builds everyone(job.workers, job.code, shape.rank);
     const std::vector<run_report::share> shares =
-        dispatcher(whole_job, shape, launch_mode::whole, {}, everyone).run();
+        start_shaped_launch(whole_job, shape, launch_mode::whole).report->workers;
 
     const team runner = job.workers[static_cast<std::size_t>(
         std::ranges::max_element(shares, {}, &run_report::share::items) - shares.begin())];
-    const trial_data split(job, launch_mode::poisoned);
+    const trial_data split(job, launch_mode::poisoned, parameters);
     const launch_job split_job{runner, job.code, items, split.arguments()};
-    team_builds alone(runner, job.code, shape.rank);
-    alone.begin_all();
-    dispatcher(split_job, shape, launch_mode::poisoned, {trial_chunks(job, shape)}, alone).run();
+    const fixed_shares chunks{trial_chunks(job, shape)};
+    start_shaped_launch(split_job, shape, launch_mode::poisoned, &chunks);
 
     for (std::size_t i = 0; i < job.arguments.size(); ++i) {
         const element_type type = job[i].data.elements.type;

@@ -31,6 +31,13 @@ inline constexpr std::size_t direct_feeding_cores = 4;
 inline constexpr std::size_t most_relayed = 32 * mib;
 inline constexpr std::size_t most_bytes_being_sent = 256 * mib;
 
+/// Room for the edge of a share is taken without trying it first, which would be a wait.
+inline constexpr std::size_t most_untried_allocation = 4 * mib;
+
+/// An array keeps a copy of up to this size on another worker through that many launches that do not use it.
+inline constexpr std::size_t most_idle_copy = 32 * mib;
+inline constexpr unsigned most_idle_launches = 8;
+
 /// What a chunk costs however small it is. A CPU device must wake a thread on every core.
 inline constexpr std::size_t chunk_latency_microseconds = 60;
 inline constexpr std::size_t cpu_chunk_latency_microseconds = 500;

@@ -84,7 +84,7 @@ private:
     }
 
     void run_here(index_range layers) {
-        std::vector<host_piece> data;
+        std::vector<local_piece> data;
         data.reserve(launch_.size());
         for (std::size_t i = 0; i < launch_.size(); ++i) data.push_back(launch_.data(i).own);
         runner_.add(layers, std::move(data));

@@ -25,7 +25,7 @@ chunk_runner::~chunk_runner() {
     ended_.wait(lock, [&] { return helpers_ == 0; });
 }
 
-void chunk_runner::add(index_range layers, std::vector<host_piece> data) {
+void chunk_runner::add(index_range layers, std::vector<local_piece> data) {
     std::unique_lock lock(mutex_);
     orders_.push_back({layers, std::move(data)});
     if (helpers_ == most_helpers_) return;

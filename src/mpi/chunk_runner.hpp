@@ -22,7 +22,7 @@ public:
     /// Waits for the chunks that are left.
     ~chunk_runner();
 
-    void add(index_range layers, std::vector<host_piece> data);
+    void add(index_range layers, std::vector<local_piece> data);
 
     /// The oldest chunk, if it has ended. After one has failed, those that have not begun fail at once.
     struct outcome {
@@ -37,7 +37,7 @@ public:
 private:
     struct order {
         index_range layers;
-        std::vector<host_piece> data;
+        std::vector<local_piece> data;
         bool has_ended = false;
         std::exception_ptr failure;
     };

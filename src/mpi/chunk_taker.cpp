@@ -47,7 +47,7 @@ private:
         transfers moving; ///< first its data, and later its results
         std::vector<scratch_bytes> room;
         index_range layers;
-        std::vector<host_piece> data;
+        std::vector<local_piece> data;
         chunk_result result = chunk_result::done;
     };
 
@@ -60,7 +60,7 @@ private:
         next.data.clear();
         for (std::size_t i = 0; i < launch_.size(); ++i) {
             const bool travels = travels_in_slices(launch_, i);
-            const host_piece& piece = next.data.emplace_back(
+            const local_piece& piece = next.data.emplace_back(
                 travels ? next.room[i].holding(launch_.bytes_for(i, layers)) : launch_.data(i).own);
             if (!travels || launch_[i].overwritten) continue;
             next.moving.receive(0, memory_of(piece, piece.bytes));

@@ -146,7 +146,7 @@ void cluster_launch::settle_shape() {
     static_assert(std::is_trivially_copyable_v<launch_shape>);
     broadcast(ranks(), first, std::as_writable_bytes(std::span(&shape_, 1)));
 
-    std::vector<host_piece> own;
+    std::vector<local_piece> own;
     own.reserve(size());
     for (const shared_data& each : data_) own.push_back(each.own);
     together(ranks(), "checking arguments", [&] {
@@ -178,17 +178,18 @@ std::size_t cluster_launch::layers_that_fill(int rank) const {
     return divide_up(items, shape_.items_per_layer());
 }
 
-void cluster_launch::run(index_range layers, std::span<const host_piece> pieces,
+void cluster_launch::run(index_range layers, std::span<const local_piece> pieces,
                          const progress_listener& on_progress) {
     const auto start = std::chrono::steady_clock::now();
-    std::vector<host_piece> apart(pieces.begin(), pieces.end());
+    std::vector<local_piece> apart(pieces.begin(), pieces.end());
     std::vector<std::vector<std::byte>> sums(size());
     for (std::size_t i = 0; i < size(); ++i) {
         if ((*this)[i].role != argument_role::accumulate) continue;
         sums[i].resize(pieces[i].bytes.size());
         apart[i].data = sums[i].data();
     }
-    const std::vector<run_report::share> shares = own_part_->run(shape_, layers, apart, on_progress);
+    const std::vector<run_report::share> shares =
+        own_part_->start(shape_, layers, apart, on_progress).report->workers;
 
     const std::lock_guard lock(counting_);
     for (std::size_t i = 0; i < size(); ++i)
@@ -197,9 +198,9 @@ void cluster_launch::run(index_range layers, std::span<const host_piece> pieces,
     count(layers, shares, start);
 }
 
-void cluster_launch::run_whole(std::span<const host_piece> pieces) {
+void cluster_launch::run_whole(std::span<const local_piece> pieces) {
     const auto start = std::chrono::steady_clock::now();
-    count({0, shape_.layers()}, own_part_->run_whole(shape_, pieces), start);
+    count({0, shape_.layers()}, own_part_->start_whole(shape_, pieces).report->workers, start);
 }
 
 void cluster_launch::count(index_range layers, const std::vector<run_report::share>& shares,

@@ -13,7 +13,7 @@ namespace yoke::detail {
 struct shared_data {
     data_home home = data_home::first_rank;
     std::vector<index_range> held; ///< in bytes, by rank
-    host_piece own;
+    local_piece own;
 
     bool is_at_hand(int rank, index_range bytes) const { return bytes.empty() || covers(held[rank], bytes); }
 };
@@ -51,10 +51,10 @@ public:
     std::size_t layers_that_fill(int rank) const;
 
     /// These run on this rank's team, and count what they did. Two threads may be in `run` at once.
-    void run(index_range layers, std::span<const host_piece> pieces,
+    void run(index_range layers, std::span<const local_piece> pieces,
              const progress_listener& on_progress = {});
-    void run_whole(std::span<const host_piece> pieces);
-    void verify(std::span<const host_piece> pieces) const { own_part_->verify(shape_, pieces); }
+    void run_whole(std::span<const local_piece> pieces);
+    void verify(std::span<const local_piece> pieces) const { own_part_->verify(shape_, pieces); }
 
     void count_received(std::size_t bytes) { done_.bytes_received += bytes; }
 

@@ -45,7 +45,7 @@ void exchange::move_all(direction way, const Moves& moves) {
 
 /// `copy` is where the stretch has this argument; null if another rank runs it.
 void exchange::move(transfers& moving, direction way, const stretch& work, std::size_t index,
-                    const host_piece* copy) {
+                    const local_piece* copy) {
     const auto pass = [&](int peer, std::span<std::byte> memory, direction incoming) {
         if (way != incoming) return moving.send(peer, memory);
         moving.receive(peer, memory);

@@ -17,7 +17,7 @@ public:
 
     struct own_stretch {
         index_range layers;
-        std::vector<host_piece> data;
+        std::vector<local_piece> data;
     };
     const std::vector<own_stretch>& own() const { return own_; }
 
@@ -31,7 +31,7 @@ private:
     template <class Moves>
     void move_all(direction way, const Moves& moves);
     void move(transfers& moving, direction way, const stretch& work, std::size_t index,
-              const host_piece* copy);
+              const local_piece* copy);
 
     cluster_launch& launch_;
     std::vector<stretch> stretches_;

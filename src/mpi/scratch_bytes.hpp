@@ -15,7 +15,7 @@ public:
         : memory_(std::make_unique_for_overwrite<std::byte[]>(most + 2 * alignment)) {}
 
     /// Each byte lies as it would in a well aligned array, so that a CPU device need not copy it.
-    host_piece holding(index_range bytes) const {
+    local_piece holding(index_range bytes) const {
         const std::size_t slack = alignment - reinterpret_cast<std::uintptr_t>(memory_.get()) % alignment;
         return {memory_.get() + slack + bytes.begin % alignment, bytes};
     }
@@ -27,7 +27,7 @@ private:
 };
 
 /// Those `bytes` of an array, which `piece` holds.
-inline std::span<std::byte> memory_of(const host_piece& piece, index_range bytes) {
+inline std::span<std::byte> memory_of(const local_piece& piece, index_range bytes) {
     if (bytes.empty()) return {};
     return {piece.data + (bytes.begin - piece.bytes.begin), bytes.size()};
 }

@@ -34,7 +34,7 @@ whole_data::whole_data(cluster_launch& launch) : launch_(launch) {
     });
     const trace_label traced("broadcast");
     for (const std::size_t i : unsplit)
-        if (const host_piece& all = launch.data(i).own; launch[i].role == argument_role::in)
+        if (const local_piece& all = launch.data(i).own; launch[i].role == argument_role::in)
             broadcast(launch.ranks(), 0, memory_of(all, all.bytes));
 }
 

@@ -72,6 +72,11 @@ public:
     void start_in_background();
     bool has_started() const { return started_.load(std::memory_order_acquire) != nullptr; }
 
+    /// Whether that is the worker's context. Asking does not start it.
+    bool is_on(const ocl::context& other) {
+        return origin_.context ? origin_.context == other : has_started() && context() == other;
+    }
+
     /// Each of these waits for the worker to start, and throws `no_device` with the reason if it cannot.
     const ocl::context& context() { return started().context; }
     command_stream& stream() { return started().stream; }

@@ -113,8 +113,9 @@ public:
         for (std::size_t buffer = 0; buffer < 2; ++buffer) {
             for (int& value : truth_[buffer]) value = ++last_value_;
             for (const index_range home : dice_.cuts(model_bytes)) {
-                const index_range held{home.begin - std::min(home.begin, dice_.below(10)),
-                                       std::min(model_bytes, home.end + dice_.below(10))};
+                const index_range held{
+                    home.begin - std::min(home.begin, dice_.below(10)),
+                    std::min(model_bytes, home.end + (home.begin > 0 ? dice_.below(10) : 0))};
                 states_[buffer].push_back({dice_.below(model_memories), held, home, home});
                 byte_values& values = contents_[buffer].emplace_back();
                 for (std::size_t byte = 0; byte < model_bytes; ++byte)
@@ -126,6 +127,9 @@ public:
     void launch_at_random() {
         const std::size_t written = dice_.below(2);
         accesses_ = {some_input(1 - written), some_output(written), some_input(1 - written)};
+        // As with a lent buffer, further memories can use the first allocation while it is only read.
+        states_[written][0].also_in.clear();
+        states_[1 - written][0].also_in.assign(dice_.below(2), dice_.below(model_memories));
         shares_.clear();
         for (const index_range groups : dice_.cuts(model_groups)) {
             const std::size_t alignment = std::array<std::size_t, 3>{1, 4, SIZE_MAX}[dice_.below(3)];
@@ -199,7 +203,7 @@ private:
         const allocation& from = states_[step.buffer][step.from];
         const allocation& to = states_[step.buffer][step.to];
         ASSERT_TRUE(covers(from.held, step.bytes) && covers(to.held, step.bytes));
-        ASSERT_EQ(from.memory == to.memory, step.stage == copy_stage::within_memory);
+        ASSERT_EQ(from.is_in(to.memory), step.stage == copy_stage::within_memory);
         EXPECT_TRUE((to.valid & step.bytes).empty()) << "bytes moved to where they were valid";
         EXPECT_TRUE((mask_of(step.bytes) & ~(needed_in(to.memory, step.buffer) | mask_of(to.home))).none());
         if (step.stage != copy_stage::receive) in_flight_.push_back(contents_[step.buffer][step.from]);
@@ -232,8 +236,8 @@ private:
         if ((touched.read | touched.may_write).none()) return;
         ASSERT_TRUE(index);
         const allocation& used = states_[access.buffer][*index];
-        EXPECT_EQ(used.memory, shares_[step.share].memory);
-        EXPECT_EQ(used.held.begin % shares_[step.share].least_alignment, 0U);
+        EXPECT_TRUE(used.is_in(shares_[step.share].memory));
+        EXPECT_EQ(used.base % shares_[step.share].least_alignment, 0U);
         EXPECT_TRUE(((touched.read | touched.may_write) & ~mask_of(used.held)).none());
         byte_values& values = contents_[access.buffer][*index];
         expect_true_values(access.buffer, values, touched.read);
@@ -273,13 +277,14 @@ std::string describe_step(const plan_step& step) {
     };
     if (const auto* const launch = std::get_if<launch_step>(&step)) return "launch " + span(launch->groups);
     const auto* const copy = std::get_if<copy_step>(&step);
-    if (copy == nullptr || copy->stage == copy_stage::within_memory) return "other";
+    if (copy == nullptr) return "allocate " + span(std::get<allocate_step>(step).made.held);
+    if (copy->stage == copy_stage::within_memory) return "copy " + span(copy->bytes);
     return (copy->stage == copy_stage::send ? "send " : "receive ") + span(copy->bytes);
 }
 
 TEST(planner, runs_a_stencils_interior_while_its_halos_travel) {
-    const buffer_state halves{{0, {0, 51}, {0, 50}, index_range{0, 50}},
-                              {1, {49, 100}, {50, 100}, index_range{50, 100}}};
+    const buffer_state halves{{0, {0, 50}, {0, 50}, index_range{0, 50}},
+                              {1, {50, 100}, {50, 100}, index_range{50, 100}}};
     const auto with_halo = [](index_range rows) {
         return footprint{
             index_range{std::max<std::size_t>(rows.begin, 1) - 1, std::min<std::size_t>(rows.end + 1, 100)}};
@@ -291,7 +296,8 @@ TEST(planner, runs_a_stencils_interior_while_its_halos_travel) {
                      std::vector<launch_share>{{0, {0, 50}, true}, {1, {50, 100}, true}}, {halves, halves}))
         steps.push_back(describe_step(step));
     EXPECT_EQ(steps,
-              (std::vector<std::string>{"send 50-51", "send 49-50", "launch 0-49", "launch 51-100",
+              (std::vector<std::string>{"allocate 48-51", "copy 48-50", "send 50-51", "allocate 49-52",
+                                        "copy 50-52", "send 49-50", "launch 0-49", "launch 51-100",
                                         "receive 50-51", "receive 49-50", "launch 49-50", "launch 50-51"}));
 }
 

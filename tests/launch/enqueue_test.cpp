@@ -170,6 +170,44 @@ TEST(enqueue, a_step_makes_no_wait_on_the_callers_thread_and_moves_just_the_halo
     EXPECT_EQ(plate.now.to_vector(), plate.host);
 }
 
+TEST(enqueue, sums_into_an_array_are_queued_too) {
+    if (ran_with_faults()) return;
+    const team workers = weighted_workers({1, 2, 1});
+    const kernel count =
+        kernel_from("count", R"(kernel void count(global const uint* keys, global uint* bins) {
+        atomic_add(bins + keys[get_global_id(0)] % 8, 1);
+    })");
+    const array<unsigned> keys(workers, counting<unsigned>(64));
+    array<unsigned> bins(workers, std::vector(8, 100U));
+    const array<unsigned> before = bins;
+    const auto step = [&] {
+        return enqueue(workers, count, grid(64).local(8), in(keys).split(), accumulate(bins));
+    };
+    for (int round = 0; round < 2; ++round) step().wait();
+    const std::size_t waits = faults::waits_of_this_thread();
+    step();
+    EXPECT_EQ(faults::waits_of_this_thread(), waits);
+    EXPECT_EQ(bins.to_vector(), std::vector(8, 124U));
+    EXPECT_EQ(before.to_vector(), std::vector(8, 100U));
+}
+
+TEST(enqueue, an_expression_fetches_from_another_worker_only_what_has_changed) {
+    if (ran_with_faults()) return;
+    array<unsigned> x(weighted_workers({1, 1}), counting<unsigned>(64));
+    array<unsigned> y;
+    const auto bytes_for_a_shift = [&] {
+        const std::size_t before = faults::usage_of().bytes_read;
+        y = x.slice(0, 60) + x.slice(4, 64);
+        y.wait();
+        return faults::usage_of().bytes_read - before;
+    };
+    bytes_for_a_shift();
+    EXPECT_EQ(bytes_for_a_shift(), 0U);
+    x += 1;
+    EXPECT_EQ(bytes_for_a_shift(), 4 * sizeof(unsigned));
+    EXPECT_EQ(y[30], 31U + 35U);
+}
+
 TEST(enqueue, a_long_loop_holds_bounded_memory) {
     if (ran_with_faults()) return;
     queued_plate plate{weighted_workers({1, 1})};

@@ -42,13 +42,57 @@ TEST(lent_buffers, never_pass_through_the_host) {
 
     const faults::usage before = faults::usage_of();
     const std::size_t maps = faults::calls("clEnqueueMapBuffer");
-    const run_report report = run(mine, shift_kernel(), lent_grid(), in(buffer_view<const int>(to)).split(),
-                                  out(buffer_view<int>(from.get())).split(), 1);
+    run(mine, shift_kernel(), lent_grid(), in(buffer_view<const int>(to)).split(),
+        out(buffer_view<int>(from.get())).split(), 1);
     EXPECT_EQ(faults::usage_of().bytes_read, before.bytes_read);
     EXPECT_EQ(faults::usage_of().bytes_written, before.bytes_written);
     EXPECT_EQ(faults::calls("clEnqueueMapBuffer"), maps);
-    EXPECT_TRUE(mentions(report.not_split_because.value_or(""), {"'to'", "cl_mem"}));
     EXPECT_EQ(app.contents(from), steps(96, 2));
+}
+
+TEST(lent_buffers, a_loop_that_writes_them_is_split_within_their_context_and_makes_no_wait) {
+    if (ran_with_faults()) return;
+    const team shared = team::shared_context("portable").with_weights({1, 1, 2});
+    const ocl::queue queue = shared[1].queue();
+    ocl::buffer from(shared[0].context(), 96 * sizeof(int));
+    ocl::buffer to(shared[0].context(), from.size(), CL_MEM_HOST_NO_ACCESS);
+    std::vector<int> values = steps(96);
+    queue.write(from, 0, from.size(), values.data());
+    const auto loop = [&](int count) {
+        queued_run last;
+        for (int step = 0; step < count; ++step, std::swap(from, to))
+            last = enqueue(shared, shift_kernel(), lent_grid(), in(buffer_view<int>(from)).split(),
+                           out(buffer_view<int>(to)).split(), 1);
+        return last;
+    };
+    loop(2).wait();
+    const faults::usage before = faults::usage_of();
+    const std::size_t waits = faults::waits_of_this_thread();
+    const queued_run last = loop(10);
+    EXPECT_EQ(faults::waits_of_this_thread(), waits);
+    last.wait();
+    EXPECT_EQ(faults::usage_of().bytes_read, before.bytes_read);
+    EXPECT_EQ(last.report().workers[2].items, 48U);
+    queue.read(from, 0, from.size(), values.data()).wait();
+    EXPECT_EQ(values, steps(96, 12));
+}
+
+TEST(lent_buffers, are_added_to_by_all_workers_and_keep_their_values_if_they_are_inputs) {
+    const application app;
+    const worker mine = adopt(app.queue);
+    const kernel count(source::from_string(R"(kernel void count(global int* keys, global int* bins) {
+        atomic_add(bins + keys[get_global_id(0)] % 4, 1);
+        keys[get_global_id(0)] = 0;
+    })"),
+                       "count");
+    const ocl::buffer keys = app.buffer_of(steps(96));
+    const ocl::buffer bins = app.buffer_of(steps(4));
+    const run_report report = run(team({team::all()[0], mine}).with_weights({1, 2}), count, lent_grid(),
+                                  in(buffer_view<int>(keys)).split(), accumulate(buffer_view<int>(bins)));
+    EXPECT_EQ(report.workers[0].items, 32U);
+    EXPECT_EQ(app.contents(bins), steps(4, 24));
+    EXPECT_EQ(app.contents(keys), steps(96));
+    remove(mine);
 }
 
 TEST(lent_buffers, an_input_is_shared_by_the_workers_of_its_context_and_can_be_verified) {
@@ -65,17 +109,24 @@ TEST(lent_buffers, an_input_is_shared_by_the_workers_of_its_context_and_can_be_v
     for (const run_report::share& share : report.workers) EXPECT_EQ(share.items, 32U) << report;
 }
 
-TEST(lent_buffers, workers_of_other_contexts_are_left_out) {
+TEST(lent_buffers, workers_of_other_contexts_get_copies_of_their_shares) {
     const application app;
     const worker mine = adopt(app.queue);
     const worker other = team::all()[0];
+    const team halves = team({other, mine}).with_weights({1, 1});
     const ocl::buffer from = app.buffer_of(steps(96));
+    const ocl::buffer closed(app.context, from.size(), CL_MEM_HOST_NO_ACCESS);
     std::vector<int> to(96);
-    const run_report report = run(team({other, mine}).with_weights({1, 1}), shift_kernel(), lent_grid(),
-                                  in(from), out(to).split(), 1);
+    const run_report written =
+        run(halves, shift_kernel(), lent_grid(), in(from), out(closed).split(sizeof(int)), -1);
+    const run_report read = run(halves, shift_kernel(), lent_grid().verify(), in(closed), out(to).split(), 2);
     EXPECT_EQ(to, steps(96, 1));
-    EXPECT_EQ(report.workers[1].items, 96U);
-    EXPECT_TRUE(mentions(report.workers[0].note, {"another context"}));
+    EXPECT_EQ(written.workers[0].items, 48U);
+    EXPECT_EQ(read.workers[0].items, 48U);
+
+    // These rows would be a quarter of the buffer, as a bare one is counted in bytes.
+    EXPECT_EQ(run(halves, shift_kernel(), lent_grid(), in(to), out(from).split(1), 0).workers[1].items, 96U);
+    EXPECT_EQ(app.contents(from), steps(96, 1));
 
     run(team({other, mine}), shift_kernel(), lent_grid(), in(to), out(from), 1);
     EXPECT_EQ(app.contents(from), steps(96, 2));

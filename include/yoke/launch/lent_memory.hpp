@@ -1,7 +1,8 @@
-/// The application's own device memory as data for `run`. None of it passes through the host.
+/// The application's own device memory as data for `run` and `enqueue`.
 ///
-/// Only workers on the memory's context take part. They begin after what is on their queues, and when `run`
-/// returns, any queue may use the results.
+/// Workers on the memory's context use it where it is, after what is on their queues. Other workers get
+/// copies of what they need of a buffer, and cannot use shared virtual memory. When `run` returns, any queue
+/// may use the results.
 #pragma once
 
 #include "yoke/data/svm_buffer.hpp"
@@ -30,7 +31,7 @@ YOKE_API operand svm_operand(const svm_request& request);
 } // namespace detail
 
 /// A buffer seen as elements of `T`, so that `run` can check their type and count. A bare `cl_mem` or
-/// `ocl::buffer` is accepted too, and fits any pointer parameter. A launch that writes a buffer is not split.
+/// `ocl::buffer` is accepted too, and fits any pointer parameter.
 template <class T>
 class buffer_view {
 public:

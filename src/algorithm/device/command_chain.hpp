@@ -2,7 +2,7 @@
 
 #include "array/device_operator.hpp"
 #include "array/fused_expression.hpp"
-#include "data/transfer.hpp"
+#include "data/storage_copies.hpp"
 
 #include <vector>
 

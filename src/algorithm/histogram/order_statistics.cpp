@@ -5,7 +5,7 @@
 #include "array/operation_text.hpp"
 #include "base/fail.hpp"
 #include "base/numbers.hpp"
-#include "data/transfer.hpp"
+#include "data/storage_copies.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -4,6 +4,7 @@
 #include "array/assignment.hpp"
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
+#include "data/storage_copies.hpp"
 #include "yoke/algorithm/move.hpp"
 #include "yoke/algorithm/search.hpp"
 

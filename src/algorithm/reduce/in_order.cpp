@@ -4,7 +4,7 @@
 #include "array/device_operator.hpp"
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
-#include "data/transfer.hpp"
+#include "data/storage_copies.hpp"
 #include "yoke/algorithm/fold.hpp"
 
 namespace yoke::detail {

@@ -7,7 +7,7 @@
 #include "algorithm/reduce/reduce_gpu.cl.hpp"
 #include "array/operation_text.hpp"
 #include "base/sizes.hpp"
-#include "data/transfer.hpp"
+#include "data/storage_copies.hpp"
 
 #include <fmt/core.h>
 

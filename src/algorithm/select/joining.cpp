@@ -2,7 +2,7 @@
 
 #include "array/assignment.hpp"
 #include "base/sizes.hpp"
-#include "data/transfer.hpp"
+#include "data/storage_copies.hpp"
 
 namespace yoke::detail {
 
@@ -16,7 +16,7 @@ void part_joiner::add_start_of(array_part part, std::size_t count) {
                                     bytes_at(fitted, range.begin, bytes), count * bytes);
         return;
     }
-    part.held = part.range = range;
+    part.range = range;
     parts_.push_back(std::move(part));
 }
 

@@ -6,6 +6,7 @@
 #include "algorithm/select/select_cpu.cl.hpp"
 #include "algorithm/select/select_gpu.cl.hpp"
 #include "array/assignment.hpp"
+#include "data/storage_copies.hpp"
 
 #include <fmt/core.h>
 

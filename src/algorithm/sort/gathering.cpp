@@ -1,6 +1,7 @@
 #include "algorithm/sort/gathering.hpp"
 
 #include "algorithm/device/kernel_form.hpp"
+#include "data/storage_copies.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -46,9 +47,9 @@ array_layout layout_to_sort_at(const array_layout& home, std::span<const std::si
 }
 
 void own_at(std::shared_ptr<storage>& values, const array_layout& layout) {
-    const auto has_margins = [](const array_part& part) { return part.held != part.range; };
+    const auto has_padding = [](const array_part& part) { return part.padding != 0; };
     if (!has_owners(values, 1) || values->layout() != layout ||
-        std::ranges::any_of(values->parts(), has_margins))
+        std::ranges::any_of(values->parts(), has_padding))
         values = copy_to_layout(*values, values->home(), layout);
 }
 

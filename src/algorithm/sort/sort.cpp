@@ -3,7 +3,7 @@
 #include "algorithm/sort/gathering.hpp"
 #include "algorithm/sort/splitters.hpp"
 #include "array/assignment.hpp"
-#include "data/transfer.hpp"
+#include "data/storage_copies.hpp"
 #include "yoke/algorithm/move.hpp"
 
 #include <bit>

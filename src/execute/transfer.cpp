@@ -1,4 +1,4 @@
-#include "data/transfer.hpp"
+#include "execute/transfer.hpp"
 
 #include "memory/device_failure.hpp"
 #include "memory/transfer_tuning.hpp"
@@ -26,7 +26,11 @@ void download_on_stream(const device_bytes& from, void* to, std::size_t bytes) {
 
 void download(const device_bytes& from, void* to, std::size_t bytes) {
     host_link& link = from.worker.link();
-    if (bytes > most_download_on_stream) {
+    if (from.is_lent) {
+        const pool_block open = from.worker.pool().acquire(bytes);
+        download({from.worker, open.buffer(), 0, copy_bytes(from, {from.worker, open.buffer()}, bytes)}, to,
+                 bytes);
+    } else if (bytes > most_download_on_stream) {
         from.worker.stream().wait(from.written);
         link.download(from.buffer, from.offset, to, bytes);
     } else if (link.route_for(to, bytes) == transfer_route::direct) {
@@ -45,6 +49,11 @@ void download(const device_bytes& from, void* to, std::size_t bytes) {
 
 void upload(const device_bytes& to, const void* from, std::size_t bytes) {
     command_stream& stream = to.worker.stream();
+    if (to.is_lent) {
+        const pool_block open = to.worker.pool().acquire(bytes);
+        upload({to.worker, open.buffer()}, from, bytes);
+        return stream.wait(copy_bytes({to.worker, open.buffer()}, to, bytes));
+    }
     if (bytes <= transfer_tuning::most_unstaged_upload) {
         stream.wait(stream.submit(to.written, [&](const ocl::queue& queue) {
             return queue.write(to.buffer, to.offset, bytes, from);
@@ -57,48 +66,23 @@ void upload(const device_bytes& to, const void* from, std::size_t bytes) {
 }
 
 ticket copy_bytes(const device_bytes& from, const device_bytes& to, std::size_t bytes) {
-    if (&from.worker == &to.worker)
-        return to.worker.stream().submit(std::array{from.written, to.written}, [&](const ocl::queue& queue) {
-            return queue.copy(from.buffer, from.offset, to.buffer, to.offset, bytes);
-        });
+    const auto copy = [&](const ocl::queue& queue) {
+        return queue.copy(from.buffer, from.offset, to.buffer, to.offset, bytes);
+    };
+    command_stream& stream = to.worker.stream();
+    if (&from.worker == &to.worker) return stream.submit(std::array{from.written, to.written}, copy);
+    if (from.worker.context() == to.worker.context()) {
+        from.worker.stream().wait(from.written);
+        stream.wait(stream.submit(to.written, copy));
+        return to.written;
+    }
     const auto relay = std::make_unique_for_overwrite<std::byte[]>(std::min(bytes, relay_block));
     for (std::size_t done = 0; done < bytes; done += relay_block) {
         const std::size_t now = std::min(bytes - done, relay_block);
-        download({from.worker, from.buffer, from.offset + done, from.written}, relay.get(), now);
-        upload({to.worker, to.buffer, to.offset + done, to.written}, relay.get(), now);
+        download(from + done, relay.get(), now);
+        upload(to + done, relay.get(), now);
     }
     return to.written;
-}
-
-void copy_elements(const storage& from, index_range range, array_part& to, std::size_t first) {
-    const std::size_t size = from.element_size();
-    for (const array_part& part : from.parts_in(range)) {
-        const index_range here = intersection(part.range, range);
-        to.written = copy_bytes(bytes_at(part, here.begin, size),
-                                bytes_at(to, first + (here.begin - range.begin), size), here.size() * size);
-    }
-}
-
-void download_elements(const storage& from, index_range range, void* to) {
-    const std::size_t size = from.element_size();
-    for (const array_part& part : from.parts_in(range)) {
-        const index_range here = intersection(part.range, range);
-        download(bytes_at(part, here.begin, size),
-                 static_cast<std::byte*>(to) + (here.begin - range.begin) * size, here.size() * size);
-    }
-}
-
-void upload_elements(storage& to, index_range range, const void* from) {
-    const std::size_t size = to.element_size();
-    for (array_part& part : to.parts_to_write(range)) {
-        const index_range here = intersection(part.range, range);
-        if (here == part.range) { // An earlier failure no longer matters.
-            part.worker->stream().drain();
-            part.written = {};
-        }
-        upload(bytes_at(part, here.begin, size),
-               static_cast<const std::byte*>(from) + (here.begin - range.begin) * size, here.size() * size);
-    }
 }
 
 } // namespace yoke::detail

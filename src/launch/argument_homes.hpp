@@ -1,0 +1,54 @@
+#pragma once
+
+#include "data/svm_block.hpp"
+#include "launch/array_shares.hpp"
+
+namespace yoke::detail {
+
+/// The arguments of one launch, with the home of each one's data found and made ready. Host memory that turns
+/// out to be shared virtual memory becomes lent data, and stays unmapped if it is coarse. An array that is
+/// written gets a new owner, which takes the place of the user's only in `finish`.
+class argument_homes {
+public:
+    /// Throws `argument_error` for an array of another team, and for memory that cannot be used as it is
+    /// declared.
+    explicit argument_homes(const launch_job& asked);
+
+    /// What the launch is to use.
+    std::span<const argument> arguments() const { return settled_.empty() ? asked_.arguments : settled_; }
+
+    /// Whether the launch must have ended before `finish`.
+    bool holds_svm() const { return holds_svm_; }
+
+    /// Throws `argument_error` for a wrong declaration, written data that overlaps another argument, or lent
+    /// data that no worker is on the context of.
+    void check(const launch_job& job, kernel_on_device first) const;
+
+    /// Makes each array that is written the launch's own, and cuts it where the `shares` are cut, if there
+    /// are any.
+    void lay_out_outputs(const launch_job& job, const launch_shape& shape, const fixed_shares& shares,
+                         const built_kernel& built) const;
+
+    /// Once all of the launch is queued: leaves its results in the arrays, and gives SVM back to the host.
+    void finish();
+
+private:
+    struct output {
+        std::size_t index;
+        bool is_shared;
+    };
+
+    void settle_array(std::size_t index, argument_request& use);
+    void settle_buffer(std::size_t index, argument_request& use) const;
+    void settle_svm(std::size_t index, argument_request& use, const std::shared_ptr<svm_block>& block);
+    void reach_indirectly(std::size_t index, lent_data& from, const void* pointer);
+    [[noreturn]] void refuse(std::size_t index, std::string_view problem) const;
+
+    launch_job asked_;
+    std::vector<argument> settled_;
+    std::vector<output> outputs_;
+    std::vector<svm_claim> claims_;
+    bool holds_svm_ = false;
+};
+
+} // namespace yoke::detail

@@ -1,0 +1,28 @@
+#include "yoke/launch/lent_memory.hpp"
+
+#include "base/fail.hpp"
+#include "data/lent_data.hpp"
+
+namespace yoke::detail {
+
+operand buffer_operand(const ocl::buffer& memory, element_type type, std::optional<std::size_t> count) {
+    if (!memory) fail<argument_error>("a kernel's data cannot be a null buffer; pass nullptr itself");
+    if (memory.info<CL_MEM_TYPE>() != CL_MEM_OBJECT_BUFFER)
+        fail<argument_error>("run takes buffers, but this cl_mem is an image or a pipe; use ocl::kernel");
+    const std::size_t held = memory.size() / type.size;
+    if (count > held)
+        fail<argument_error>("a buffer of {} bytes holds {} elements of {}, not {}", memory.size(), held,
+                             to_string(type), *count);
+    const std::size_t size = count.value_or(held);
+    return {{nullptr, size, type}, std::make_shared<lent_data>(lent_data{memory.context(), memory})};
+}
+
+operand svm_operand(const svm_request& request) {
+    if (request.elements.data == nullptr && request.elements.size > 0)
+        fail<argument_error>("an svm_view of {} elements has a null pointer", request.elements.size);
+    // The address stays visible, so that the launch finds overlaps as it does in host memory.
+    return {request.elements,
+            std::make_shared<lent_data>(lent_data{request.context, {}, request.kind, request.indirect})};
+}
+
+} // namespace yoke::detail

@@ -1,0 +1,124 @@
+#include "launch/planned_launch.hpp"
+
+#include "base/fail.hpp"
+#include "base/log.hpp"
+#include "launch/team_builds.hpp"
+#include "trace/spans.hpp"
+
+namespace yoke::detail {
+
+void add_remote_bytes(const launch_job& job, std::size_t index, buffer& data) {
+    if (job.pieces.empty()) return;
+    for (const remote_bytes& each : job.pieces[index].remote)
+        data.add_home(each.bytes, each.bytes.begin, {.await = each.await});
+}
+
+planned_launch::planned_launch(const launch_job& job, const launch_shape& shape, launch_mode mode,
+                               std::span<const parameter> parameters)
+    : job_(job), shape_(shape), mode_(mode), sums_(job) {
+    for (std::size_t i = 0; i < job.arguments.size(); ++i) {
+        const argument_request& use = job[i];
+        if (!is_data(use) || (is_host_data(use) && !has_private_sums(use))) continue;
+        needs_streams_ = true;
+        if (has_private_sums(use) || bytes_of(use) == 0) continue;
+        accesses_.push_back(
+            {buffer_for(i),
+             [this, i](index_range layers) { return footprint_of(job_[i], shape_, mode_, layers); },
+             needs_scratch(use, parameters[i])});
+        argument_of_access_.push_back(i);
+    }
+}
+
+std::size_t planned_launch::buffer_for(std::size_t index) {
+    const argument_request& use = job_[index];
+    buffer made;
+    if (use.data.on_device) {
+        std::vector<worker_pin> preferred;
+        for (const std::size_t member : order_of_preference(job_))
+            preferred.emplace_back(job_.workers[member]);
+        const std::vector<worker_state*> users = use.data.on_device->users_among(preferred);
+        if (users.empty())
+            fail<no_device>("{}: no worker on the context of argument {} could start", job_.code.name(),
+                            index + 1);
+        made = use.data.on_device->as_buffer(users, bytes_of(use),
+                                             is_written(use) ? host_access::write : host_access::read);
+        auto joined = std::ranges::find(joined_, users.front(), &decltype(joined_)::value_type::first);
+        if (joined == joined_.end())
+            joined =
+                joined_.emplace(joined, users.front(), preferred.size() > 1 ? join_queues(users) : ticket{});
+        made.backings[0].written = joined->second;
+    } else if (!job_.pieces.empty()) {
+        if (*use.data.array) made = (*use.data.array)->as_buffer(held_bytes(job_, index).begin);
+        add_remote_bytes(job_, index, made);
+    } else {
+        for (std::size_t known = 0; known < buffers_.size(); ++known)
+            if (const auto& other = job_[argument_of_buffer_[known]].data.array;
+                other && *other == *use.data.array)
+                return known;
+        made = (*use.data.array)->take_buffer();
+    }
+    buffers_.push_back(std::move(made));
+    argument_of_buffer_.push_back(index);
+    return buffers_.size() - 1;
+}
+
+void planned_launch::queue(std::span<const worker_share> shares) {
+    std::vector<launch_share> planned;
+    planned.reserve(shares.size());
+    for (const worker_share& share : shares)
+        planned.emplace_back(share.call->share_of(share.layers)).can_be_cut =
+            mode_ == launch_mode::split && share.call->function().built.form == kernel_form::sliced;
+    std::vector<bound_buffer> buffers(job_.arguments.size());
+    const std::lock_guard lock(mutex_);
+    execute(shares, planned, buffers);
+}
+
+ticket planned_launch::queue_chunk(const worker_share& chunk, std::span<bound_buffer> buffers) {
+    const std::lock_guard lock(mutex_);
+    execute({&chunk, 1}, std::array{chunk.call->share_of(chunk.layers)}, buffers);
+    return launched_.back().end;
+}
+
+void planned_launch::execute(std::span<const worker_share> shares, std::span<const launch_share> planned,
+                             std::span<bound_buffer> buffers) {
+    const auto launch = [&](const launch_step& step, std::span<const bound_buffer> of_accesses,
+                            std::span<const ticket> inputs) {
+        for (std::size_t access = 0; access < of_accesses.size(); ++access)
+            buffers[argument_of_access_[access]] = of_accesses[access];
+        const worker_share& share = shares[step.share];
+        const std::uint64_t worker = share.call->worker().id();
+        const trace_chunk traced(worker, shape_.in_grid(step.groups), shape_.all_layers());
+        const ticket end = sums_.launch(*share.call, step.groups, buffers, {inputs.begin(), inputs.end()});
+        log(log_topic::schedule, "{}: worker {} queued layers {} to {} of {}", job_.code.name(), worker,
+            step.groups.begin, step.groups.end, shape_.layers());
+        launched_.push_back({share.member, step.groups, end});
+        return end;
+    };
+    executor(job_.workers, buffers_).queue(accesses_, planned, std::cref(launch));
+}
+
+void planned_launch::finish(launch_receipt& receipt) {
+    for (const launched_layers& each : launched_)
+        receipt.commands.push_back({job_.workers[each.member], each.end});
+    for (std::size_t i = 0; i < buffers_.size(); ++i)
+        for (std::size_t index = 0; index < buffers_[i].state.size(); ++index)
+            if (const backing& home = buffers_[i].backings[index];
+                is_written(job_[argument_of_buffer_[i]]) && !buffers_[i].state[index].home.empty())
+                receipt.commands.push_back({worker(home.worker->shared_from_this()), home.written});
+    return_buffers();
+    sums_.add_to_data(receipt);
+}
+
+void planned_launch::return_buffers() noexcept {
+    for (std::size_t i = 0; i < buffers_.size(); ++i) {
+        const argument_request& use = job_[argument_of_buffer_[i]];
+        storage* const values = use.data.array ? use.data.array->get() : nullptr;
+        if (values != nullptr && is_written(use))
+            values->note_writes(buffers_[i]);
+        else if (values != nullptr && job_.pieces.empty())
+            values->keep_copies(std::move(buffers_[i]));
+    }
+    buffers_.clear();
+}
+
+} // namespace yoke::detail
