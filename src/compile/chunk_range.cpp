@@ -34,7 +34,8 @@ chunk_range range_of_padded_chunk(unsigned rank, const std::array<std::size_t, 3
     chunk_range range = range_of_chunk(kernel_form::sliced, rank, global, local, groups);
     const unsigned last = rank - 1;
     range.offset = {groups.begin * local[last], extents[last], 0};
-    for (unsigned d = 0; d < last; ++d) range.offset[2] |= (global[d] - extents[d]) << (8 * d);
+    for (unsigned d = 0; d < last; ++d)
+        range.offset[2] |= rank == 2 ? extents[d] : (global[d] - extents[d]) << (8 * d);
     return range;
 }
 

@@ -14,7 +14,7 @@ enum class kernel_variant {
     usual,
 
     /// For a grid that no good work-group size divides, and that is rounded up unseen: the work-items beyond
-    /// it return at once. Only for a text that cannot tell what its groups are.
+    /// it return at once. Only for a kernel whose work-items do nothing together.
     padded,
 
     /// For a launch that is one call to one driver. Without the prelude a light kernel is faster by some

@@ -2,47 +2,62 @@
 
 #include "compile/function_uses.hpp"
 #include "compile/program_variables.hpp"
+#include "compile/reached_text.hpp"
 #include "compile/text_edits.hpp"
 
 namespace yoke::detail {
 namespace {
 
-/// It errs on the safe side: pasted tokens could spell anything, and assembly and built-ins could do
-/// anything.
-bool may_concern_groups(const token& word) {
-    if (word.is_one_of({"##", "local", "__local", "asm", "__asm", "__asm__"})) return true;
+constexpr std::string_view groups_of_one_option = " -DYOKE_GROUPS_OF_ONE";
+
+bool asks_about_groups(const token& word) {
+    return word.is_one_of({"get_group_id", "get_num_groups", "get_local_id", "get_local_size"});
+}
+
+/// Whether a kernel with this word could tell its real groups from those that the prelude shows it. It errs
+/// on the safe side: pasted tokens could spell anything, and assembly and built-ins could do anything.
+bool may_use_real_groups(const token& word) {
+    if (word.is_one_of({"##", "local", "__local", "asm", "__asm", "__asm__", "__COUNTER__",
+                        "get_local_linear_id", "get_enqueued_local_size"}))
+        return true;
     if (!word.is_identifier()) return false;
     for (const char* const part :
-         {"_local_", "group_", "_groups", "barrier", "enqueue_", "amd_", "arm_", "intel_"})
+         {"work_group", "sub_group", "wait_group", "barrier", "enqueue_", "amd_", "arm_", "intel_"})
         if (word.text.find(part) != std::string_view::npos) return true;
     // What ends so too is an attribute or a predefined macro.
     return word.text.starts_with("__") && !word.text.ends_with("__") &&
-           !word.is_one_of(
-               {"__kernel", "__global", "__constant", "__private", "__const", "__restrict", "__inline"});
+           !word.is_one_of({"__kernel", "__global", "__constant", "__private", "__const", "__restrict",
+                            "__inline", "__read_only", "__write_only", "__read_write"});
 }
 
-std::optional<std::string> text_that_skips_padding(const lexed_text& text, std::string_view name) {
-    bool is_blind_to_groups = true;
-    text.visit_code_and_macros([&](std::span<const token> words) {
-        is_blind_to_groups = is_blind_to_groups && std::ranges::none_of(words, may_concern_groups);
-    });
+/// Without the prelude, as when types are probed, the text is the user's. With it, the text compiles only if
+/// the test for padding is in the branch of #if that the compiler takes.
+std::optional<kernel> make_padded(const kernel_state& usual, const lexed_text& text) {
+    const reached_text reached(text, usual.name);
+    const auto hides_a_name = [&](const directive& line) {
+        return (line.name == "define" || line.name == "undef") && !line.words.empty() &&
+               (asks_about_groups(line.words[0]) || line.first_word() == usual.name);
+    };
+    if (reached.may_meet(may_use_real_groups) || std::ranges::any_of(text.directives, hides_a_name))
+        return std::nullopt;
     std::vector<text_edit> edits;
-    for (const function_use& use : find_function_uses(text, pair_brackets(text.code), name))
+    for (const function_use& use : find_function_uses(text, pair_brackets(text.code), usual.name))
         if (use.body) edits.push_back(insert_after(text.code[*use.body].text, " YOKE_SKIP_PADDING "));
-    if (!is_blind_to_groups || edits.empty()) return std::nullopt;
-    return edited(text.text, std::move(edits));
+    if (edits.empty()) return std::nullopt;
+    std::string options = usual.options + " -DYOKE_PADDED";
+    if (reached.may_meet(asks_about_groups)) options += groups_of_one_option;
+    return kernel_of(
+        usual.name, usual.source_name,
+        "#ifndef YOKE_RANK\n#define YOKE_SKIP_PADDING\n#endif\n" + edited(text.text, std::move(edits)) +
+            "\n\n#if defined(YOKE_RANK) && __COUNTER__ == 0\n#error no test for padding\n#endif\n",
+        std::move(options), kernel_variant::padded);
 }
 
 std::optional<kernel> make_variant(const kernel_state& usual, kernel_variant wanted) {
     const lexed_text text = lex(usual.text);
     if (declares_program_variables(text)) return std::nullopt; // each build would have its own
-    if (wanted == kernel_variant::as_written)
-        return kernel_of(usual.name, usual.source_name, usual.text, usual.options + " -DYOKE_AS_WRITTEN",
-                         wanted);
-    std::optional<std::string> padded = text_that_skips_padding(text, usual.name);
-    if (!padded) return std::nullopt;
-    return kernel_of(usual.name, usual.source_name, std::move(*padded), usual.options + " -DYOKE_PADDED",
-                     wanted);
+    if (wanted == kernel_variant::padded) return make_padded(usual, text);
+    return kernel_of(usual.name, usual.source_name, usual.text, usual.options + " -DYOKE_AS_WRITTEN", wanted);
 }
 
 } // namespace
@@ -54,9 +69,12 @@ const kernel* variant_of(const kernel& code, kernel_variant wanted) {
     return known.code ? &*known.code : nullptr;
 }
 
-/// The test stands in the same bodies as the lines that apply the offsets.
+bool shows_groups_of_one(const kernel& padded) {
+    return state_of(padded).options.ends_with(groups_of_one_option);
+}
+
 bool skips_padding(const kernel_notes& built) {
-    return std::ranges::any_of(built.offset_arguments, [](const auto& offset) { return offset.has_value(); });
+    return built.form != kernel_form::unsplittable;
 }
 
 } // namespace yoke::detail

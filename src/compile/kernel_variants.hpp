@@ -9,6 +9,9 @@ namespace yoke::detail {
 /// That variant of `code`, which lives as long as `code` does. Null if the text does not allow it.
 const kernel* variant_of(const kernel& code, kernel_variant wanted);
 
+/// Whether a padded variant may ask about its groups, and is then told that each has one work-item.
+bool shows_groups_of_one(const kernel& padded);
+
 /// Whether a build of a padded variant surely has the test for padding in its kernel.
 bool skips_padding(const kernel_notes& built);
 

@@ -6,10 +6,11 @@
 //   offset 2   15 more bits of the first, and above them 15 more of the second
 // The local id, size and linear id, and the enqueued local size, are right as they are.
 //
-// With YOKE_PADDED the kernel never asks about its groups, and the grid has been rounded up to whole ones:
+// With YOKE_PADDED the grid has been rounded up to whole groups, of which the kernel learns nothing:
 //   offset 0   the chunk's first work-item in the last dimension
 //   offset 1   that dimension's true size
-//   offset 2   the work-items that were added to dimension 0, and above those 8 bits the ones added to 1
+//   offset 2   of two dimensions, the other's true size; of three, the work-items that were added to the
+//              others, in byte d for dimension d
 
 #define YOKE_WORK_ITEM_FUNCTION __attribute__((always_inline)) size_t
 
@@ -27,6 +28,58 @@ YOKE_WORK_ITEM_FUNCTION yoke_message(uint d) {
 #endif
 }
 
+#ifdef YOKE_PADDED
+__attribute__((always_inline)) uint yoke_first_of_group(uint d) {
+    return (uint)YOKE_IN_DIMENSION(get_group_id, d) * (uint)YOKE_IN_DIMENSION(get_local_size, d) +
+           (d == YOKE_RANK - 1 ? (uint)yoke_message(0) : 0);
+}
+
+YOKE_WORK_ITEM_FUNCTION yoke_global_id(uint d) {
+    return d >= YOKE_RANK ? 0 : (size_t)yoke_first_of_group(d) + YOKE_IN_DIMENSION(get_local_id, d);
+}
+
+YOKE_WORK_ITEM_FUNCTION yoke_global_size(uint d) {
+    const uint padded =
+        (uint)YOKE_IN_DIMENSION(get_num_groups, d) * (uint)YOKE_IN_DIMENSION(get_local_size, d);
+    const uint added = (uint)yoke_message(2) >> (8 * d) & 0xff;
+    const uint other = YOKE_RANK == 2 ? (uint)yoke_message(2) : padded - added;
+    return d >= YOKE_RANK ? 1 : d == YOKE_RANK - 1 ? (uint)yoke_message(1) : other;
+}
+
+// A CPU runs a group as a loop. Asking first whether the group has any padding lets its compiler make a
+// second loop with no test, for the groups that have none.
+#define YOKE_IN_ANY_DIMENSION(test) (test(0) | (YOKE_RANK > 1 && test(1)) | (YOKE_RANK > 2 && test(2)))
+#define YOKE_ITEMS_LEFT(d) (size_t)((uint)yoke_global_size(d) - yoke_first_of_group(d))
+#define YOKE_GROUP_IS_PAST(d) (get_local_size(d) > YOKE_ITEMS_LEFT(d))
+#define YOKE_PLACE_IS_PAST(d) (get_local_id(d) >= YOKE_ITEMS_LEFT(d))
+#define YOKE_ID_IS_PAST(d) ((uint)yoke_global_id(d) >= (uint)yoke_global_size(d))
+__attribute__((always_inline)) int yoke_is_padding(void) {
+#ifdef __NV_CL_C_VERSION
+    return YOKE_IN_ANY_DIMENSION(YOKE_ID_IS_PAST);
+#else
+    return YOKE_IN_ANY_DIMENSION(YOKE_GROUP_IS_PAST) && YOKE_IN_ANY_DIMENSION(YOKE_PLACE_IS_PAST);
+#endif
+}
+
+// The counter lets the end of the text tell that a compiler has come to this test.
+#define YOKE_SKIP_PADDING                                                                                    \
+    (yoke_void) __COUNTER__;                                                                                 \
+    if (yoke_is_padding()) return;
+
+// A kernel that asks is shown groups of one work-item.
+YOKE_WORK_ITEM_FUNCTION yoke_local_size(uint d) {
+    return 1;
+}
+YOKE_WORK_ITEM_FUNCTION yoke_local_id(uint d) {
+    return 0;
+}
+#undef get_local_id
+#undef get_local_size
+#define get_local_id yoke_local_id
+#define get_local_size yoke_local_size
+#define yoke_group_id yoke_global_id
+#define yoke_num_groups yoke_global_size
+#else
 YOKE_WORK_ITEM_FUNCTION yoke_group_id(uint d) {
     const size_t first = yoke_message(0) | (yoke_message(2) & 0x7fff) << 30;
     return d >= YOKE_RANK ? 0 : YOKE_IN_DIMENSION(get_group_id, d) + (d == YOKE_RANK - 1 ? first : 0);
@@ -37,27 +90,6 @@ YOKE_WORK_ITEM_FUNCTION yoke_num_groups(uint d) {
     return d >= YOKE_RANK ? 1 : d == YOKE_RANK - 1 ? all : YOKE_IN_DIMENSION(get_num_groups, d);
 }
 
-#ifdef YOKE_PADDED
-YOKE_WORK_ITEM_FUNCTION yoke_global_id(uint d) {
-    const uint first = (uint)YOKE_IN_DIMENSION(get_group_id, d) * (uint)YOKE_IN_DIMENSION(get_local_size, d) +
-                       (d == YOKE_RANK - 1 ? (uint)yoke_message(0) : 0);
-    return d >= YOKE_RANK ? 0 : (size_t)first + YOKE_IN_DIMENSION(get_local_id, d);
-}
-
-YOKE_WORK_ITEM_FUNCTION yoke_global_size(uint d) {
-    const uint padded =
-        (uint)YOKE_IN_DIMENSION(get_num_groups, d) * (uint)YOKE_IN_DIMENSION(get_local_size, d);
-    const uint added = (uint)yoke_message(2) >> (8 * d) & 0xff;
-    return d >= YOKE_RANK ? 1 : d == YOKE_RANK - 1 ? yoke_message(1) : padded - added;
-}
-
-#define YOKE_IS_PADDING(d) (d < YOKE_RANK && (uint)yoke_global_id(d) >= (uint)yoke_global_size(d))
-__attribute__((always_inline)) int yoke_is_padding(void) {
-    return YOKE_IS_PADDING(0) | YOKE_IS_PADDING(1) | YOKE_IS_PADDING(2);
-}
-#define YOKE_SKIP_PADDING                                                                                    \
-    if (yoke_is_padding()) return;
-#else
 YOKE_WORK_ITEM_FUNCTION yoke_global_id(uint d) {
     const size_t first = yoke_group_id(d) * YOKE_IN_DIMENSION(get_local_size, d);
     return d >= YOKE_RANK ? 0 : first + YOKE_IN_DIMENSION(get_local_id, d);

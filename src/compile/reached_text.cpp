@@ -11,6 +11,25 @@ bool holds_word(std::span<const token> words, std::string_view word) {
     return std::ranges::find(words, word, &token::text) != words.end();
 }
 
+bool has_lone_brace(const directive& line) {
+    return std::ranges::count(line.words, "{", &token::text) !=
+           std::ranges::count(line.words, "}", &token::text);
+}
+
+/// Whether a macro stands before a list in the head of a definition, or at its end.
+bool may_hide_its_name(const lexed_text& text, std::span<const token> head) {
+    const auto is_macro = [&](const token& word) {
+        return std::ranges::any_of(text.directives, [&](const directive& line) {
+            return line.name == "define" && line.first_word() == word.text;
+        });
+    };
+    const auto is_before_list = [&](const token& word, const token& next) {
+        return next.text == "(" && is_macro(word);
+    };
+    return head.empty() || is_macro(head.back()) ||
+           std::ranges::adjacent_find(head, is_before_list) != head.end();
+}
+
 /// The dimensions that a call of a work-item function needs, given the tokens after the function's name.
 unsigned dimensions_asked_in(std::span<const token> call) {
     if (call.size() < 3 || call[0].text != "(" || call[2].text != ")") return 3;
@@ -63,7 +82,7 @@ std::vector<reached_text::definition> reached_text::functions_in(const lexed_tex
     return found;
 }
 
-reached_text::reached_text(const lexed_text& text, std::string_view kernel_name) {
+reached_text::reached_text(const lexed_text& text, std::string_view kernel_name) : text_(text) {
     std::vector<definition> rest = functions_in(text);
     const auto take = [&](const auto& is_wanted) {
         const auto wanted =
@@ -92,9 +111,31 @@ reached_text::reached_text(const lexed_text& text, std::string_view kernel_name)
         for (const token& word : std::span(reached_[next].body))
             if (word.is_identifier() && named.insert(word.text).second) take(defines(word.text));
     const auto pastes = [](const definition& each) { return holds_word(each.body, "##"); };
-    if (own_ > 0 && std::ranges::none_of(reached_, pastes)) return;
+    if (own_ > 0 && std::ranges::none_of(reached_, pastes)) {
+        note_unreached(rest);
+        return;
+    }
     take([](const definition& each) { return each.is_macro; });
     reached_.push_back({{}, text.code});
+}
+
+/// A function whose name a macro hides may be reached after all, and then any other through it.
+void reached_text::note_unreached(std::span<const definition> rest) {
+    const auto is_hidden = [&](const definition& each) {
+        return !each.is_macro && may_hide_its_name(text_, each.head);
+    };
+    if (std::ranges::any_of(text_.directives, has_lone_brace) || std::ranges::any_of(rest, is_hidden)) return;
+    for (const definition& each : rest)
+        if (!each.is_macro && each.head.back().text == ")") unreached_.push_back(each);
+}
+
+bool reached_text::may_meet(bool (*test)(const token&)) const {
+    std::ptrdiff_t met = 0;
+    text_.visit_code_and_macros(
+        [&](std::span<const token> words) { met += std::ranges::count_if(words, test); });
+    for (const definition& each : unreached_)
+        met -= std::ranges::count_if(each.head, test) + std::ranges::count_if(each.body, test);
+    return met > 0;
 }
 
 unsigned reached_text::dimensions() const {

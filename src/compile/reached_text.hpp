@@ -9,6 +9,7 @@ namespace yoke::detail {
 /// every branch of every #if. Where macros hide which that is, it is the whole text.
 class reached_text {
 public:
+    /// `text` must outlive this object.
     reached_text(const lexed_text& text, std::string_view kernel_name);
 
     /// See `kernel::dimensions`.
@@ -16,6 +17,10 @@ public:
 
     /// Sets the ways in which the image of that name may be read or written.
     void note_uses(std::string_view name, image_parameter& image) const;
+
+    /// Whether `test` holds for some word of the text, apart from those in functions that the kernel surely
+    /// does not reach.
+    bool may_meet(bool (*test)(const token&)) const;
 
 private:
     /// A function or a macro.
@@ -26,7 +31,10 @@ private:
     };
 
     static std::vector<definition> functions_in(const lexed_text& text);
+    void note_unreached(std::span<const definition> rest);
 
+    const lexed_text& text_;
+    std::vector<definition> unreached_; ///< Functions only.
     std::vector<definition> reached_;
     std::size_t own_ = 0; ///< How many of those, the first, define the kernel itself.
 };

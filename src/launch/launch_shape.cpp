@@ -18,32 +18,37 @@ std::size_t checked_volume(const std::array<std::size_t, 3>& sizes, std::string_
     return checked_product(checked_product(sizes[0], sizes[1], what), sizes[2], what);
 }
 
-std::array<std::size_t, 3> chosen_local_size(const grid_request& items, const local_size_limits& limits,
-                                             ocl::size_fit fit) {
-    if (checked_volume(items.extents, "the grid") == 0) return {1, 1, 1};
+local_size_choice choice_for(const grid_request& items, const local_size_limits& limits, ocl::size_fit fit) {
+    if (checked_volume(items.extents, "the grid") == 0) return {{1, 1, 1}};
     ocl::extent extents(items.extents[0], items.extents[1], items.extents[2]);
     extents.rank = items.rank;
-    return choose_local_size(extents, limits, fit).values;
+    return choose_local_size(extents, limits, fit);
+}
+
+/// A small launch gets small groups, so that there are enough of them to go round the compute units.
+std::size_t largest_group_for(std::size_t items, std::size_t compute_units) {
+    return std::max<std::size_t>(items / std::clamp<std::size_t>(16 * compute_units, 1, 128), 32);
 }
 
 } // namespace
 
 local_size_limits local_size_limits_for(const launch_job& job, std::span<const kernel_on_device> ready) {
     const grid_request& items = job.items;
-    const std::size_t count = checked_volume(items.extents, "the grid");
-    // A small launch gets small groups, so that there are enough of them to go round the compute units.
-    local_size_limits limits{.max_size = std::max<std::size_t>(count / 128, 32),
-                             .max_items = ready.front().device.max_work_items};
+    local_size_limits limits{.max_size = SIZE_MAX, .max_items = ready.front().device.max_work_items};
     for (const kernel_on_device& each : ready) {
         limits.max_size = std::min(limits.max_size, each.built.max_work_group);
         limits.multiple = std::max(limits.multiple, std::min<std::size_t>(each.built.preferred_multiple, 64));
     }
+    std::size_t compute_units = 0;
     for (const worker& member : job.workers) {
         const device_facts& device = member.state()->facts();
+        compute_units += device.compute_units;
         limits.max_size = std::min(limits.max_size, device.max_work_group);
         for (unsigned d = 0; d < 3; ++d)
             limits.max_items[d] = std::min(limits.max_items[d], device.max_work_items[d]);
     }
+    limits.max_size = std::min(limits.max_size,
+                               largest_group_for(checked_volume(items.extents, "the grid"), compute_units));
     // Fixed shares and verification both need many places to cut.
     if ((job.workers.size() > 1 && !job.workers.weights().empty()) || items.verify_tolerance) {
         std::size_t& last = limits.max_items[items.rank - 1];
@@ -55,15 +60,25 @@ local_size_limits local_size_limits_for(const launch_job& job, std::span<const k
 bool gains_from_padding(const launch_job& job) {
     // A smaller launch would never win back the build of a second form.
     constexpr std::size_t least_items = 4096;
+    // Up to so many work-items are on a large GPU all at once, so that only a poor size makes them slower.
+    constexpr std::size_t items_at_once = std::size_t{1} << 17U;
+    // A kernel that asks about its groups is shown groups of one, so it must have had next to nothing of
+    // them.
+    constexpr std::size_t least_useful_group = 16;
+
     const grid_request& items = job.items;
-    if (items.local_rank != 0 || items.rounded || checked_volume(items.extents, "the grid") < least_items ||
+    const std::size_t count = checked_volume(items.extents, "the grid");
+    if (items.local_rank != 0 || items.rounded || count < least_items ||
         std::ranges::max(items.extents) > max_padded_extent)
         return false;
-    const local_size_limits usual{256, 32, {256, 256, 64}};
-    const auto exact = chosen_local_size(items, usual, ocl::size_fit::exact);
-    const std::size_t size = exact[0] * exact[1] * exact[2];
-    if (size >= 128 && size % 32 == 0 && exact[0] >= 16) return false;
-    return chosen_local_size(items, usual, ocl::size_fit::round_up) != exact;
+    const local_size_limits large_gpu{largest_group_for(count, 128), 32, {ample_group, ample_group, 64}};
+    const local_size_choice exact = choice_for(items, large_gpu, ocl::size_fit::exact);
+    const double share_to_reach = count > items_at_once ? 0.97 : 0.6;
+    if (exact.speed >= share_to_reach * choice_for(items, large_gpu, ocl::size_fit::round_up).speed)
+        return false;
+    const kernel* const padded = variant_of(job.code, kernel_variant::padded);
+    return padded != nullptr && (!shows_groups_of_one(*padded) ||
+                                 checked_volume(exact.local.values, "the local size") < least_useful_group);
 }
 
 launch_shape shape_launch(const launch_job& job, std::span<const kernel_on_device> ready,
@@ -76,8 +91,9 @@ launch_shape shape_launch(const launch_job& job, std::span<const kernel_on_devic
     if (items.local_rank == 0 && required[0] != 0)
         shape.local = required;
     else if (items.local_rank == 0)
-        shape.local = chosen_local_size(items, limits ? *limits : local_size_limits_for(job, ready),
-                                        may_round ? ocl::size_fit::round_up : ocl::size_fit::exact);
+        shape.local = choice_for(items, limits ? *limits : local_size_limits_for(job, ready),
+                                 may_round ? ocl::size_fit::round_up : ocl::size_fit::exact)
+                          .local.values;
     for (unsigned d = 0; d < 3; ++d) {
         if (d >= shape.rank) shape.local[d] = 1;
         if (shape.extents[d] % shape.local[d] != 0 && !may_round)

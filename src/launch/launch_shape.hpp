@@ -62,7 +62,8 @@ struct kernel_on_device {
 /// The local sizes that suit all of `ready`, which is not empty, and every device of the team.
 local_size_limits local_size_limits_for(const launch_job& job, std::span<const kernel_on_device> ready);
 
-/// Whether the local size is yoke's to choose, and only poor ones divide the grid.
+/// Whether the local size is yoke's to choose, those that divide the grid are slower than one that does not,
+/// and the kernel has a padded variant for it. The team makes no difference.
 bool gains_from_padding(const launch_job& job);
 
 /// Settles the local size, once for the whole launch. If it is yoke's to choose, it is within `limits`, or

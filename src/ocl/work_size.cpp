@@ -33,13 +33,14 @@ nd_range suggest_work_size(const kernel& function, const device& target, extent 
                                          most_items);
 
     const work_group_info group = function.work_group(target);
-    detail::local_size_limits limits{group.max_size, group.preferred_multiple};
+    detail::local_size_limits limits{
+        .max_size = group.max_size, .multiple = group.preferred_multiple, .puts_whole_batches_first = true};
     const auto max_items = target.info<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
     std::copy_n(max_items.begin(), std::min<std::size_t>(max_items.size(), 3), limits.max_items.begin());
 
     nd_range range{items, group.required_size[0] != 0
                               ? required_local_size(function, group.required_size, items, fit)
-                              : detail::choose_local_size(items, limits, fit)};
+                              : detail::choose_local_size(items, limits, fit).local};
     for (unsigned d = 0; d < items.rank; ++d)
         range.global.values[d] = detail::round_up(items[d], range.local[d]);
     return range;

@@ -98,6 +98,41 @@ TEST(grid, a_prime_one_keeps_its_groups_if_the_kernel_could_tell) {
     EXPECT_EQ(seen, std::vector(10007, 10007));
 }
 
+TEST(grid, a_kernel_that_asks_about_groups_sees_them_divide_a_prime_one) {
+    const kernel code = kernel_from("by_group", R"(kernel void by_group(global int* seen) {
+        const size_t x = get_group_id(0) * get_local_size(0) + get_local_id(0), w = get_num_groups(0) * get_local_size(0);
+        const size_t y = get_group_id(1) * get_local_size(1) + get_local_id(1), h = get_num_groups(1) * get_local_size(1);
+        seen[y * w + x] += 1000 * w + h;
+    })");
+    std::vector<int> seen(263 * 257);
+    run(weighted_workers({1, 2}), code, grid(263, 257), inout(seen).split());
+    EXPECT_EQ(seen, std::vector(263 * 257, 263257));
+}
+
+TEST(grid, a_prime_one_gives_no_extra_items_to_a_kernel_that_a_macro_makes) {
+    const kernel code = kernel_from("count", R"(#define HEAD(name) kernel void name(global int* items)
+        #if 0
+        kernel void count(global int* items) {}
+        #else
+        HEAD(count) { atomic_inc(items); }
+        #endif)");
+    std::vector<int> items(1);
+    run(best_workers(1), code, grid(10007), accumulate(items));
+    EXPECT_EQ(items[0], 10007);
+}
+
+TEST(grid, a_prime_one_still_has_its_kernels_types_checked) {
+    const kernel code = kernel_from("pairs", R"(typedef struct { int a, b; } pair;
+        kernel void pairs(global int* sums, pair both) { sums[get_global_id(0)] = both.a + both.b; })");
+    struct triple {
+        int a, b, c;
+    };
+    std::vector<int> sums(10007);
+    EXPECT_TRUE(throws<argument_error>(
+        [&] { run(best_workers(1), code, grid(sums.size()), out(sums).split(), triple{1, 2, 3}); },
+        {"'both'", "12"}));
+}
+
 TEST(grid, random_sizes_and_weights_give_one_result) {
     std::mt19937 random(2);
     for (int round = 0; round < 60; ++round) {

@@ -39,8 +39,8 @@ public:
     grid(std::size_t x, std::size_t y);
     grid(std::size_t x, std::size_t y, std::size_t z);
 
-    /// States the work-group size, with as many dimensions as the grid. Otherwise yoke chooses one that
-    /// divides the grid, or takes the kernel's `reqd_work_group_size`.
+    /// States the work-group size, with as many dimensions as the grid. Otherwise yoke takes the kernel's
+    /// `reqd_work_group_size`, or chooses a size for which the kernel sees exactly the grid's work-items.
     [[nodiscard]] grid local(std::size_t x) const;
     [[nodiscard]] grid local(std::size_t x, std::size_t y) const;
     [[nodiscard]] grid local(std::size_t x, std::size_t y, std::size_t z) const;
