@@ -1,8 +1,11 @@
 #include "compile/device_compiler.hpp"
 
 #include "base/fail.hpp"
+#include "base/hash.hpp"
 #include "base/log.hpp"
+#include "base/settings.hpp"
 #include "base/sizes.hpp"
+#include "os/files.hpp"
 #include "os/process_exit.hpp"
 
 #include <chrono>
@@ -19,6 +22,15 @@ std::string_view trimmed_log(std::string_view log) {
     return log.substr(0, std::min(log.find_last_not_of(" \n") + 1, 64 * kib));
 }
 
+/// PoCL 5 aborts if a process reads a program in its cache while another is building it, as ranks do.
+std::shared_ptr<void> take_turn_to_build(const device_compiler& compiler, std::string_view text) {
+    const std::optional<std::string> folder = cache_folder();
+    if (!folder || !compiler.facts.driver_version.starts_with("5.") ||
+        compiler.facts.platform != "Portable Computing Language")
+        return nullptr;
+    return lock_between_processes(*folder + "/builds.lock", stable_hash(text), std::chrono::minutes(1));
+}
+
 } // namespace
 
 ocl::program device_compiler::compile(std::string_view text) const {
@@ -27,6 +39,7 @@ ocl::program device_compiler::compile(std::string_view text) const {
     const auto start = std::chrono::steady_clock::now();
     auto program = ocl::program::from_source(context, text);
     try {
+        const std::shared_ptr<void> turn = take_turn_to_build(*this, text);
         program.build(with_quiet_option(options), targets());
     } catch (const build_error& failure) {
         const std::string said = program.build_log(device);

@@ -14,6 +14,7 @@
 #include <poll.h>
 #include <set>
 #include <sys/mman.h>
+#include <thread>
 #include <unistd.h>
 
 namespace yoke::detail {
@@ -93,6 +94,28 @@ bool publish_file(const std::string& path, std::string_view bytes) {
     const bool published = close(file) == 0 && is_whole && std::rename(draft.c_str(), path.c_str()) == 0;
     if (!published) unlink(draft.c_str());
     return published;
+}
+
+std::shared_ptr<void> lock_between_processes(const std::string& path, std::uint64_t number,
+                                             std::chrono::milliseconds patience) {
+    const int file = can_publish(path) ? open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
+    if (file < 0) return nullptr;
+    const auto set = [file, number](short kind) {
+        struct flock byte = {
+            .l_type = kind, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(number >> 2U), .l_len = 1};
+        return fcntl(file, F_OFD_SETLK, &byte) == 0;
+    };
+    std::shared_ptr<void> held(new int(file), [file, set](const int* token) {
+        delete token;
+        set(F_UNLCK); // a forked child may have the file open too
+        close(file);
+    });
+    const auto end = std::chrono::steady_clock::now() + patience;
+    while (!set(F_WRLCK)) {
+        if (errno != EAGAIN || std::chrono::steady_clock::now() > end) return nullptr;
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+    return held;
 }
 
 nameless_file::nameless_file(medium where, std::string_view purpose) {

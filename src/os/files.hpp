@@ -2,7 +2,10 @@
 
 #include "yoke/base/export.hpp"
 
+#include <chrono>
 #include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,6 +31,11 @@ bool publish_file(const std::string& path, std::string_view bytes);
 
 /// Makes the folder of `path`, and says whether a file can be written there.
 bool can_publish(const std::string& path);
+
+/// Waits until no other holder has the lock of that `number` in the file at `path`, which is made if need be,
+/// and holds it while the result lives. Null if that is not possible, or takes longer than `patience`.
+std::shared_ptr<void> lock_between_processes(const std::string& path, std::uint64_t number,
+                                             std::chrono::milliseconds patience);
 
 /// A file that is in no folder, so that not even a crash leaves it behind.
 class YOKE_API nameless_file {

@@ -84,5 +84,18 @@ TEST(helper_threads, jobs_run_at_the_same_time_and_all_end_before_a_failure_is_t
     EXPECT_EQ(ended, 5);
 }
 
+TEST(files, a_lock_has_one_holder_at_a_time) {
+    const test::scratch_folder folder;
+    const auto lock = [&](std::uint64_t number) {
+        return lock_between_processes(folder.path() + "/new/locks", number, std::chrono::milliseconds(10));
+    };
+    std::shared_ptr<void> first = lock(UINT64_MAX);
+    EXPECT_TRUE(first);
+    EXPECT_FALSE(lock(UINT64_MAX));
+    EXPECT_TRUE(lock(8));
+    first = nullptr;
+    EXPECT_TRUE(lock(UINT64_MAX));
+}
+
 } // namespace
 } // namespace yoke::detail
