@@ -75,26 +75,15 @@ buffer storage::take_buffer() const {
 
 void storage::keep_copies(buffer used) const noexcept {
     using namespace transfer_tuning;
-    std::size_t count = 0;
-    for (std::size_t i = parts_.size(); i < used.state.size(); ++i) {
-        const allocation& copy = used.state[i];
-        const unsigned idle = used.backings[i].idle_launches;
-        const bool is_from_afar =
-            std::ranges::any_of(std::span(used.state).first(parts_.size()), [&](const allocation& part) {
-                return part.memory != copy.memory && !intersection(part.home, copy.valid.hull()).empty();
-            });
-        const bool is_fresh = idle == 0 || (idle <= most_idle_launches && copy.held.size() <= most_idle_copy);
-        if (!is_from_afar || !is_fresh) continue;
-        std::swap(used.state[parts_.size() + count], used.state[i]);
-        std::swap(used.backings[parts_.size() + count++], used.backings[i]);
-    }
-    if (count == 0) return;
-    const auto keep_only_those = [&](auto& list) {
-        list.resize(parts_.size() + count);
-        list.erase(list.begin(), list.begin() + static_cast<std::ptrdiff_t>(parts_.size()));
-    };
-    keep_only_those(used.state);
-    keep_only_those(used.backings);
+    used.drop_if([&](const allocation& copy, const backing& behind) {
+        const index_range bytes = copy.valid.hull();
+        const bool is_from_afar = std::ranges::any_of(
+            parts_in({bytes.begin / element_size(), divide_up(bytes.end, element_size())}),
+            [&](const array_part& part) { return &*part.worker != behind.worker; });
+        return !is_from_afar ||
+               behind.idle_launches > (copy.held.size() <= most_idle_copy ? most_idle_launches : 0);
+    });
+    if (used.state.empty()) return;
     const std::lock_guard lock(copies_mutex_);
     std::swap(copies_, used);
     writes_before_copies_ = sum_of_writes();

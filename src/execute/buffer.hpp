@@ -44,6 +44,16 @@ struct buffer {
         backings.push_back(std::move(behind));
     }
 
+    /// Keeps the order of the rest. `is_dropped` gets an allocation and its backing.
+    template <class IsDropped>
+    void drop_if(const IsDropped& is_dropped) {
+        for (auto index = std::ssize(state) - 1; index >= 0; --index) {
+            if (!is_dropped(state[index], backings[index])) continue;
+            state.erase(state.begin() + index);
+            backings.erase(backings.begin() + index);
+        }
+    }
+
     /// Adds the home of `bytes`, which are valid there.
     void add_home(index_range bytes, std::size_t base, backing behind) {
         const std::size_t memory = behind.worker != nullptr ? behind.worker->id() : memory_of_host;

@@ -6,7 +6,6 @@
 #include <thread>
 
 namespace yoke::detail {
-namespace {
 
 /// Bytes that a worker's stream copies to a block of their own, which any queue may then read.
 struct outbox {
@@ -23,6 +22,8 @@ struct outbox {
     pool_block block;
     ticket packed;
 };
+
+namespace {
 
 /// Has a helper thread call `task` after the worker's earlier ones. So a task may wait only for what was
 /// queued before it. The result keeps the task, which must let go of its OpenCL objects as it ends: the

@@ -95,6 +95,10 @@ void planned_launch::execute(std::span<const worker_share> shares, std::span<con
         return end;
     };
     executor(job_.workers, buffers_).queue(accesses_, planned, std::cref(launch));
+    for (std::size_t i = 0; i < buffers_.size(); ++i)
+        buffers_[i].drop_if([&](const allocation& place, const backing& /*behind*/) {
+            return place.is_scratch || (place.home.empty() && is_written(job_[argument_of_buffer_[i]]));
+        });
 }
 
 void planned_launch::finish(launch_receipt& receipt) {

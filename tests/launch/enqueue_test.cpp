@@ -208,6 +208,22 @@ TEST(enqueue, an_expression_fetches_from_another_worker_only_what_has_changed) {
     EXPECT_EQ(y[30], 31U + 35U);
 }
 
+TEST(chunks_with_arrays, give_back_their_scratch_copies_as_they_go) {
+    if (ran_with_faults({"YOKE_ZERO_COPY=off"})) return;
+    faults::pose_as_discrete_gpu(faults::device(0));
+    const team one = best_workers(1);
+    const kernel look_up =
+        kernel_from("look_up", R"(kernel void look_up(global uint* table, global uint* to) {
+        to[get_global_id(0)] = table[get_global_id(0) % 7];
+    })");
+    const array<unsigned> table(one, counting<unsigned>(1 << 20));
+    std::vector<unsigned> to(1 << 22);
+    one[0].limit_memory(9 << 20); // the table, one copy, and small slices
+    const run_report report = run(one, look_up, grid(to.size()).local(64), in(table), out(to).split());
+    EXPECT_GT(report.workers[0].chunks, 4U);
+    EXPECT_EQ(to.back(), (to.size() - 1) % 7);
+}
+
 TEST(enqueue, a_long_loop_holds_bounded_memory) {
     if (ran_with_faults()) return;
     queued_plate plate{weighted_workers({1, 1})};

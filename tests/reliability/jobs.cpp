@@ -1,5 +1,7 @@
 #include "reliability/jobs.hpp"
 
+#include <yoke/ocl.hpp>
+
 #include <algorithm>
 #include <numeric>
 #include <random>
@@ -92,6 +94,14 @@ kernel void lag(global const int* from, global int* to) {
         std::adjacent_difference(expected.begin(), expected.end(), expected.begin());
     }
     return now.to_vector() == expected;
+}
+
+bool lent_steps(const team& workers, int seed) {
+    std::vector<int> values = numbers(job_size, seed);
+    const ocl::buffer lent(workers[1].context(), job_size * sizeof(int), CL_MEM_COPY_HOST_PTR, values.data());
+    enqueue(workers, add_kernel(), grid(job_size).local(32), inout(buffer_view<int>(lent)).split(), 1).wait();
+    for (int& value : values) ++value;
+    return copy_from_buffer<int>(workers[1], lent.get(), job_size).to_vector() == values;
 }
 
 bool long_transfers(const team& workers, int seed) {

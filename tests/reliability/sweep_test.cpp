@@ -208,6 +208,10 @@ TEST(sweep, queued_steps) {
     sweep_on_three_workers(jobs::queued_steps, usual_kinds());
 }
 
+TEST(sweep, a_split_launch_that_writes_a_lent_buffer) {
+    sweep_on_three_workers(jobs::lent_steps, usual_kinds());
+}
+
 TEST(sweep, a_scan) {
     sweep_on_three_workers(jobs::scan, usual_kinds());
 }
