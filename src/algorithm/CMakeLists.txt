@@ -3,12 +3,12 @@ yoke_room(algorithm
   histogram/bin_edges.cpp histogram/floating_bins.cl
   merge/merge.cpp merge/merge_cpu.cl merge/merge_gpu.cl merge/merge_path.cl merge/part_merger.cpp
   merge/partners.cl merge/partners.cpp
-  runs/reduce_runs.cl runs/run_passes.cpp runs/runs.cpp runs/scan_runs.cl runs/stretch.cl
+  runs/reduce_runs.cl runs/run_passes.cpp runs/runs.cpp runs/scan_runs.cl runs/fold_runs.cl
   scan/prefix_passes.cpp scan/scan.cpp scan/scan_cpu.cl scan/scan_gpu.cl scan/scan_totals.cl scan/tile_prefix.cl
   select/joining.cpp select/keeping.cl select/select.cpp select/select_cpu.cl select/select_gpu.cl
-  sort/gathering.cpp sort/key_order.cl sort/onesweep.cl sort/radix_sort.cpp sort/sort.cpp sort/sort_common.cl
+  sort/sort_layout.cpp sort/key_order.cl sort/onesweep.cl sort/radix_sort.cpp sort/sort.cpp sort/sort_common.cl
   sort/sort_cpu.cl sort/sort_gpu.cl sort/sort_tile.cl sort/splitters.cpp
-  device/kernel_form.cpp device/lone_item.cl device/look_back.cl device/pairwise.cl
+  device/algorithm_form.cpp device/lone_item.cl device/look_back.cl device/pairwise.cl
   device/shaped_program.cpp device/tuning.cpp device/warp.cl
 
   reduce/fold.cl reduce/partials.cpp reduce/reduce.cpp reduce/reduce_cpu.cl reduce/reduce_gpu.cl

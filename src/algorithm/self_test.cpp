@@ -1,7 +1,7 @@
-/// The part of the self-test that runs the library's own kernels.
+/// The stage of the self-test that runs the library's own kernels.
 #include "discover/self_test.hpp"
 
-#include "algorithm/device/kernel_form.hpp"
+#include "algorithm/device/algorithm_form.hpp"
 #include "algorithm/kernel_checksums.hpp"
 #include "base/helper_threads.hpp"
 #include "base/log.hpp"

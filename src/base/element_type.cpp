@@ -40,8 +40,8 @@ const char* name_of(scalar_type type) noexcept {
 
 std::string to_string(element_type type) {
     if (type.scalar == scalar_type::opaque) return fmt::format("a {}-byte struct", type.size);
-    const std::size_t lanes = type.size / size_of(type.scalar);
-    return lanes == 1 ? name_of(type.scalar) : fmt::format("{}[{}]", name_of(type.scalar), lanes);
+    const std::size_t components = type.size / size_of(type.scalar);
+    return components == 1 ? name_of(type.scalar) : fmt::format("{}[{}]", name_of(type.scalar), components);
 }
 
 } // namespace yoke

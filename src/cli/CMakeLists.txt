@@ -5,7 +5,7 @@ find_package(PNG REQUIRED)
 # The parts that need no device, which tests also call directly.
 add_library(yoke_cli_files STATIC
   doctor/loader.cpp doctor/missing_drivers.cpp doctor/probe.cpp held_trace.cpp output_names.cpp
-  offline_build/diagnostics.cpp offline_build/part_file.cpp text_table.cpp
+  offline_build/diagnostics.cpp offline_build/object_file.cpp text_table.cpp
 
   files/input_file.cpp files/npy_array.cpp files/npy_header.cpp files/npy_slices.cpp files/npy_type.cpp
   files/npz_archive.cpp files/pixels.cpp files/png_file.cpp

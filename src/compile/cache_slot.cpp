@@ -19,10 +19,10 @@ constexpr std::size_t max_entry_bytes = 256 * mib;
 std::string key_of(const device_compiler& compiler, std::initializer_list<std::string_view> input) {
     const device_facts& facts = compiler.facts;
     std::string key;
-    for (const std::string_view part : std::initializer_list<std::string_view>{
+    for (const std::string_view field : std::initializer_list<std::string_view>{
              version(), facts.platform, facts.platform_version, facts.vendor, facts.name,
              facts.driver_version, compiler.options})
-        put_field(key, part);
+        put_field(key, field);
     // Devices of one name may still differ in what a build reports or compiles.
     for (const std::size_t number : {facts.max_work_group, facts.local_memory, facts.max_parameter_size})
         put_field(key, number);
@@ -32,7 +32,7 @@ std::string key_of(const device_compiler& compiler, std::initializer_list<std::s
     for (const char* name :
          {"POCL_EXTRA_BUILD_FLAGS", "OCLGRIND_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND"})
         put_field(key, environment(name).value_or(""));
-    for (const std::string_view part : input) put_field(key, part);
+    for (const std::string_view field : input) put_field(key, field);
     return key;
 }
 

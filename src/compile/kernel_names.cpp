@@ -18,10 +18,13 @@ std::optional<std::string> evident_kernel_name(const lexed_text& text) {
         return std::nullopt;
     const std::string_view name = keyword[2].text;
     const auto position = static_cast<std::size_t>(keyword - text.code.begin());
-    const auto has_a_part = [&](const token& word) { return is_kernel_keyword(word) || word.text == "##"; };
+    const auto may_make_a_kernel = [&](const token& word) {
+        return is_kernel_keyword(word) || word.text == "##";
+    };
     std::ptrdiff_t open_conditionals = 0;
     for (const directive& line : text.directives) {
-        if (line.first_word() == name || std::ranges::any_of(line.words, has_a_part)) return std::nullopt;
+        if (line.first_word() == name || std::ranges::any_of(line.words, may_make_a_kernel))
+            return std::nullopt;
         if (line.position > position + 2) continue;
         if (line.opens_conditional()) ++open_conditionals;
         if (line.name == "endif") --open_conditionals;

@@ -50,7 +50,7 @@ struct lexed_text {
     bool conditionals_match = true; ///< If not, `next_branch` means nothing.
 
     /// Where a view into `text` starts.
-    std::size_t offset_of(std::string_view part) const { return part.data() - text.data(); }
+    std::size_t offset_of(std::string_view view) const { return view.data() - text.data(); }
 
     /// The directives that stand after code token `first` and before code token `last`.
     std::span<const directive> directives_between(std::size_t first, std::size_t last) const;

@@ -12,28 +12,28 @@ class answer_tree {
 public:
     answer_tree(std::span<const member_path> paths, std::span<const path_answer> answers) {
         for (std::size_t at = 0; at < paths.size(); ++at)
-            if (answers[at].size != 0) parts_[paths[at].parent][paths[at].step] = answers[at];
+            if (answers[at].size != 0) children_[paths[at].parent][paths[at].step] = answers[at];
     }
 
     /// The members under `path`, with names and offsets that start there.
     std::vector<element_member> members_under(const std::string& path, const path_answer& whole) {
-        const auto parts = parts_.find(path);
-        if (parts == parts_.end()) return {innermost_member(whole, path)};
+        const auto children = children_.find(path);
+        if (children == children_.end()) return {innermost_member(whole, path)};
         std::vector<element_member> members;
-        for (const auto& [step, part] : parts->second) {
+        for (const auto& [step, child] : children->second) {
             if (step.empty()) {
                 scalars_.insert(scalar_type::opaque);
                 continue;
             }
-            std::vector<element_member> inner = members_under(path + step, part);
+            std::vector<element_member> inner = members_under(path + step, child);
             if (step.starts_with('.')) {
-                append(members, inner, step, part.offset);
-            } else if (inner.size() == 1 && inner[0].name.empty() && end_of(inner[0]) == part.size) {
-                inner[0].count *= whole.size / part.size;
+                append(members, inner, step, child.offset);
+            } else if (inner.size() == 1 && inner[0].name.empty() && end_of(inner[0]) == child.size) {
+                inner[0].count *= whole.size / child.size;
                 return inner;
             } else {
-                for (std::size_t at = 0; at < std::min(whole.size / part.size, max_listed_members); ++at)
-                    append(members, inner, fmt::format("[{}]", at), at * part.size);
+                for (std::size_t at = 0; at < std::min(whole.size / child.size, max_listed_members); ++at)
+                    append(members, inner, fmt::format("[{}]", at), at * child.size);
             }
         }
         return members;
@@ -60,7 +60,7 @@ private:
         }
     }
 
-    std::map<std::string, std::map<std::string, path_answer>> parts_; ///< By parent and step.
+    std::map<std::string, std::map<std::string, path_answer>> children_; ///< By parent and step.
     std::set<scalar_type> scalars_;
 };
 

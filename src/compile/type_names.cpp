@@ -8,8 +8,8 @@ namespace {
 
 constexpr std::size_t widest_type = 128; // double16
 
-/// The lanes that a vector of this width has room for; 0 if there is no such vector.
-std::size_t stored_lanes(std::string_view width) {
+/// The components that a vector of this width has room for; 0 if there is no such vector.
+std::size_t stored_components(std::string_view width) {
     if (width == "3" || width == "4") return 4;
     return width == "2" ? 2 : width == "8" ? 8 : width == "16" ? 16 : 0;
 }
@@ -27,14 +27,14 @@ std::size_t stated_alignment(std::span<const token> words) {
 struct alignment_evidence {
     std::size_t widest = 1;
     std::size_t widest_scalar = 1;
-    std::size_t most_lanes = 1;
+    std::size_t most_components = 1;
     bool pastes = false;
 
     void read(std::span<const token> words) {
         for (std::size_t at = 0; at < words.size(); ++at) {
             const token& word = words[at];
             pastes |= word.text == "##";
-            most_lanes = std::max(most_lanes, stored_lanes(word.text));
+            most_components = std::max(most_components, stored_components(word.text));
             if (!word.is_identifier()) continue;
             if (const auto type = built_in_type(word.text)) {
                 widest = std::max(widest, type->size);
@@ -60,11 +60,11 @@ struct alignment_evidence {
 
 std::optional<element_type> built_in_type(std::string_view name) {
     const std::size_t letters = std::min(name.size(), name.find_first_of("0123456789"));
-    const std::size_t lanes = letters == name.size() ? 1 : stored_lanes(name.substr(letters));
+    const std::size_t components = letters == name.size() ? 1 : stored_components(name.substr(letters));
     for (int code = static_cast<int>(scalar_type::i8); code <= static_cast<int>(scalar_type::f64); ++code) {
         const auto scalar = static_cast<scalar_type>(code);
-        if (lanes != 0 && name.substr(0, letters) == name_of(scalar))
-            return element_type{scalar, lanes * size_of(scalar)};
+        if (components != 0 && name.substr(0, letters) == name_of(scalar))
+            return element_type{scalar, components * size_of(scalar)};
     }
     return std::nullopt;
 }
@@ -73,7 +73,7 @@ std::size_t assumed_alignment(const lexed_text& text) {
     alignment_evidence found;
     text.visit_code_and_macros([&](std::span<const token> words) { found.read(words); });
     // With ##, any scalar type and any number in the text may make a vector type.
-    return std::max(found.widest, found.pastes ? found.widest_scalar * found.most_lanes : 1);
+    return std::max(found.widest, found.pastes ? found.widest_scalar * found.most_components : 1);
 }
 
 } // namespace yoke::detail

@@ -8,7 +8,7 @@
 namespace yoke {
 namespace {
 
-listed_device listed(const detail::ranked_device& device) {
+listed_device listed(const detail::ordered_device& device) {
     const detail::device_facts& facts = device.facts;
     return {.index = device.index,
             .name = facts.name,
@@ -25,31 +25,31 @@ listed_device listed(const detail::ranked_device& device) {
 }
 
 /// `device` with the other ways to its hardware that work.
-listed_device with_aliases(const detail::device_inventory& inventory, const detail::ranked_device& device,
+listed_device with_aliases(const detail::device_inventory& inventory, const detail::ordered_device& device,
                            const detail::device_selector& selector) {
     listed_device entry = listed(device);
-    for (const detail::ranked_device& other : inventory.devices())
+    for (const detail::ordered_device& other : inventory.devices())
         if (other.hardware == device.hardware && other.index != device.index &&
-            !inventory.trial_failure(other, selector, detail::test_part::algorithms))
+            !inventory.trial_failure(other, selector, detail::test_stage::algorithms))
             entry.aliases.push_back(listed(other));
     return entry;
 }
 
 device_listing listing_of(const detail::device_inventory& inventory,
                           const detail::device_selector& selector) {
-    const auto failure_of = [&](const detail::ranked_device& device) {
-        return inventory.trial_failure(device, selector, detail::test_part::algorithms);
+    const auto failure_of = [&](const detail::ordered_device& device) {
+        return inventory.trial_failure(device, selector, detail::test_stage::algorithms);
     };
     device_listing listing{.skipped = inventory.skipped()};
-    const std::vector<detail::ranked_device> wanted = devices_matching(selector, inventory.devices());
+    const std::vector<detail::ordered_device> wanted = devices_matching(selector, inventory.devices());
     detail::run_side_by_side(wanted.size(), [&](std::size_t i) { failure_of(wanted[i]); });
-    for (const detail::ranked_device& device : wanted)
+    for (const detail::ordered_device& device : wanted)
         if (const auto failure = failure_of(device))
             listing.skipped.push_back(
                 {device.facts.platform, fmt::format("device {}: {}", device.index, *failure)});
 
     std::optional<std::size_t> last_hardware;
-    for (const detail::ranked_device& device : inventory.matching(selector)) {
+    for (const detail::ordered_device& device : inventory.matching(selector)) {
         if (device.hardware == last_hardware && !selector.keeps_aliases) continue;
         if (failure_of(device)) continue;
         listing.devices.push_back(with_aliases(inventory, device, selector));

@@ -9,7 +9,7 @@
 namespace yoke::detail {
 namespace {
 
-std::string one_line_about(const ranked_device& device) {
+std::string one_line_about(const ordered_device& device) {
     const device_facts& facts = device.facts;
     return fmt::format("{}: {} ({}, {}{})", device.index, facts.name, name_of(facts.kind), facts.platform,
                        device.index == device.hardware ? "" : fmt::format(", alias of {}", device.hardware));
@@ -24,7 +24,7 @@ device_facts facts_if_usable(const ocl::device& device) {
     return facts;
 }
 
-std::optional<std::string> fault_under(const device_selector& selector, const ranked_device& device) {
+std::optional<std::string> fault_under(const device_selector& selector, const ordered_device& device) {
     return is_named_by(selector, device) ? std::nullopt : known_fault(device.facts);
 }
 
@@ -35,7 +35,7 @@ std::shared_ptr<const device_inventory> device_inventory::get() {
     static auto* const mutex = new std::mutex;
     static auto* const kept = new std::shared_ptr<const device_inventory>;
     const std::scoped_lock lock(*mutex);
-    if (!*kept || (*kept)->ranked_.empty()) kept->reset(new device_inventory);
+    if (!*kept || (*kept)->ordered_.empty()) kept->reset(new device_inventory);
     return *kept;
 }
 
@@ -47,10 +47,10 @@ device_inventory::device_inventory() {
         seen.push_back(platform);
         add_platform(platform, facts);
     }
-    ranked_ = rank_devices(facts, [&](std::size_t position) {
+    ordered_ = order_devices(facts, [&](std::size_t position) {
         return measured_speed(slots_[position].device, facts[position]);
     });
-    for (const ranked_device& device : ranked_) log(log_topic::devices, "found {}", one_line_about(device));
+    for (const ordered_device& device : ordered_) log(log_topic::devices, "found {}", one_line_about(device));
     for (const auto& [platform, reason] : skipped_)
         log(log_topic::devices, "skipped {}: {}", platform, reason);
 }
@@ -75,9 +75,9 @@ void device_inventory::add_platform(const ocl::platform& platform, std::vector<d
     }
 }
 
-std::optional<std::string> device_inventory::trial_failure(const ranked_device& device,
+std::optional<std::string> device_inventory::trial_failure(const ordered_device& device,
                                                            const device_selector& selector,
-                                                           test_part last) const {
+                                                           test_stage last) const {
     if (auto fault = fault_under(selector, device)) return fault;
     trial& entry = slots_[device.position].trials.at(static_cast<std::size_t>(last));
     std::call_once(entry.tried, [&] {
@@ -91,9 +91,9 @@ std::optional<std::string> device_inventory::trial_failure(const ranked_device& 
     return entry.failed_call ? entry.failed_call : fault_under(selector, device);
 }
 
-std::vector<ranked_device> device_inventory::matching(const device_selector& selector) const {
-    std::vector<ranked_device> eligible;
-    for (const ranked_device& device : ranked_) {
+std::vector<ordered_device> device_inventory::matching(const device_selector& selector) const {
+    std::vector<ordered_device> eligible;
+    for (const ordered_device& device : ordered_) {
         if (const auto fault = fault_under(selector, device))
             log(log_topic::devices, "left out {}: {}", device.index, *fault);
         else
@@ -104,10 +104,10 @@ std::vector<ranked_device> device_inventory::matching(const device_selector& sel
 
 void device_inventory::refuse_for_no_match(const device_selector& selector) const {
     std::string message =
-        ranked_.empty() ? "there is no OpenCL device: install your GPU's OpenCL driver, or PoCL to use the "
-                          "CPU (on Debian and Ubuntu: apt install pocl-opencl-icd)"
-                        : selector.description + " matches none of the devices:";
-    for (const ranked_device& device : ranked_) {
+        ordered_.empty() ? "there is no OpenCL device: install your GPU's OpenCL driver, or PoCL to use the "
+                           "CPU (on Debian and Ubuntu: apt install pocl-opencl-icd)"
+                         : selector.description + " matches none of the devices:";
+    for (const ordered_device& device : ordered_) {
         message += "\n  " + one_line_about(device);
         if (const auto fault = fault_under(selector, device)) message += ", left out: " + *fault;
     }

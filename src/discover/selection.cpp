@@ -13,11 +13,11 @@ namespace {
 
 std::vector<found_device> devices_selected_by(const device_selector& selector) {
     const auto inventory = device_inventory::get();
-    const std::vector<ranked_device> matches = inventory->matching(selector);
+    const std::vector<ordered_device> matches = inventory->matching(selector);
     std::vector<found_device> chosen;
     std::optional<std::size_t> last_hardware;
     for (std::size_t i = 0; i < matches.size(); ++i) {
-        const ranked_device& device = matches[i];
+        const ordered_device& device = matches[i];
         if (device.hardware == last_hardware && !selector.keeps_aliases) continue;
         const ocl::device& handle = inventory->handle_of(device);
         const bool is_named = is_named_by(selector, device);
@@ -26,7 +26,7 @@ std::vector<found_device> devices_selected_by(const device_selector& selector) {
         const bool hides_another =
             !selector.keeps_aliases && i + 1 < matches.size() && matches[i + 1].hardware == device.hardware;
         const bool stays_untested = !is_named && skipped_its_test(handle, device.facts);
-        const test_part last = stays_untested ? test_part::algorithms : test_part::basics;
+        const test_stage last = stays_untested ? test_stage::algorithms : test_stage::basics;
         if ((hides_another || stays_untested) && inventory->trial_failure(device, selector, last)) continue;
         if (is_named) vouch_for(handle);
         last_hardware = device.hardware;

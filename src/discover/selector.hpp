@@ -1,6 +1,6 @@
 #pragma once
 
-#include "discover/ranking.hpp"
+#include "discover/device_order.hpp"
 
 #include <cstddef>
 #include <string>
@@ -31,11 +31,11 @@ struct device_selector {
 device_selector parse_selector(std::string_view text, std::string_view origin = "the device selector");
 
 /// The devices that match, in their order. Aliases that match are among them.
-std::vector<ranked_device> devices_matching(const device_selector& selector,
-                                            const std::vector<ranked_device>& devices);
+std::vector<ordered_device> devices_matching(const device_selector& selector,
+                                             const std::vector<ordered_device>& devices);
 
 /// Whether a term singles out `device` by its own index, its UUID, its address or a name.
-bool is_named_by(const device_selector& selector, const ranked_device& device);
+bool is_named_by(const device_selector& selector, const ordered_device& device);
 
 /// `text` with its ASCII letters in lower case, whatever the locale.
 std::string ascii_lower_case(std::string_view text);

@@ -6,7 +6,7 @@ namespace yoke::detail {
 namespace {
 
 /// Whether a term, negation aside, holds for a device as this one platform shows it.
-bool describes(const selector_term& term, const ranked_device& device) {
+bool describes(const selector_term& term, const ordered_device& device) {
     using enum selector_term::test;
     const device_facts& facts = device.facts;
     switch (term.asks) {
@@ -41,24 +41,24 @@ bool describes(const selector_term& term, const ranked_device& device) {
 }
 
 /// A UUID or address names hardware, even under a platform that does not report it.
-bool holds(const selector_term& term, const ranked_device& device,
-           const std::vector<ranked_device>& devices) {
+bool holds(const selector_term& term, const ordered_device& device,
+           const std::vector<ordered_device>& devices) {
     if (term.asks != selector_term::test::uuid && term.asks != selector_term::test::pci)
         return describes(term, device);
-    return std::ranges::any_of(devices, [&](const ranked_device& other) {
+    return std::ranges::any_of(devices, [&](const ordered_device& other) {
         return other.hardware == device.hardware && describes(term, other);
     });
 }
 
 /// Keeps what passes all `terms`. "best" comes last, so that it picks among what the others leave.
-void narrow(std::vector<const ranked_device*>& pool, std::vector<selector_term> terms,
-            const std::vector<ranked_device>& devices) {
+void narrow(std::vector<const ordered_device*>& pool, std::vector<selector_term> terms,
+            const std::vector<ordered_device>& devices) {
     const auto is_best = [](const selector_term& term) { return term.asks == selector_term::test::best; };
     std::ranges::stable_sort(terms, {}, is_best);
     for (const selector_term& term : terms) {
         if (pool.empty()) return;
         const std::size_t best = pool.front()->hardware;
-        std::erase_if(pool, [&](const ranked_device* device) {
+        std::erase_if(pool, [&](const ordered_device* device) {
             return (is_best(term) ? device->hardware == best : holds(term, *device, devices)) == term.negated;
         });
     }
@@ -66,26 +66,26 @@ void narrow(std::vector<const ranked_device*>& pool, std::vector<selector_term> 
 
 } // namespace
 
-std::vector<ranked_device> devices_matching(const device_selector& selector,
-                                            const std::vector<ranked_device>& devices) {
-    std::vector<const ranked_device*> allowed;
+std::vector<ordered_device> devices_matching(const device_selector& selector,
+                                             const std::vector<ordered_device>& devices) {
+    std::vector<const ordered_device*> allowed;
     allowed.reserve(devices.size());
-    for (const ranked_device& device : devices) allowed.push_back(&device);
+    for (const ordered_device& device : devices) allowed.push_back(&device);
     narrow(allowed, selector.exclusions, devices);
 
     std::vector<bool> matches(devices.size());
     for (const std::vector<selector_term>& terms : selector.alternatives) {
-        std::vector<const ranked_device*> pool = allowed;
+        std::vector<const ordered_device*> pool = allowed;
         narrow(pool, terms, devices);
-        for (const ranked_device* device : pool) matches[device - devices.data()] = true;
+        for (const ordered_device* device : pool) matches[device - devices.data()] = true;
     }
-    std::vector<ranked_device> chosen;
+    std::vector<ordered_device> chosen;
     for (std::size_t i = 0; i < devices.size(); ++i)
         if (matches[i]) chosen.push_back(devices[i]);
     return chosen;
 }
 
-bool is_named_by(const device_selector& selector, const ranked_device& device) {
+bool is_named_by(const device_selector& selector, const ordered_device& device) {
     const auto names_it = [&](const selector_term& term) {
         using enum selector_term::test;
         if (term.negated) return false;

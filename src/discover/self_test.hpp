@@ -1,5 +1,5 @@
-/// The two parts of the self-test. Each returns what the driver got silently wrong, in one line, or an empty
-/// text if nothing. A call that fails proves nothing, and throws. A part's text stands for its version.
+/// The two stages of the self-test. Each returns what the driver got silently wrong, in one line, or an empty
+/// text if nothing. A call that fails proves nothing, and throws. A stage's text stands for its version.
 #pragma once
 
 #include "discover/device_facts.hpp"

@@ -9,23 +9,23 @@
 
 namespace yoke::detail {
 
-/// Any work waits for the first part of the self-test. Only arrays wait for the second, whose builds take
+/// Any work waits for the first stage of the self-test. Only arrays wait for the second, whose builds take
 /// seconds.
-enum class test_part { basics, algorithms };
+enum class test_stage { basics, algorithms };
 
-/// Whether `part` has no verdict on such a device.
-bool is_test_due(test_part part, const device_facts& facts);
+/// Whether `stage` has no verdict on such a device.
+bool is_test_due(test_stage stage, const device_facts& facts);
 
-/// Runs each part up to `last` that has no verdict yet, unless a fault is known. Throws if a call fails.
-void run_due_tests(test_part last, const ocl::context& context, const ocl::device& device,
+/// Runs each stage up to `last` that has no verdict yet, unless a fault is known. Throws if a call fails.
+void run_due_tests(test_stage last, const ocl::context& context, const ocl::device& device,
                    const device_facts& facts);
 
-/// Why such a device is left out, if it has failed either part here or in an earlier process. It runs no
+/// Why such a device is left out, if it has failed either stage here or in an earlier process. It runs no
 /// test.
 std::optional<std::string> known_fault(const device_facts& facts);
 
 /// Unless the user has vouched for `device`, runs the tests that are due, and throws `no_device` for a fault.
-void require_trust(test_part last, const ocl::context& context, const ocl::device& device,
+void require_trust(test_stage last, const ocl::context& context, const ocl::device& device,
                    const device_facts& facts);
 
 /// A new context for a worker, on which `require_trust` has passed for the basics.

@@ -91,9 +91,9 @@ ocl::device host_link::device_sparing(std::size_t cores) const {
     if (kept == facts_.compute_units) return device_;
     try {
         if (device_.parent()) return device_; // the application has chosen its cores
-        ocl::device part = lasting_sub_device(device_, 0, kept);
-        const ocl::queue accepted(context_, part);
-        return part;
+        ocl::device sub_device = lasting_sub_device(device_, 0, kept);
+        const ocl::queue accepted(context_, sub_device);
+        return sub_device;
     } catch (const ocl::error& refusal) {
         log(log_topic::schedule, "'{}' cannot leave cores free: {}", facts_.name, refusal.what());
         return device_;

@@ -21,11 +21,11 @@ std::vector<device> partition(const device& whole, std::string_view need,
     cl_uint count = 0;
     YOKE_CL_CALL(clCreateSubDevices, whole.get(), request.data(), 0U, nullptr, &count);
     std::vector<cl_device_id> raws(count);
-    std::vector<device> parts;
-    parts.reserve(count);
+    std::vector<device> sub_devices;
+    sub_devices.reserve(count);
     YOKE_CL_CALL(clCreateSubDevices, whole.get(), request.data(), count, raws.data(), nullptr);
-    for (const cl_device_id raw : raws) parts.push_back(device::take(raw));
-    return parts;
+    for (const cl_device_id raw : raws) sub_devices.push_back(device::take(raw));
+    return sub_devices;
 }
 
 } // namespace

@@ -146,13 +146,13 @@ void program::compile(const std::string& options, const std::vector<header>& hea
     check_build(code, call, *this, words);
 }
 
-program program::link(const std::vector<program>& parts, const std::string& options) {
+program program::link(const std::vector<program>& objects, const std::string& options) {
     constexpr const char* call = "clLinkProgram";
     const detail::trace_span building(detail::activity::build, call);
-    if (parts.empty()) detail::fail<argument_error>("link needs at least one compiled program");
-    const ocl::context owner = parts.front().context();
+    if (objects.empty()) detail::fail<argument_error>("link needs at least one compiled program");
+    const ocl::context owner = objects.front().context();
     require_linker(call, owner.devices());
-    const detail::raw_handles<cl_program> raws(parts);
+    const detail::raw_handles<cl_program> raws(objects);
     cl_int code = CL_SUCCESS;
     program linked = take(detail::call_driver(clLinkProgram, owner.get(), 0, nullptr, options.c_str(),
                                               raws.size(), raws.data(), nullptr, nullptr, &code));

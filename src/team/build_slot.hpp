@@ -80,13 +80,13 @@ public:
         if (const auto found = entries_.find(key);
             found != entries_.end() && !found->second.slot->is_worth_retrying()) {
             found->second.last_use = ++uses_;
-            return {found->second.slot, false};
+            return {.slot = found->second.slot, .is_new = false};
         }
         if (entries_.size() >= most_builds)
             entries_.erase(
                 std::ranges::min_element(entries_, {}, [](auto& each) { return each.second.last_use; }));
         entry& fresh = entries_[Key(key)] = {std::make_shared<build_slot<Built>>(), ++uses_};
-        return {fresh.slot, true};
+        return {.slot = fresh.slot, .is_new = true};
     }
 
     void clear() {

@@ -86,7 +86,8 @@ std::vector<worker> workers() {
 worker adopt(cl_command_queue queue) {
     if (queue == nullptr) detail::fail<argument_error>("cannot adopt a null queue");
     const auto lent = ocl::queue::retain(queue);
-    return detail::enrol_worker({lent.device(), lent.context(), lent, true});
+    return detail::enrol_worker(
+        {.device = lent.device(), .context = lent.context(), .queue = lent, .is_lent = true});
 }
 
 worker adopt(cl_device_id device, cl_context context) {

@@ -39,8 +39,8 @@ std::vector<detail::worker_state::origin> origins_on_one_context(const std::vect
 std::optional<std::string> fault_of(const ocl::device& device) {
     if (detail::is_vouched_for(device)) return std::nullopt;
     const detail::device_facts facts = detail::facts_of(device);
-    if (detail::is_test_due(detail::test_part::basics, facts))
-        detail::run_due_tests(detail::test_part::basics, ocl::context(device), device, facts);
+    if (detail::is_test_due(detail::test_stage::basics, facts))
+        detail::run_due_tests(detail::test_stage::basics, ocl::context(device), device, facts);
     return detail::known_fault(facts);
 }
 

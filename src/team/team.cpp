@@ -9,7 +9,7 @@
 
 namespace yoke {
 
-struct team::roster {
+struct team::state {
     std::vector<worker> members;
     std::vector<double> weights;
     std::vector<left_out_device> left_out;
@@ -61,21 +61,21 @@ team::team(std::vector<worker> members, std::vector<left_out_device> left_out) {
     for (const worker& member : members)
         if (std::ranges::count(members, member) > 1)
             detail::fail<argument_error>("a team lists worker {} ('{}') twice", member.id(), member.name());
-    roster_ = std::make_shared<roster>(roster{std::move(members), {}, std::move(left_out)});
+    state_ = std::make_shared<state>(state{std::move(members), {}, std::move(left_out)});
 }
 
 std::size_t team::size() const noexcept {
-    return roster_->members.size();
+    return state_->members.size();
 }
 
 const worker& team::operator[](std::size_t index) const {
     if (index >= size())
         detail::fail<argument_error>("a team of {} has no worker at index {}", size(), index);
-    return roster_->members[index];
+    return state_->members[index];
 }
 
 const worker* team::begin() const noexcept {
-    return roster_->members.data();
+    return state_->members.data();
 }
 
 const worker* team::end() const noexcept {
@@ -91,16 +91,16 @@ team team::with_weights(std::vector<double> weights) const {
             detail::fail<argument_error>("a weight must be finite and not negative, but one is {}", weight);
     if (std::ranges::max(weights) == 0) detail::fail<argument_error>("at least one weight must be above 0");
     team weighted = *this;
-    weighted.roster_ = std::make_shared<roster>(roster{roster_->members, std::move(weights), left_out()});
+    weighted.state_ = std::make_shared<state>(state{state_->members, std::move(weights), left_out()});
     return weighted;
 }
 
 const std::vector<double>& team::weights() const noexcept {
-    return roster_->weights;
+    return state_->weights;
 }
 
 const std::vector<left_out_device>& team::left_out() const noexcept {
-    return roster_->left_out;
+    return state_->left_out;
 }
 
 void team::wait() const {
@@ -116,7 +116,7 @@ void team::wait() const {
 }
 
 bool operator==(const team& a, const team& b) noexcept {
-    return a.roster_ == b.roster_ || (a.roster_->members == b.roster_->members && a.weights() == b.weights());
+    return a.state_ == b.state_ || (a.state_->members == b.state_->members && a.weights() == b.weights());
 }
 
 std::ostream& operator<<(std::ostream& stream, const team& workers) {

@@ -39,7 +39,7 @@ worker_state::session& worker_state::started() {
     if (!session_ && failed_starts_ < most_start_attempts) {
         try {
             const trace_span starting(activity::start, "start a worker", traced_id());
-            if (origin_.context) require_tested(test_part::basics, origin_.context);
+            if (origin_.context) require_tested(test_stage::basics, origin_.context);
             auto fresh = std::make_unique<session>(origin_, facts_);
             if (!origin_.is_on_trial) name_worker_in_traces(id_, facts_.name, fresh->stream.queue());
             session_ = std::move(fresh);
@@ -55,7 +55,7 @@ worker_state::session& worker_state::started() {
 }
 
 /// An application that lends its context has chosen the device, as if it had named it in a selector.
-void worker_state::require_tested(test_part last, const ocl::context& context) const {
+void worker_state::require_tested(test_stage last, const ocl::context& context) const {
     const bool is_exempt = origin_.is_on_trial || (origin_.is_lent && origin_.context);
     if (!is_exempt) require_trust(last, context, device(), facts_);
 }
@@ -66,7 +66,7 @@ void worker_state::require_tested_algorithms() {
     const std::lock_guard lock(test_mutex_);
     if (failed_tests_ == most_start_attempts) throw no_device(test_failure_);
     try {
-        require_tested(test_part::algorithms, started_context);
+        require_tested(test_stage::algorithms, started_context);
         may_hold_arrays_ = true;
     } catch (const error& failure) {
         if (known_fault(facts_)) {
@@ -135,7 +135,8 @@ build_claim<loaded_kernel> worker_state::user_kernel(const kernel& code, unsigne
     const auto build = [this, code, rank, slot = claim.slot] {
         slot->fill([&] {
             const ocl::context& started_context = context();
-            require_tested(test_part::basics, started_context); // a fault may have been found since the start
+            require_tested(test_stage::basics,
+                           started_context); // a fault may have been found since the start
             const trace_span building(activity::build, code.name(), id_);
             auto loaded = std::make_unique<loaded_kernel>();
             loaded->built = build_user_kernel(started_context, device(), facts_, code, rank, origin_.twins);

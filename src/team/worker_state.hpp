@@ -84,7 +84,7 @@ public:
     host_link& link() { return started().link; }
     remembered_rates& rates() { return started().rates; }
 
-    /// Comes before a worker's first array. It waits for the second part of the self-test, if that is due,
+    /// Comes before a worker's first array. It waits for the second stage of the self-test, if that is due,
     /// and throws `no_device` with the reason if the device does not pass.
     void require_tested_algorithms();
 
@@ -129,7 +129,7 @@ private:
     std::optional<std::uint64_t> traced_id() const {
         return origin_.is_on_trial ? std::nullopt : std::optional(id_);
     }
-    void require_tested(test_part last, const ocl::context& context) const;
+    void require_tested(test_stage last, const ocl::context& context) const;
     void in_background(std::function<void()> job);
 
     static constexpr long closed = -1;

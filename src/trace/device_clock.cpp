@@ -18,13 +18,13 @@ constexpr std::uint64_t least_real_reading = 1000;
 } // namespace
 
 std::optional<host_times> device_clock::translate(const device_times& told, host_times bounds) {
-    const trace_time window = bounds.end - bounds.start;
-    const auto longest = static_cast<std::uint64_t>(window + window / drift_divisor + slack_nanoseconds);
+    const trace_time allowed = bounds.end - bounds.start;
+    const auto longest = static_cast<std::uint64_t>(allowed + allowed / drift_divisor + slack_nanoseconds);
     if (told.queued < least_real_reading || told.ended < told.started || told.ended - told.started > longest)
         return std::nullopt;
     const auto length = static_cast<trace_time>(told.ended - told.started);
     const auto delay = static_cast<trace_time>(told.started - told.queued);
-    if (std::abs(delay) > window + slack_nanoseconds) return std::nullopt;
+    if (std::abs(delay) > allowed + slack_nanoseconds) return std::nullopt;
 
     // Both this command and the anchor give a time that is too early, if anything. So the later one is
     // better.

@@ -1,6 +1,6 @@
 #include "cli/command_fixture.hpp"
 #include "cli/offline_build/diagnostics.hpp"
-#include "cli/offline_build/part_file.hpp"
+#include "cli/offline_build/object_file.hpp"
 #include "support/drivers.hpp"
 
 namespace yoke::test {
@@ -106,7 +106,7 @@ TEST_F(build, a_part_may_have_a_kernel_without_parameters) {
 }
 
 TEST_F(build, refuses_bad_input_before_a_driver_sees_it) {
-    const std::string foreign = cli::encode_part({{"an abacus", "beads"}});
+    const std::string foreign = cli::encode_object({{"an abacus", "beads"}});
     folder.write("foreign.clo", foreign);
     folder.write("cut.clo", foreign.substr(0, foreign.size() - 1));
     folder.write("text.clo", caller);

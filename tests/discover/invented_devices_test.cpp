@@ -96,15 +96,15 @@ std::vector<device_facts> crowded_machine() {
 }
 
 /// With a meter by which a card is as fast as it has compute units.
-std::vector<ranked_device> ranked(const std::vector<device_facts>& devices) {
-    return rank_devices(devices,
-                        [&](std::size_t at) { return static_cast<double>(devices[at].compute_units); });
+std::vector<ordered_device> ranked(const std::vector<device_facts>& devices) {
+    return order_devices(devices,
+                         [&](std::size_t at) { return static_cast<double>(devices[at].compute_units); });
 }
 
 TEST(ranking, measures_only_unlike_cards_of_one_kind_and_goes_by_that) {
     const std::vector<device_facts> devices = crowded_machine();
     indices measured;
-    const std::vector<ranked_device> order = rank_devices(devices, [&](std::size_t at) {
+    const std::vector<ordered_device> order = order_devices(devices, [&](std::size_t at) {
         measured.push_back(at);
         return devices[at].name == "Radeon" ? 900e9 : 500e9;
     });
@@ -121,7 +121,7 @@ TEST(ranking, is_the_same_in_whatever_order_the_platforms_come) {
     for (int round = 0; round < 200; ++round) {
         std::ranges::shuffle(shuffled, random);
         indices order;
-        for (const ranked_device& device : ranked(shuffled)) {
+        for (const ordered_device& device : ranked(shuffled)) {
             ASSERT_EQ(device.facts.name, by_index.at(device.index).name);
             ASSERT_EQ(device.facts.name, shuffled.at(device.position).name);
             order.push_back(device.index);
@@ -132,7 +132,7 @@ TEST(ranking, is_the_same_in_whatever_order_the_platforms_come) {
 
 indices matched(std::string_view selector) {
     indices found;
-    for (const ranked_device& device : devices_matching(parse_selector(selector), ranked(crowded_machine())))
+    for (const ordered_device& device : devices_matching(parse_selector(selector), ranked(crowded_machine())))
         found.push_back(device.index);
     return found;
 }

@@ -1,6 +1,6 @@
 /// The command's small parsers: numbers in flags, compilers' logs and compiled parts.
 #include "cli/offline_build/diagnostics.hpp"
-#include "cli/offline_build/part_file.hpp"
+#include "cli/offline_build/object_file.hpp"
 #include "cli/run/numbers.hpp"
 #include "fuzz/fuzz_target.hpp"
 #include "yoke/base/error.hpp"
@@ -39,10 +39,10 @@ void yoke::test::fuzz(std::string_view input) {
     log.add(input);
     require(log.text.empty() || log.text.ends_with('\n'), "a log is made of whole lines");
 
-    const cli::part_binaries part{{"model", std::string(input)}};
-    require(cli::decode_part(cli::encode_part(part)) == part, "a part is read as it was written");
+    const cli::object_binaries part{{"model", std::string(input)}};
+    require(cli::decode_object(cli::encode_object(part)) == part, "a part is read as it was written");
     // A fuzzer would hardly find a checksum, so the input gets a right one.
     const std::string body = "yoke compiled part 1\n" + std::string(input);
     const auto checksum = crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
-    is_accepted([&] { cli::decode_part(fmt::format("{}{:08x}", body, checksum)); });
+    is_accepted([&] { cli::decode_object(fmt::format("{}{:08x}", body, checksum)); });
 }

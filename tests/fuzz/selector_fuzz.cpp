@@ -12,7 +12,7 @@ using namespace yoke::detail;
 /// The indices that `text` selects among a GPU, its alias and a CPU; nothing if it is malformed.
 std::optional<std::vector<std::size_t>> selected_by(std::string_view text) {
     using enum yoke::device_kind;
-    static const std::vector<ranked_device> devices{
+    static const std::vector<ordered_device> devices{
         {0,
          0,
          0,
@@ -22,9 +22,9 @@ std::optional<std::vector<std::size_t>> selected_by(std::string_view text) {
     try {
         const device_selector selector = parse_selector(text);
         std::vector<std::size_t> indices;
-        for (const ranked_device& device : devices_matching(selector, devices))
+        for (const ordered_device& device : devices_matching(selector, devices))
             indices.push_back(device.index);
-        for (const ranked_device& device : devices) is_named_by(selector, device);
+        for (const ordered_device& device : devices) is_named_by(selector, device);
         return indices;
     } catch (const yoke::argument_error&) {
         return std::nullopt;

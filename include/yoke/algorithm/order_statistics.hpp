@@ -1,5 +1,6 @@
-/// Finding elements by their rank, without sorting them all. The order is that of `sort`: zeros are tied and
-/// NaNs come last. Results are the same on any team. An expression is computed once per 11 bits of its type.
+/// Finding elements by their sorted position, without sorting them all. The order is that of `sort`: zeros
+/// are tied and NaNs come last. Results are the same on any team. An expression is computed once per 11 bits
+/// of its type.
 #pragma once
 
 #include "yoke/algorithm/merge.hpp"
@@ -10,15 +11,15 @@
 namespace yoke {
 namespace detail {
 
-/// Throws `argument_error` if there are no more than `rank` elements.
-YOKE_API void element_at_rank(graph values, std::size_t rank, sort_order direction, void* result);
+/// Throws `argument_error` if there are no more than `nth` elements.
+YOKE_API void nth_in_order(graph values, std::size_t nth, sort_order direction, void* result);
 YOKE_API double quantile_of(graph values, double fraction);
 
-/// Whether each element comes no later than the one at `rank`, and whether it comes earlier.
+/// Whether each element comes no later than the one at `nth`, and whether it comes earlier.
 template <number_array A>
-std::pair<expr<bool>, expr<bool>> up_to_rank(const A& values, std::size_t rank, sort_order direction) {
+std::pair<expr<bool>, expr<bool>> up_to_nth(const A& values, std::size_t nth, sort_order direction) {
     value_t<A> pivot{};
-    element_at_rank(graph_of(values), rank, direction, &pivot);
+    nth_in_order(graph_of(values), nth, direction, &pivot);
     if constexpr (std::is_floating_point_v<value_t<A>>)
         if (pivot != pivot)
             return {values != pivot, values == values}; // NOLINT(misc-redundant-expression): NaN
@@ -26,17 +27,17 @@ std::pair<expr<bool>, expr<bool>> up_to_rank(const A& values, std::size_t rank, 
     return {values >= pivot, values > pivot};
 }
 
-/// An element that is tied with the one that `sort(values, less)` would put at `rank`. Sorted samples give
+/// An element that is tied with the one that `sort(values, less)` would put at `nth`. Sorted samples give
 /// bounds between which it very likely lies, and only what lies between those is sorted.
 template <class T, class Less>
-T element_by_comparison(array<T> values, std::size_t rank, const Less& less) {
+T element_by_comparison(array<T> values, std::size_t nth, const Less& less) {
     constexpr std::size_t samples = 4096;
-    constexpr std::size_t margin = 128; // Four standard deviations of the rank among the samples.
-    while (rank < values.size() && values.size() >= 4 * samples) {
+    constexpr std::size_t margin = 128; // Four standard deviations of its position among the samples.
+    while (nth < values.size() && values.size() >= 4 * samples) {
         const std::size_t step = values.size() / samples;
         array<T> sample = yoke::strided(values, step);
         yoke::sort(sample, less);
-        const std::size_t guess = rank / step;
+        const std::size_t guess = nth / step;
         const bool has_low = guess >= margin;
         const bool has_high = guess + margin < sample.size();
         const expr<T> all = values;
@@ -46,12 +47,12 @@ T element_by_comparison(array<T> values, std::size_t rank, const Less& less) {
             detail::called(less, expr<T>(sample[has_high ? guess + margin : 0]), all) && has_high;
         const std::size_t early = yoke::count(is_early);
         array<T> between = yoke::copy_if(all, !(is_early || is_late));
-        if (rank < early || rank - early >= between.size() || between.size() > values.size() / 2) break;
+        if (nth < early || nth - early >= between.size() || between.size() > values.size() / 2) break;
         values = std::move(between);
-        rank -= early;
+        nth -= early;
     }
     yoke::sort(values, less);
-    return values[rank];
+    return values[nth];
 }
 
 /// Those that are `earlier`, then the others that are `no_later`, and then the rest, each in their order.
@@ -81,7 +82,7 @@ template <detail::number T>
 void nth_element(array<T>& values, std::size_t n, sort_order direction = ascending) {
     detail::require_count("the index of nth_element", n);
     if (n == values.size()) return;
-    const auto [no_later, earlier] = detail::up_to_rank(values, n, direction);
+    const auto [no_later, earlier] = detail::up_to_nth(values, n, direction);
     values = detail::in_three_groups(values, no_later, earlier);
 }
 
@@ -113,7 +114,7 @@ template <detail::number_array A>
                                                   sort_order direction = descending) {
     detail::require_count("the k of top_k", k);
     const expr<bool> is_candidate =
-        k == 0 ? expr<bool>(values && false) : detail::up_to_rank(values, k - 1, direction).first;
+        k == 0 ? expr<bool>(values && false) : detail::up_to_nth(values, k - 1, direction).first;
     array<value_t<A>> best = yoke::copy_if(values, is_candidate);
     array<std::int64_t> positions = yoke::copy_if(indices(values.size()), is_candidate);
     yoke::sort_by_key(best, positions, direction);

@@ -15,7 +15,7 @@ public:
     std::size_t size() const { return info<CL_MEM_SIZE>(); }
     ocl::context context() const { return ocl::context::retain(info<CL_MEM_CONTEXT>()); }
 
-    /// A window on this buffer, which may itself be a sub-buffer. `offset` must be a multiple of a device's
+    /// Some bytes of this buffer, which may itself be a sub-buffer. `offset` must be a multiple of a device's
     /// CL_DEVICE_MEM_BASE_ADDR_ALIGN. With no `flags` it has this buffer's.
     buffer sub_buffer(std::size_t offset, std::size_t bytes, cl_mem_flags flags = 0) const;
 

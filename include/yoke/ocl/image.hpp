@@ -22,7 +22,7 @@ public:
     static std::vector<cl_image_format> formats(const ocl::context& owner, cl_mem_object_type kind,
                                                 cl_mem_flags flags = CL_MEM_READ_WRITE);
 
-    /// The pixels in each dimension. The layers of an array are its last dimension.
+    /// The pixels in each dimension. The images of an array are its last dimension.
     extent size() const;
     cl_image_format format() const { return info<CL_IMAGE_FORMAT>(); }
     ocl::context context() const { return ocl::context::retain(info<CL_MEM_CONTEXT>()); }

@@ -30,7 +30,7 @@ public:
     /// Compiles without linking. Throws as `build` does.
     void compile(const std::string& options = {}, const std::vector<header>& headers = {}) const;
     /// Links compiled programs and libraries of one context. Throws as `build` does.
-    static program link(const std::vector<program>& parts, const std::string& options = {});
+    static program link(const std::vector<program>& objects, const std::string& options = {});
 
     /// What the compiler last said for `target`, warnings included.
     std::string build_log(const device& target) const;

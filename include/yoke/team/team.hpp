@@ -96,8 +96,8 @@ public:
 private:
     team(std::vector<worker> members, std::vector<left_out_device> left_out);
 
-    struct roster;
-    std::shared_ptr<const roster> roster_;
+    struct state;
+    std::shared_ptr<const state> state_;
 };
 
 /// Prints one line for each worker, and one for each device that was left out.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "algorithm/device/kernel_form.hpp"
+#include "algorithm/device/algorithm_form.hpp"
 #include "array/device_operator.hpp"
 #include "array/fused_expression.hpp"
 

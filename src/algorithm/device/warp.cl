@@ -19,7 +19,7 @@ INLINE uint item_id(void) {
     return (uint)get_local_id(0);
 }
 
-INLINE uint lane_id(void) {
+INLINE uint warp_item_id(void) {
     return item_id() % WARP_SIZE;
 }
 
@@ -27,9 +27,9 @@ INLINE uint warp_id(void) {
     return item_id() / WARP_SIZE;
 }
 
-/// A bit for each lane before this one.
-INLINE uint lanes_before(void) {
-    return (1u << lane_id()) - 1;
+/// A bit for each work-item of the warp before this one.
+INLINE uint warp_items_before(void) {
+    return (1u << warp_item_id()) - 1;
 }
 
 /// Orders the local memory accesses of one warp.
@@ -43,48 +43,48 @@ INLINE void warp_sync(void) {
 
 #if USE_PTX
 
-INLINE uint ptx_shuffle(uint bits, uint lane) {
+INLINE uint ptx_shuffle(uint bits, uint warp_item) {
     uint result;
-    __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(result) : "r"(bits), "r"(lane));
+    __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(result) : "r"(bits), "r"(warp_item));
     return result;
 }
 
-/// A bit for each lane whose `vote` is not 0.
+/// A bit for each work-item of the warp whose `vote` is not 0.
 INLINE uint ptx_ballot(uint vote) {
-    uint lanes;
+    uint votes;
     __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
-                     : "=r"(lanes)
+                     : "=r"(votes)
                      : "r"(vote));
-    return lanes;
+    return votes;
 }
 
-/// The low `size` bytes of the `bits` that `lane` passes.
-INLINE ulong warp_read_bits(ulong bits, uint size, uint lane, __local warp_space* space) {
-    const uint low = ptx_shuffle((uint)bits, lane);
-    return size <= 4 ? low : (ulong)ptx_shuffle((uint)(bits >> 32), lane) << 32 | low;
+/// The low `size` bytes of the `bits` that `warp_item` passes.
+INLINE ulong warp_read_bits(ulong bits, uint size, uint warp_item, __local warp_space* space) {
+    const uint low = ptx_shuffle((uint)bits, warp_item);
+    return size <= 4 ? low : (ulong)ptx_shuffle((uint)(bits >> 32), warp_item) << 32 | low;
 }
 
 #else
 
-INLINE ulong warp_read_bits(ulong bits, uint size, uint lane, __local warp_space* space) {
+INLINE ulong warp_read_bits(ulong bits, uint size, uint warp_item, __local warp_space* space) {
     space->slots[item_id()] = bits;
     warp_sync();
-    const ulong result = space->slots[warp_id() * WARP_SIZE + lane % WARP_SIZE];
+    const ulong result = space->slots[warp_id() * WARP_SIZE + warp_item % WARP_SIZE];
     warp_sync();
     return result;
 }
 
 #endif
 
-/// Defines `type name(type value, uint lane, __local warp_space*)` for a type of up to 8 bytes. It gives the
-/// `value` that `lane`, taken modulo 32, passes.
+/// Defines `type name(type value, uint warp_item, __local warp_space*)` for a type of up to 8 bytes. It gives
+/// the `value` that `warp_item`, taken modulo 32, passes.
 #define DEFINE_WARP_READ(name, type)                                                                         \
-    INLINE type name(type value, uint lane, __local warp_space* space) {                                     \
+    INLINE type name(type value, uint warp_item, __local warp_space* space) {                                \
         union {                                                                                              \
             ulong bits;                                                                                      \
             type value;                                                                                      \
         } box = {0};                                                                                         \
         box.value = value;                                                                                   \
-        box.bits = warp_read_bits(box.bits, sizeof(type), lane, space);                                      \
+        box.bits = warp_read_bits(box.bits, sizeof(type), warp_item, space);                                 \
         return box.value;                                                                                    \
     }

@@ -1,5 +1,5 @@
-// Radix selection: each pass counts the elements by their next bits, among those that may still have the
-// rank.
+// Radix selection: each pass counts the elements by their next bits, among those that may still be the
+// one that is wanted.
 #include "yoke/algorithm/order_statistics.hpp"
 #include "algorithm/histogram/bin_counts.hpp"
 #include "array/operation_text.hpp"
@@ -17,13 +17,13 @@ namespace {
 
 constexpr std::size_t bits_per_selection_pass = 11;
 
-class rank_finder {
+class nth_finder {
 public:
-    rank_finder(graph values, sort_order direction)
+    nth_finder(graph values, sort_order direction)
         : order_{values->type, direction}, fused_({std::move(values)}), pieces_(fused_.pieces()) {}
 
-    /// The bits of the element that a sort would put at `rank`. Passes that an earlier call made are reused.
-    std::uint64_t bits_at(std::size_t rank) {
+    /// The bits of the element that a sort would put at `nth`. Passes that an earlier call made are reused.
+    std::uint64_t bits_at(std::size_t nth) {
         std::uint64_t lowest = 0;
         for (std::size_t shift = order_.bits(); shift != 0;) {
             const std::size_t width = std::min(shift, bits_per_selection_pass);
@@ -31,7 +31,7 @@ public:
             std::vector<std::uint64_t>& counts = passes_[{shift, lowest}];
             if (counts.empty()) counts = count({std::size_t{1} << width, order_, lowest, shift});
             std::size_t bin = 0;
-            for (; bin + 1 < counts.size() && rank >= counts[bin]; ++bin) rank -= counts[bin];
+            for (; bin + 1 < counts.size() && nth >= counts[bin]; ++bin) nth -= counts[bin];
             lowest |= std::uint64_t{bin} << shift;
         }
         return key_with_order(lowest);
@@ -69,12 +69,12 @@ private:
 
 } // namespace
 
-void element_at_rank(graph values, std::size_t rank, sort_order direction, void* result) {
+void nth_in_order(graph values, std::size_t nth, sort_order direction, void* result) {
     const std::size_t size = element_count(values);
-    if (rank >= size)
-        fail<argument_error>("cannot find the first {} in order among {} elements", rank + 1, size);
+    if (nth >= size)
+        fail<argument_error>("cannot find the first {} in order among {} elements", nth + 1, size);
     const std::size_t bytes = size_of(values->type);
-    const std::uint64_t bits = rank_finder(std::move(values), direction).bits_at(rank);
+    const std::uint64_t bits = nth_finder(std::move(values), direction).bits_at(nth);
     std::memcpy(result, &bits, bytes);
 }
 
@@ -84,9 +84,9 @@ double quantile_of(graph values, double fraction) {
     if (std::isnan(fraction) || fraction < 0 || fraction > 1)
         fail<argument_error>("a quantile is at a fraction from 0 to 1, not {}", fraction);
     const scalar_type type = values->type;
-    rank_finder finder(std::move(values), ascending);
-    const auto value_at = [&](std::size_t rank) {
-        const std::uint64_t bits = finder.bits_at(rank);
+    nth_finder finder(std::move(values), ascending);
+    const auto value_at = [&](std::size_t nth) {
+        const std::uint64_t bits = finder.bits_at(nth);
         double result = 0;
         with_number_type(type, [&](auto value) {
             std::memcpy(&value, &bits, sizeof value);

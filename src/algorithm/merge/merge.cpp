@@ -1,7 +1,7 @@
 #include "yoke/algorithm/merge.hpp"
 
 #include "algorithm/merge/part_merger.hpp"
-#include "algorithm/sort/gathering.hpp"
+#include "algorithm/sort/sort_layout.hpp"
 #include "array/assignment.hpp"
 
 #include <algorithm>

@@ -11,12 +11,12 @@ DEFINE_SPLIT(split_local, __local)
 /// How a group learns that its work-items disagree on who takes which elements, as they may without an order.
 typedef struct {
     ushort starts[GROUP_SIZE]; ///< Each work-item's first element of the second range.
-    uint are_torn;             ///< Whether one has not stopped where the next starts. It stays set.
-} seams;
+    uint disagree;             ///< Whether one has not stopped where the next starts. It stays set.
+} span_starts;
 
 /// Comes before a barrier.
-INLINE void clear_seams(__local seams* between) {
-    if (item_id() == 0) between->are_torn = 0;
+INLINE void clear_span_starts(__local span_starts* between) {
+    if (item_id() == 0) between->disagree = 0;
 }
 
 /// Writes this work-item's `own` over its span of the tile.
@@ -27,7 +27,7 @@ INLINE void put_spans(const op_t* own, __local op_t* tile) {
 
 /// Merges the ranges [begin, middle) and [middle, end) of the tile, of which this work-item makes the
 /// elements from `skip` on. If that would lose an element, the tile stays as it is.
-INLINE void merge_in_tile(__local op_t* tile, __local seams* between, uint begin, uint middle, uint end,
+INLINE void merge_in_tile(__local op_t* tile, __local span_starts* between, uint begin, uint middle, uint end,
                           uint skip, OP_PARAMETERS) {
     skip = min(skip, end - begin);
     const uint taken =
@@ -46,9 +46,9 @@ INLINE void merge_in_tile(__local op_t* tile, __local seams* between, uint begin
         from_b = b_first ? next : from_b;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (skip + SPAN < end - begin && j != between->starts[item_id() + 1]) atomic_or(&between->are_torn, 1);
+    if (skip + SPAN < end - begin && j != between->starts[item_id() + 1]) atomic_or(&between->disagree, 1);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (!between->are_torn) put_spans(own, tile);
+    if (!between->disagree) put_spans(own, tile);
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
@@ -77,8 +77,8 @@ INLINE void store_tile(__local const op_t* tile, __global op_t* out, uint count)
 /// Sorts each tile.
 GROUP_KERNEL void sort_runs(__global op_t* values, uint size, uint tile_size, OP_PARAMETERS) {
     __local op_t tile[TILE_ROOM];
-    __local seams between;
-    clear_seams(&between);
+    __local span_starts between;
+    clear_span_starts(&between);
     values += get_group_id(0) * TILE_SIZE;
     const uint count = min(size - (uint)get_group_id(0) * TILE_SIZE, (uint)TILE_SIZE),
                first = item_id() * SPAN;
@@ -112,8 +112,8 @@ GROUP_KERNEL void sort_runs(__global op_t* values, uint size, uint tile_size, OP
 GROUP_KERNEL void merge_tiles(__global op_t* out, __global const uint* splits, uint tile_size,
                               MERGE_PARAMETERS) {
     __local op_t tile[TILE_ROOM];
-    __local seams between;
-    clear_seams(&between);
+    __local span_starts between;
+    clear_span_starts(&between);
     const uint index = get_group_id(0), begin = index * TILE_SIZE, count = min(size - begin, (uint)TILE_SIZE);
     const merge_pair pair = pair_at(begin, MERGE_ARGUMENTS);
     const uint a_begin = possible_split(splits[index], &pair, begin), b_begin = begin - pair.begin - a_begin;

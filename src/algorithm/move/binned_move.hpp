@@ -6,10 +6,10 @@
 
 namespace yoke::detail {
 
-/// A gather or scatter that first groups its positions by the stretch of the array that they point into.
+/// A gather or scatter that first groups its positions by the block of the array that they point into.
 ///
 /// A lone element costs a whole line of memory, so positions that jump about a large array move many times
-/// the bytes that they need. Grouped, they finish with one stretch while it is in the cache.
+/// the bytes that they need. Grouped, they finish with one block while it is in the cache.
 class binned_move {
 public:
     /// `roots` are the positions and, for a scatter, the values. They point into `range` of `array`.

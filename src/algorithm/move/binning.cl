@@ -1,4 +1,4 @@
-// Groups the positions of expression 0 by their bin: the stretch of 2^shift elements that they point into.
+// Groups the positions of expression 0 by their bin: the block of 2^shift elements that they point into.
 // Those that are not below `size` are left out. WITH_VALUES says that expression 1 moves along with them.
 
 #define TILE_SIZE (GROUP_SIZE * ROWS * 4)
@@ -33,17 +33,18 @@ INLINE void load_positions(uint4* rows, uint tile, BIN_PARAMETERS) {
     }
 }
 
-INLINE uint take_rank(uint position, uint shift, uint number, __local uint* counts) {
+INLINE uint number_in_bin(uint position, uint shift, uint number, __local uint* counts) {
     return position == NOWHERE ? 0 : atomic_add(counts + (position >> shift), number);
 }
 
-/// Counts four positions, and gives each its rank in its bin. Neighbours often share a bin, and additions to
-/// one counter take turns, so they then make only one.
-INLINE uint4 take_ranks(uint4 positions, uint shift, __local uint* counts) {
+/// Counts four positions, and gives each its number within its bin. Neighbours often share a bin, and
+/// additions to one counter take turns, so they then make only one.
+INLINE uint4 numbers_in_bins(uint4 positions, uint shift, __local uint* counts) {
     if (all(positions >> shift == positions.x >> shift))
-        return take_rank(positions.x, shift, 4, counts) + (uint4)(0, 1, 2, 3);
-    return (uint4)(take_rank(positions.x, shift, 1, counts), take_rank(positions.y, shift, 1, counts),
-                   take_rank(positions.z, shift, 1, counts), take_rank(positions.w, shift, 1, counts));
+        return number_in_bin(positions.x, shift, 4, counts) + (uint4)(0, 1, 2, 3);
+    return (uint4)(number_in_bin(positions.x, shift, 1, counts), number_in_bin(positions.y, shift, 1, counts),
+                   number_in_bin(positions.z, shift, 1, counts),
+                   number_in_bin(positions.w, shift, 1, counts));
 }
 
 INLINE void clear_counts(__local uint* counts) {
@@ -77,7 +78,7 @@ GROUP_KERNEL void count_bins(__global uint* totals, BIN_PARAMETERS) {
         uint4 rows[ROWS] = {0};
         load_positions(rows, tile, BIN_ARGUMENTS);
 #pragma unroll
-        for (uint row = 0; row < ROWS; ++row) take_ranks(rows[row], shift, counts);
+        for (uint row = 0; row < ROWS; ++row) numbers_in_bins(rows[row], shift, counts);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint bin = item_id(); bin < MOST_BINS; bin += GROUP_SIZE)
@@ -124,12 +125,12 @@ typedef uint companion_t;
 
 /// Writes a tile's positions to `binned`, where `cursors` has the next free place of each bin. `companions`
 /// gets their values at the same places, or without values the place of each position; it then has room for a
-/// multiple of four. The tile is put in order in local memory, so that it is written in long stretches.
+/// multiple of four. The tile is put in order in local memory, so that it is written in long runs.
 GROUP_KERNEL void fill_bins(__global uint* binned, __global companion_t* companions, __global uint* cursors,
                             BIN_PARAMETERS) {
     __local uint counts[MOST_BINS], starts[MOST_BINS], distances[MOST_BINS], staged[TILE_SIZE];
     const uint tile = get_group_id(0), last_bin = (size - 1) >> shift;
-    uint4 rows[ROWS] = {0}, ranks[ROWS];
+    uint4 rows[ROWS] = {0}, numbers[ROWS];
     load_positions(rows, tile, BIN_ARGUMENTS);
 #if WITH_VALUES
     __local expr1_t staged_values[TILE_SIZE];
@@ -138,7 +139,7 @@ GROUP_KERNEL void fill_bins(__global uint* binned, __global companion_t* compani
 #endif
     clear_counts(counts);
 #pragma unroll
-    for (uint row = 0; row < ROWS; ++row) ranks[row] = take_ranks(rows[row], shift, counts);
+    for (uint row = 0; row < ROWS; ++row) numbers[row] = numbers_in_bins(rows[row], shift, counts);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     for (uint bin = item_id(); bin <= last_bin; bin += GROUP_SIZE) {
@@ -153,7 +154,7 @@ GROUP_KERNEL void fill_bins(__global uint* binned, __global companion_t* compani
 #pragma unroll
     for (uint row = 0; row < ROWS; ++row) {
         const uint positions[4] = {rows[row].x, rows[row].y, rows[row].z, rows[row].w};
-        uint places[4] = {ranks[row].x, ranks[row].y, ranks[row].z, ranks[row].w};
+        uint places[4] = {numbers[row].x, numbers[row].y, numbers[row].z, numbers[row].w};
 #pragma unroll
         for (uint k = 0; k < 4; ++k) {
             if (positions[k] == NOWHERE) continue;

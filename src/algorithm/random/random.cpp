@@ -17,7 +17,7 @@ using detail::graph;
 
 /// A fused multiply-add rounds alike on every device, which a product and a sum need not.
 template <class T>
-graph stretched_to(graph unit_values, double low, double high) {
+graph scaled_to(graph unit_values, double low, double high) {
     const auto from = static_cast<T>(low);
     const auto to = static_cast<T>(high);
     if (from == 0 && to == 1) return unit_values;
@@ -56,8 +56,8 @@ graph random_stream::uniform_reals(scalar_type type, std::size_t size, double lo
     const double widest = is_float ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
     const bool is_sound = low < high && high - low <= widest;
     if (!is_sound) refuse_range(low, high);
-    return is_float ? stretched_to<float>(next("yoke_uniform_float", type, size), low, high)
-                    : stretched_to<double>(next("yoke_uniform_double", type, size), low, high);
+    return is_float ? scaled_to<float>(next("yoke_uniform_float", type, size), low, high)
+                    : scaled_to<double>(next("yoke_uniform_double", type, size), low, high);
 }
 
 graph random_stream::uniform_integers(scalar_type type, std::size_t size, long double low, long double high) {
@@ -100,7 +100,7 @@ expr<std::int32_t> random_stream::discrete(const team& home, std::size_t size,
             "discrete: the {} weights add up to {}, but there must be fewer than 2^31, with a "
             "finite sum above 0",
             weights.size(), total);
-    std::vector<std::uint64_t> ends; // Of every number's stretch of the 64-bit values, but the last one's.
+    std::vector<std::uint64_t> ends; // Of every number's range of the 64-bit values, but the last one's.
     double so_far = 0;
     for (const double weight : weights) {
         so_far += weight;

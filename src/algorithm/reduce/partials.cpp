@@ -1,6 +1,6 @@
 #include "algorithm/reduce/partials.hpp"
 
-#include "algorithm/device/kernel_form.hpp"
+#include "algorithm/device/algorithm_form.hpp"
 #include "algorithm/device/pairwise.cl.hpp"
 #include "algorithm/reduce/fold.cl.hpp"
 #include "algorithm/reduce/reduce_cpu.cl.hpp"

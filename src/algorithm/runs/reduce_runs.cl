@@ -11,10 +11,10 @@ GROUP_KERNEL void reduce_tiles(uint size, uint tile_size, __global summary* summ
     summary carry = {start, 0};
     for (uint step = begin; step < end; step += STEP_SIZE) {
         const uint first = step + get_local_id(0) * SPAN;
-        stretch own;
-        load_stretch(&own, first, end, RUN_ARGUMENTS);
-        summary running = scan_step(fold_stretch(&own, OP_ARGUMENTS), &carry, false, step - begin, end - step,
-                                    shared, OP_ARGUMENTS);
+        step_share own;
+        load_step_share(&own, first, end, RUN_ARGUMENTS);
+        summary running = scan_step(fold_step_share(&own, OP_ARGUMENTS), &carry, /*has_first_carry=*/false,
+                                    step - begin, end - step, shared, OP_ARGUMENTS);
 #pragma unroll
         for (uint k = 0; k < SPAN; ++k) {
             const summary next = element_of(&own, k);

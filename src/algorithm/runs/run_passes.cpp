@@ -1,7 +1,7 @@
 #include "algorithm/runs/run_passes.hpp"
 
 #include "algorithm/device/pairwise.cl.hpp"
-#include "algorithm/runs/stretch.cl.hpp"
+#include "algorithm/runs/fold_runs.cl.hpp"
 #include "base/sizes.hpp"
 
 #include <fmt/core.h>
@@ -15,8 +15,8 @@ bool has_keys(const run_job& job) {
     return job.fused.program().steps().roots.size() > 1;
 }
 
-/// A stretch stays in registers, and has a bit of a word for each element.
-std::size_t stretch_length(const shaped_program& shaped, data_type type) {
+/// A work-item's share of a step stays in registers, and has a bit of a word for each element.
+std::size_t step_share_length(const shaped_program& shaped, data_type type) {
     if (type.compound != nullptr) return std::clamp<std::size_t>(64 / size_of(type), 1, 8);
     if (!shaped.is_tiled()) return 8;
     return 4 * std::min<std::size_t>(divide_up(shaped.tile.rows, size_of(type) == 8 ? 2 : 1), 8);
@@ -28,8 +28,8 @@ shaped_program build_run_program(const run_job& job, const expression_piece& pie
         shaped.tile = shaped.form.numbers.runs;
         if (size_of(type) > 16) shaped.tile.warps = 1; // Each work-item has an element in local memory.
         return program_recipe{fmt::format("#define KEYED {:d}\n#define SPAN {}\n#define PAIRWISE {:d}\n",
-                                          has_keys(job), stretch_length(shaped, type), job.op.rounds()),
-                              {embedded::pairwise_cl, embedded::stretch_cl, job.file},
+                                          has_keys(job), step_share_length(shaped, type), job.op.rounds()),
+                              {embedded::pairwise_cl, embedded::fold_runs_cl, job.file},
                               type.compound != nullptr ? 1U : 4U,
                               &job.op};
     });
@@ -40,7 +40,7 @@ std::size_t run_tile_size(const shaped_program& shaped, const expression_piece& 
     const std::size_t count = piece.range.size();
     return round_up(shaped.is_tiled() ? divide_up(count, most_tiles)
                                       : shaped.run_size(count, piece.worker->facts()),
-                    shaped.group_size() * stretch_length(shaped, type));
+                    shaped.group_size() * step_share_length(shaped, type));
 }
 
 } // namespace

@@ -5,7 +5,7 @@
 
 namespace yoke::detail {
 
-/// What is the same for all pieces of a scan or reduction over runs. stretch.cl describes the kernels.
+/// What is the same for all pieces of a scan or reduction over runs. fold_runs.cl describes the kernels.
 struct run_job {
     const fused_expression& fused; ///< The values, and then the keys if there are any.
     const device_operator& op;

@@ -5,10 +5,10 @@ GROUP_KERNEL void summarise_tiles(uint size, uint tile_size, __global summary* s
     const uint begin = get_group_id(0) * tile_size, end = begin + min(size - begin, tile_size);
     summary carry = {start, 0};
     for (uint step = begin; step < end; step += STEP_SIZE) {
-        stretch own;
-        load_stretch(&own, step + get_local_id(0) * SPAN, end, RUN_ARGUMENTS);
-        scan_step(fold_stretch(&own, OP_ARGUMENTS), &carry, false, step - begin, end - step, shared,
-                  OP_ARGUMENTS);
+        step_share own;
+        load_step_share(&own, step + get_local_id(0) * SPAN, end, RUN_ARGUMENTS);
+        scan_step(fold_step_share(&own, OP_ARGUMENTS), &carry, /*has_first_carry=*/false, step - begin,
+                  end - step, shared, OP_ARGUMENTS);
     }
     if (get_local_id(0) == 0) summaries[1 + get_group_id(0)] = carry;
 }
@@ -20,10 +20,10 @@ GROUP_KERNEL void finish_scan(uint size, uint tile_size, __global const summary*
     summary carry = summaries[get_group_id(0)];
     for (uint step = begin; step < end; step += STEP_SIZE) {
         const uint first = step + get_local_id(0) * SPAN;
-        stretch own;
-        load_stretch(&own, first, end, RUN_ARGUMENTS);
-        summary running = scan_step(fold_stretch(&own, OP_ARGUMENTS), &carry, true, step - begin, end - step,
-                                    shared, OP_ARGUMENTS);
+        step_share own;
+        load_step_share(&own, first, end, RUN_ARGUMENTS);
+        summary running = scan_step(fold_step_share(&own, OP_ARGUMENTS), &carry, /*has_first_carry=*/true,
+                                    step - begin, end - step, shared, OP_ARGUMENTS);
 #pragma unroll
         for (uint k = 0; k < SPAN; ++k) {
             const op_t before = own.heads >> k & 1 ? start : running.value;

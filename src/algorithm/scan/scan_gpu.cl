@@ -1,8 +1,8 @@
 // Prefix sums of an expression, one tile per group.
 
-/// Fills `rows` with this lane's elements, and with NO_SUM past the end.
+/// Fills `rows` with this work-item's elements, and with NO_SUM past the end.
 INLINE void load_rows(sum4_t* rows, uint tile, uint size, EXPR_PARAMETERS) {
-    const uint first = first_of_lane(tile);
+    const uint first = first_of_item(tile);
     if ((tile + 1) * TILE_SIZE <= size) {
 #pragma unroll
         for (uint row = 0; row < ROWS; ++row)
@@ -44,7 +44,7 @@ GROUP_KERNEL void finish_tiles(uint size, uint tile_size, __global ulong* state,
     }
     start += sum_before_warp(warp_total, tile, state, &space);
 
-    const uint first = first_of_lane(tile);
+    const uint first = first_of_item(tile);
 #pragma unroll
     for (uint row = 0; row < ROWS; ++row) {
         const uint i = first + row * ROW_SIZE;

@@ -12,7 +12,7 @@ typedef VECTOR_OF(sum_t) sum4_t;
 /// Replaces each of `count` totals by the sum of those before it, and appends the sum of all.
 /// Runs as one group of up to 256 work-items.
 __kernel void scan_totals(__global sum_t* totals, uint count) {
-    __local sum_t stretch_totals[256];
+    __local sum_t item_totals[256];
     const uint item = get_local_id(0), items = get_local_size(0);
     const uint length = (count + items - 1) / items;
     const uint begin = min(count, item * length), end = min(count, begin + length);
@@ -23,13 +23,13 @@ __kernel void scan_totals(__global sum_t* totals, uint count) {
         totals[i] = sum;
         ADD_TERM(sum, total, i - begin, kept, PLUS);
     }
-    stretch_totals[item] = sum;
+    item_totals[item] = sum;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     sum_t before = NO_SUM;
     for (uint first = 0; first < item; first += 16) {
         sum_t some = NO_SUM;
-        for (uint other = first; other < min(item, first + 16); ++other) some += stretch_totals[other];
+        for (uint other = first; other < min(item, first + 16); ++other) some += item_totals[other];
         before += some;
     }
     for (uint i = begin; i < end; ++i) totals[i] += before;

@@ -1,8 +1,9 @@
 // Sums of sum_t over a warp, over a tile, and over all the tiles before it.
 //
-// A group takes a tile. Each of its warps takes ROWS consecutive rows, and each lane four elements of a row.
-// Without LOOK_BACK, `state` holds the sum before each tile, from earlier kernels. With it, `state` starts as
-// zeros and the tiles tell each other their sums there: the decoupled look-back of Merrill and Garland.
+// A group takes a tile. Each of its warps takes ROWS consecutive rows, and each work-item four elements of a
+// row. Without LOOK_BACK, `state` holds the sum before each tile, from earlier kernels. With it, `state`
+// starts as zeros and the tiles tell each other their sums there: the decoupled look-back of Merrill and
+// Garland.
 
 #define ROW_SIZE (WARP_SIZE * 4)
 #define TILE_SIZE (GROUP_SIZE * ROWS * 4)
@@ -16,26 +17,26 @@ typedef struct {
 
 DEFINE_WARP_READ(warp_read_sum, sum_t)
 
-/// The sum of the values of the lanes before this one. `total` gets that of all lanes.
+/// The sum of the values of the warp's work-items before this one. `total` gets that of the warp.
 INLINE sum_t warp_prefix(sum_t value, sum_t* total, __local warp_space* space) {
 #if USE_PTX
 #pragma unroll
     for (uint distance = 1; distance < WARP_SIZE; distance *= 2) {
-        const sum_t earlier = warp_read_sum(value, lane_id() - distance, space);
-        if (lane_id() >= distance) value += earlier;
+        const sum_t earlier = warp_read_sum(value, warp_item_id() - distance, space);
+        if (warp_item_id() >= distance) value += earlier;
     }
     *total = warp_read_sum(value, WARP_SIZE - 1, space);
-    const sum_t before = warp_read_sum(value, lane_id() - 1, space);
-    return lane_id() == 0 ? NO_SUM : before;
+    const sum_t before = warp_read_sum(value, warp_item_id() - 1, space);
+    return warp_item_id() == 0 ? NO_SUM : before;
 #else
     // One exchange and a longer loop: five exchanges would cost ten barriers.
     __local sum_t* values = (__local sum_t*)space->slots + warp_id() * WARP_SIZE;
-    values[lane_id()] = value;
+    values[warp_item_id()] = value;
     warp_sync();
     sum_t before = NO_SUM, all = NO_SUM;
-    for (uint lane = 0; lane < WARP_SIZE; ++lane) {
-        if (lane == lane_id()) before = all;
-        all += values[lane];
+    for (uint warp_item = 0; warp_item < WARP_SIZE; ++warp_item) {
+        if (warp_item == warp_item_id()) before = all;
+        all += values[warp_item];
     }
     warp_sync();
     *total = all;
@@ -45,7 +46,7 @@ INLINE sum_t warp_prefix(sum_t value, sum_t* total, __local warp_space* space) {
 
 /// The sum of the totals of the warps before this one. `total` gets that of all warps.
 INLINE sum_t group_prefix(sum_t warp_total, sum_t* total, __local prefix_space* space) {
-    if (lane_id() == 0) space->warp_totals[warp_id()] = warp_total;
+    if (warp_item_id() == 0) space->warp_totals[warp_id()] = warp_total;
     barrier(CLK_LOCAL_MEM_FENCE);
     sum_t before = NO_SUM, all = NO_SUM;
     for (uint warp = 0; warp < WARPS; ++warp) {
@@ -56,9 +57,9 @@ INLINE sum_t group_prefix(sum_t warp_total, sum_t* total, __local prefix_space* 
     return before;
 }
 
-/// The index of this lane's first element in `tile`.
-INLINE uint first_of_lane(uint tile) {
-    return tile * TILE_SIZE + (warp_id() * ROWS * ROW_SIZE + lane_id() * 4);
+/// The index of this work-item's first element in `tile`.
+INLINE uint first_of_item(uint tile) {
+    return tile * TILE_SIZE + (warp_id() * ROWS * ROW_SIZE + warp_item_id() * 4);
 }
 
 /// Adds up one value from each work-item into this group's element of `totals`.
@@ -81,9 +82,9 @@ typedef union {
     uint halves[2];
 } sum_box;
 
-// The lanes that look back, each at another tile. Barriers cannot serve one warp alone, so without PTX one
-// lane does it.
-#define WINDOW (USE_PTX ? WARP_SIZE : 1)
+// The work-items that look back, each at another tile. Barriers cannot serve one warp alone, so without PTX
+// one work-item does it.
+#define LOOK_BACK_WIDTH (USE_PTX ? WARP_SIZE : 1)
 
 INLINE void publish(__global ulong* state, uint tile, uint meaning, sum_t sum) {
     const sum_box box = {sum};
@@ -112,10 +113,10 @@ INLINE uint await(__global ulong* state, uint tile, sum_t* sum) {
 #define MEANING_BITS 3u
 
 INLINE sum_t look_back(__global ulong* state, uint tile, sum_t total, __local warp_space* space) {
-    if (lane_id() == 0) publish(state, tile, of_tile, total);
+    if (warp_item_id() == 0) publish(state, tile, of_tile, total);
     sum_t distant = NO_SUM, nearby = NO_SUM;
     uint finished = 0;
-    for (int other = (int)tile - 1 - (int)lane_id(); finished == 0; other -= WINDOW) {
+    for (int other = (int)tile - 1 - (int)warp_item_id(); finished == 0; other -= LOOK_BACK_WIDTH) {
         sum_t sum = NO_SUM;
         const uint meaning = other < 0 ? up_to_tile | 1u << 31 : await(state, other, &sum);
         finished = (meaning & MEANING_BITS) == up_to_tile;
@@ -127,7 +128,7 @@ INLINE sum_t look_back(__global ulong* state, uint tile, sum_t total, __local wa
         }
 #if USE_PTX
         finished = ptx_ballot(finished);
-        warp_prefix((finished & lanes_before()) == 0 ? sum : NO_SUM, &sum, space);
+        warp_prefix((finished & warp_items_before()) == 0 ? sum : NO_SUM, &sum, space);
 #endif
         nearby += sum;
     }
@@ -136,26 +137,26 @@ INLINE sum_t look_back(__global ulong* state, uint tile, sum_t total, __local wa
 #endif
     const sum_t rest = nearby + total, all = distant + rest, missing = rest - (all - distant);
     const sum_box lost = {isfinite(missing) ? missing : NO_SUM};
-    if (lane_id() == 0) publish(state, tile, up_to_tile | (lost.halves[WORDS - 1] & ~MEANING_BITS), all);
+    if (warp_item_id() == 0) publish(state, tile, up_to_tile | (lost.halves[WORDS - 1] & ~MEANING_BITS), all);
     return distant + nearby;
 }
 
 #else
 
 INLINE sum_t look_back(__global ulong* state, uint tile, sum_t total, __local warp_space* space) {
-    if (lane_id() == 0) publish(state, tile, of_tile, total);
+    if (warp_item_id() == 0) publish(state, tile, of_tile, total);
     sum_t before = NO_SUM;
     uint finished = 0;
-    for (int other = (int)tile - 1 - (int)lane_id(); finished == 0; other -= WINDOW) {
+    for (int other = (int)tile - 1 - (int)warp_item_id(); finished == 0; other -= LOOK_BACK_WIDTH) {
         sum_t sum = NO_SUM;
         finished = other < 0 || await(state, other, &sum) == up_to_tile;
 #if USE_PTX
         finished = ptx_ballot(finished);
-        warp_prefix((finished & lanes_before()) == 0 ? sum : NO_SUM, &sum, space);
+        warp_prefix((finished & warp_items_before()) == 0 ? sum : NO_SUM, &sum, space);
 #endif
         before += sum;
     }
-    if (lane_id() == 0) publish(state, tile, up_to_tile, before + total);
+    if (warp_item_id() == 0) publish(state, tile, up_to_tile, before + total);
     return before;
 }
 
@@ -180,7 +181,7 @@ INLINE sum_t sum_before_warp(sum_t warp_total, uint tile, __global ulong* state,
     sum_t total;
     const sum_t in_tile = group_prefix(warp_total, &total, space);
 #if LOOK_BACK
-    if (item_id() < WINDOW) {
+    if (item_id() < LOOK_BACK_WIDTH) {
         const sum_t before = get_num_groups(0) == 1 ? NO_SUM : look_back(state, tile, total, &space->warps);
         if (item_id() == 0) space->before_tile = before;
     }

@@ -11,10 +11,10 @@
 namespace yoke::detail {
 namespace {
 
-/// A search reads stretches that grow by this factor, so an early find is cheap and a late one costs few
+/// A search reads ranges that grow by this factor, so an early find is cheap and a late one costs few
 /// extra round trips.
-constexpr std::size_t first_stretch = std::size_t{1} << 20;
-constexpr std::size_t stretch_growth = 64;
+constexpr std::size_t first_search = std::size_t{1} << 20;
+constexpr std::size_t search_growth = 64;
 
 /// The elements that one round of `leading_trues` looks at.
 constexpr std::size_t samples_per_round = std::size_t{1} << 16;
@@ -60,8 +60,8 @@ std::size_t first_run_by_counting(const expr<bool>& conditions, std::size_t leng
 
 std::size_t first_true(const graph& conditions) {
     const std::size_t size = element_count(conditions);
-    if (size <= 4 * first_stretch) return first_true_in_one_pass(conditions).value_or(size);
-    for (std::size_t begin = 0, length = first_stretch; begin < size; length *= stretch_growth) {
+    if (size <= 4 * first_search) return first_true_in_one_pass(conditions).value_or(size);
+    for (std::size_t begin = 0, length = first_search; begin < size; length *= search_growth) {
         const std::size_t end = begin + std::min(length, size - begin);
         if (const auto found = first_true_in_one_pass(sliced(conditions, begin, end))) return begin + *found;
         begin = end;

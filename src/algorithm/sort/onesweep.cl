@@ -84,7 +84,7 @@ GROUP_KERNEL void sweep(PASS_PARAMETERS, ulong begin, __global position_t* start
     reports += item_id();
     if (owns_digit())
         store_shared(reports + index * DIGITS, (tag + (index == 0)) << COUNT_BITS | tile.digit_count);
-    rank_tile(&tile, &space);
+    place_keys_in_tile(&tile, &space);
     stage_first_keys(&tile, &space);
 
     position_t start = 0;

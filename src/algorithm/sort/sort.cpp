@@ -1,6 +1,6 @@
 #include "yoke/algorithm/sort.hpp"
 
-#include "algorithm/sort/gathering.hpp"
+#include "algorithm/sort/sort_layout.hpp"
 #include "algorithm/sort/splitters.hpp"
 #include "array/assignment.hpp"
 #include "data/storage_copies.hpp"
@@ -30,16 +30,16 @@ std::vector<sortable_part> sort_each_part(const key_order& order, const sort_col
 }
 
 /// A copy of `from` in which part `i` has what lies between rows `i` and `i + 1` of `cuts` in every part.
-storage_ptr exchange_stretches(const storage& from, const std::vector<std::vector<std::size_t>>& cuts) {
+storage_ptr exchange_between_cuts(const storage& from, const std::vector<std::vector<std::size_t>>& cuts) {
     auto result = std::make_shared<storage>(from.home(), from.type(), from.layout());
     for (std::size_t to = 0; to < from.parts().size(); ++to) {
         array_part& target = result->parts_to_write()[to];
         std::size_t next = target.range.begin;
         for (std::size_t source = 0; source < from.parts().size(); ++source) {
             const std::size_t base = from.parts()[source].range.begin;
-            const index_range stretch{base + cuts[to][source], base + cuts[to + 1][source]};
-            copy_elements(from, stretch, target, next);
-            next += stretch.size();
+            const index_range range{base + cuts[to][source], base + cuts[to + 1][source]};
+            copy_elements(from, range, target, next);
+            next += range.size();
         }
     }
     return result;
@@ -50,20 +50,20 @@ void sort_at(const array_layout& layout, const key_order& order, const sort_colu
     const std::vector<sortable_part> parts = sort_each_part(order, columns);
     if (parts.size() == 1) return;
 
-    std::vector<std::size_t> ranks;
+    std::vector<std::size_t> boundaries;
     std::vector<std::size_t> sizes;
     for (const part_place& place : layout) {
-        if (place.range.begin != 0) ranks.push_back(place.range.begin);
+        if (place.range.begin != 0) boundaries.push_back(place.range.begin);
         sizes.push_back(place.range.size());
     }
-    std::vector<std::vector<std::size_t>> cuts = cuts_at_ranks(order, parts, ranks);
+    std::vector<std::vector<std::size_t>> cuts = cuts_at(order, parts, boundaries);
     cuts.emplace(cuts.begin(), parts.size());
     cuts.push_back(sizes);
 
     // Keys and values change together, so that they still belong to each other if a step throws.
     std::vector<storage_ptr> exchanged;
     exchanged.reserve(columns.size());
-    for (const storage_ptr* column : columns) exchanged.push_back(exchange_stretches(**column, cuts));
+    for (const storage_ptr* column : columns) exchanged.push_back(exchange_between_cuts(**column, cuts));
     for (std::size_t i = 0; i < columns.size(); ++i) *columns[i] = std::move(exchanged[i]);
     sort_each_part(order, columns);
 }

@@ -4,7 +4,7 @@
 
 __kernel void count_runs(PASS_PARAMETERS, ulong run_size, __global position_t* counts) {
     const ulong begin = get_global_id(0) * run_size, end = min(size, begin + run_size);
-    // Two tables, so that a stretch of equal digits is not one chain of dependent increments.
+    // Two tables, so that a series of equal digits is not one chain of dependent increments.
     position_t even[DIGITS] = {0}, odd[DIGITS] = {0};
     ulong i = begin;
     for (; i + 2 <= end; i += 2) {

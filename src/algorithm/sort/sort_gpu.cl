@@ -25,7 +25,7 @@ GROUP_KERNEL void scatter_runs(PASS_PARAMETERS, ulong run_size, __global const p
         tile_share tile;
         tile.begin = tile_begin;
         count_tile(&tile, &space, PASS_ARGUMENTS);
-        rank_tile(&tile, &space);
+        place_keys_in_tile(&tile, &space);
         stage_first_keys(&tile, &space);
         // After a failed command `counts` may be anything, and the writes must still stay in the buffer.
         const uint own_keys = min(tile.digit_count, sub_sat(tile.size, tile.digit_place));

@@ -1,10 +1,10 @@
-// Orders one tile of keys by a digit, so that they reach global memory in long stretches. The length of those
-// stretches decides the speed. So a tile is as large as the registers allow, and passes through local memory
+// Orders one tile of keys by a digit, so that they reach global memory in long runs. The length of those
+// runs decides the speed. So a tile is as large as the registers allow, and passes through local memory
 // in rounds of STAGE_BYTES.
 //
 // Each warp takes ROWS consecutive rows of 32 keys. The first DIGITS work-items also each look after one
-// digit. The steps are count_tile, rank_tile and write_tile; before the last, the caller finds out where in
-// the output the tile's keys of each digit go.
+// digit. The steps are count_tile, place_keys_in_tile and write_tile; before the last, the caller finds out
+// where in the output the tile's keys of each digit go.
 
 #define TILE_SIZE (GROUP_SIZE * ROWS)
 #define WIDEST (sizeof(bits_t) > sizeof(payload_t) ? sizeof(bits_t) : sizeof(payload_t))
@@ -65,16 +65,17 @@ INLINE position_t digit_prefix(position_t count, __local sort_space* space) {
     position_t sum = count;
 #pragma unroll
     for (uint distance = 1; distance < WARP_SIZE; distance *= 2) {
-        const position_t earlier = warp_read_position(sum, lane_id() - distance, &space->warps);
-        if (lane_id() >= distance) sum += earlier;
+        const position_t earlier = warp_read_position(sum, warp_item_id() - distance, &space->warps);
+        if (warp_item_id() >= distance) sum += earlier;
     }
 #else
     space->warps.slots[item_id()] = count;
     warp_sync();
     position_t sum = 0;
-    for (uint lane = 0; lane <= lane_id(); ++lane) sum += space->warps.slots[warp_id() * WARP_SIZE + lane];
+    for (uint warp_item = 0; warp_item <= warp_item_id(); ++warp_item)
+        sum += space->warps.slots[warp_id() * WARP_SIZE + warp_item];
 #endif
-    if (owns_digit() && lane_id() == WARP_SIZE - 1) space->warp_totals[warp_id()] = sum;
+    if (owns_digit() && warp_item_id() == WARP_SIZE - 1) space->warp_totals[warp_id()] = sum;
     barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
     for (uint warp = 0; warp < DIGITS / WARP_SIZE - 1; ++warp)
@@ -82,10 +83,10 @@ INLINE position_t digit_prefix(position_t count, __local sort_space* space) {
     return sum - count;
 }
 
-/// Fills the private array `own` with this lane's elements of `input`, and with `filler` past the end.
+/// Fills the private array `own` with this work-item's elements of `input`, and with `filler` past the end.
 #define LOAD_ROWS(own, input, tile, filler)                                                                  \
     do {                                                                                                     \
-        const uint first = warp_id() * ROWS * WARP_SIZE + lane_id();                                         \
+        const uint first = warp_id() * ROWS * WARP_SIZE + warp_item_id();                                    \
         input += tile->begin + first;                                                                        \
         if (tile->size == TILE_SIZE) {                                                                       \
             _Pragma("unroll") for (uint row = 0; row < ROWS; ++row) own[row] = input[row * WARP_SIZE];       \
@@ -102,8 +103,8 @@ INLINE void count_tile(tile_share* tile, __local sort_space* space, PASS_PARAMET
 
 #pragma unroll
     for (uint digit = 0; digit < DIGITS; digit += WARP_SIZE) {
-        space->counts[warp_id()][digit + lane_id()] = 0;
-        if (!USE_PTX) space->peers[warp_id()][digit + lane_id()] = 0;
+        space->counts[warp_id()][digit + warp_item_id()] = 0;
+        if (!USE_PTX) space->peers[warp_id()][digit + warp_item_id()] = 0;
     }
     warp_sync();
 #pragma unroll
@@ -121,7 +122,7 @@ INLINE void count_tile(tile_share* tile, __local sort_space* space, PASS_PARAMET
     }
 }
 
-/// A bit for each lane that passes the same counter.
+/// A bit for each work-item of the warp that passes the same counter.
 INLINE uint peers_of(uint offset, __local sort_space* space) {
 #if USE_PTX
     // Eight votes are faster than match.any, whose time grows with the number of different digits.
@@ -138,14 +139,14 @@ INLINE uint peers_of(uint offset, __local sort_space* space) {
         __asm__("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(peers) : "r"(agreeing[bit]), "r"(agreeing[bit + 1]));
     return peers;
 #else
-    atomic_or(AT(space->peers, offset), 1u << lane_id());
+    atomic_or(AT(space->peers, offset), 1u << warp_item_id());
     warp_sync();
     return *AT(space->peers, offset);
 #endif
 }
 
 /// Gives each key its place: by digit, and else in the order in which they came.
-INLINE void rank_tile(tile_share* tile, __local sort_space* space) {
+INLINE void place_keys_in_tile(tile_share* tile, __local sort_space* space) {
     tile->digit_place = digit_prefix(tile->digit_count, space);
     if (owns_digit()) {
         uint place = tile->digit_place;
@@ -161,9 +162,9 @@ INLINE void rank_tile(tile_share* tile, __local sort_space* space) {
 #pragma unroll
     for (uint row = 0; row < ROWS; ++row) {
         const uint offset = tile->places[row], peers = peers_of(offset, space);
-        tile->places[row] = *AT(space->counts, offset) + popcount(peers & lanes_before());
+        tile->places[row] = *AT(space->counts, offset) + popcount(peers & warp_items_before());
         warp_sync();
-        if (peers >> lane_id() == 1) {
+        if (peers >> warp_item_id() == 1) {
             *AT(space->counts, offset) = tile->places[row] + 1;
             if (!USE_PTX) *AT(space->peers, offset) = 0;
         }
@@ -185,7 +186,7 @@ INLINE void stage_first_keys(const tile_share* tile, __local sort_space* space) 
     STAGE(space->keys, tile->keys, tile, 0);
 }
 
-/// The slot of the stage that this lane looks at in `step`.
+/// The slot of the stage that this work-item looks at in `step`.
 INLINE uint slot_in(uint step) {
     return step * GROUP_SIZE + item_id();
 }

@@ -21,13 +21,13 @@ std::string stem_of(const std::string& path) {
 /// Adds the files that it reads to `read`.
 build_input input_from(const std::string& path, const build_call& build, std::vector<std::string>& read) {
     read.push_back(path);
-    if (!path.ends_with(part_ending)) {
+    if (!path.ends_with(object_ending)) {
         const source text = source_of(path, build.source);
         std::ranges::copy(text.files(), std::back_inserter(read));
         return {.name = path, .text = text.expanded_text(), .options = text.compiler_options()};
     }
     if (build.compile_only) refuse("{} is compiled already; leave out --compile-only to link it", path);
-    return {.name = path, .binaries = concerning(path, [&] { return decode_part(read_bytes(path)); })};
+    return {.name = path, .binaries = concerning(path, [&] { return decode_object(read_bytes(path)); })};
 }
 
 void check_saving(const build_call& build) {
@@ -38,7 +38,7 @@ void check_saving(const build_call& build) {
     for (const std::string& path : build.files)
         if (build.compile_only && std::ranges::count(build.files, stem_of(path), stem_of) > 1)
             refuse("two sources would be saved as {}{}; build them one at a time, into different folders",
-                   stem_of(path), part_ending);
+                   stem_of(path), object_ending);
 }
 
 std::vector<model_build> build_for_each_model(const build_call& build,
@@ -71,9 +71,9 @@ std::map<std::string, std::string> contents_of(const build_call& build,
     std::map<std::string, std::string> contents;
     if (build.compile_only) {
         for (std::size_t i = 0; i < build.files.size(); ++i) {
-            part_binaries binaries;
+            object_binaries binaries;
             for (const model_build& each : builds) binaries[model_of(each.device)] = each.binaries[i];
-            contents[stem_of(build.files[i]).append(part_ending)] = encode_part(binaries);
+            contents[stem_of(build.files[i]).append(object_ending)] = encode_object(binaries);
         }
     } else {
         for (const model_build& each : builds)

@@ -40,11 +40,11 @@ kernel_summary summary_of(const ocl::kernel& function, const ocl::device& device
             .private_bytes = needs.private_memory};
 }
 
-ocl::program linked(const std::vector<ocl::program>& parts) {
+ocl::program linked(const std::vector<ocl::program>& objects) {
     // PoCL describes parameters only if its linker gets this option too, which other linkers may refuse.
-    const bool is_pocl = parts.front().context().platform().name() == "Portable Computing Language";
+    const bool is_pocl = objects.front().context().platform().name() == "Portable Computing Language";
     try {
-        return ocl::program::link(parts, is_pocl ? "-cl-kernel-arg-info" : "");
+        return ocl::program::link(objects, is_pocl ? "-cl-kernel-arg-info" : "");
     } catch (const build_error& failure) {
         throw build_error(fmt::format(
             "the files do not link; each function that is called must be defined in exactly one\n{}",

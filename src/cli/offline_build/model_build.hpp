@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/offline_build/diagnostics.hpp"
-#include "cli/offline_build/part_file.hpp"
+#include "cli/offline_build/object_file.hpp"
 #include "yoke/discover/device_listing.hpp"
 
 #include <optional>
@@ -15,7 +15,7 @@ struct build_input {
     std::string name;
     std::optional<std::string> text; ///< For a source, with its includes in place.
     std::string options;
-    part_binaries binaries; ///< For a compiled part.
+    object_binaries binaries; ///< For an object file.
 };
 
 struct kernel_summary {

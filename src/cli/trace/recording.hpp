@@ -8,7 +8,7 @@
 
 namespace yoke::cli {
 
-/// A stretch of time, in nanoseconds since the trace began.
+/// An interval of time, in nanoseconds since the trace began.
 struct time_span {
     std::int64_t start = 0;
     std::int64_t end = 0;

@@ -95,24 +95,26 @@ std::string time_by_name(const recording& traced) {
 }
 
 std::string busy_and_idle(const recording& traced, const times_by_worker& workers) {
-    time_span window{INT64_MAX, 0};
+    time_span all_commands{INT64_MAX, 0};
     for (const traced_event& event : traced.events)
         if (event.is_command())
-            window = {std::min(window.start, event.time.start), std::max(window.end, event.time.end)};
+            all_commands = {std::min(all_commands.start, event.time.start),
+                            std::max(all_commands.end, event.time.end)};
     if (workers.empty()) return "";
     std::vector<table_row> rows{{"busy", "idle", "share", "kernels", "transfers", "both at once", "worker"}};
     for (const auto& [process, times] : workers) {
         const std::int64_t busy = times.busy.length();
         const double share =
-            static_cast<double>(busy) / static_cast<double>(std::max<std::int64_t>(window.length(), 1));
-        rows.push_back(
-            {duration_text(busy), duration_text(window.length() - busy), fmt::format("{:.0f}%", 100 * share),
-             duration_text(times.kernels.length()), duration_text(times.transfers.length()),
-             duration_text(times.kernels.overlap_with(times.transfers)), traced.name_of_process(process)});
+            static_cast<double>(busy) / static_cast<double>(std::max<std::int64_t>(all_commands.length(), 1));
+        rows.push_back({duration_text(busy), duration_text(all_commands.length() - busy),
+                        fmt::format("{:.0f}%", 100 * share), duration_text(times.kernels.length()),
+                        duration_text(times.transfers.length()),
+                        duration_text(times.kernels.overlap_with(times.transfers)),
+                        traced.name_of_process(process)});
     }
-    return titled_table(
-        fmt::format("Workers, in the {} from the first command to the last", duration_text(window.length())),
-        rows);
+    return titled_table(fmt::format("Workers, in the {} from the first command to the last",
+                                    duration_text(all_commands.length())),
+                        rows);
 }
 
 std::string overlaps(const recording& traced, const times_by_worker& workers) {

@@ -139,7 +139,7 @@ std::string options_that_link(const ocl::program& text, const std::string& optio
         !owner.platform().name().starts_with("NVIDIA"))
         return options;
     const auto copy = ocl::program::from_source(owner, text.info<CL_PROGRAM_SOURCE>());
-    // The assembler reads the whole text before it misses the functions of other parts.
+    // The assembler reads the whole text before it misses the functions of other objects.
     const bool is_built =
         clBuildProgram(copy.get(), 0, nullptr, options.c_str(), nullptr, nullptr) == CL_SUCCESS;
     return !is_built && is_misassembled(copy.build_log(owner.device_at(0))) ? without_descriptions(options)

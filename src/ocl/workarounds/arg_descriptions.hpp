@@ -17,7 +17,7 @@ namespace yoke::detail {
 void with_options_that_assemble(const std::string& options,
                                 const std::function<void(const std::string&)>& attempt);
 
-/// The options with which to compile `text` as a part. Such a part meets the assembler only in the linker,
+/// The options with which to compile `text` without linking. It then meets the assembler only in the linker,
 /// which gives no reason for failing, so on NVIDIA a copy is first built whole to see whether it would.
 std::string options_that_link(const ocl::program& text, const std::string& options);
 

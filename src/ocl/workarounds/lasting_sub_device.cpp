@@ -7,18 +7,18 @@
 namespace yoke::detail {
 
 ocl::device lasting_sub_device(const ocl::device& whole, std::size_t first_unit, std::size_t units) {
-    struct made_parts {
+    struct made_sub_devices {
         std::mutex mutex;
-        std::map<std::tuple<cl_device_id, std::size_t, std::size_t>, ocl::device> parts;
+        std::map<std::tuple<cl_device_id, std::size_t, std::size_t>, ocl::device> sub_devices;
     };
-    static auto& made = *new made_parts;
+    static auto& made = *new made_sub_devices;
     const std::lock_guard lock(made.mutex);
-    ocl::device& part = made.parts[{whole.get(), first_unit, units}];
-    if (part) return part;
+    ocl::device& sub_device = made.sub_devices[{whole.get(), first_unit, units}];
+    if (sub_device) return sub_device;
     std::vector<unsigned> counts{static_cast<unsigned>(units)};
     if (first_unit > 0) counts.insert(counts.begin(), static_cast<unsigned>(first_unit));
-    part = whole.partition_by_counts(counts).at(counts.size() - 1);
-    return part;
+    sub_device = whole.partition_by_counts(counts).at(counts.size() - 1);
+    return sub_device;
 }
 
 } // namespace yoke::detail

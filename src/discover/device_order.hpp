@@ -8,10 +8,10 @@
 
 namespace yoke::detail {
 
-struct ranked_device {
+struct ordered_device {
     std::size_t index = 0;
     std::size_t hardware = 0; ///< The index of the device that this is an alias of, or else its own.
-    std::size_t position = 0; ///< In the list that was ranked.
+    std::size_t position = 0; ///< In the list that was ordered.
     device_facts facts;
 };
 
@@ -19,6 +19,6 @@ struct ranked_device {
 ///
 /// Among aliases, the driver that can do most stands for the hardware. Among distinct devices the kind
 /// decides, then `speeds_of`. The order in which platforms come does not count.
-std::vector<ranked_device> rank_devices(std::span<const device_facts> devices, const speed_meter& measure);
+std::vector<ordered_device> order_devices(std::span<const device_facts> devices, const speed_meter& measure);
 
 } // namespace yoke::detail

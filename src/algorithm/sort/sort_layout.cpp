@@ -1,6 +1,6 @@
-#include "algorithm/sort/gathering.hpp"
+#include "algorithm/sort/sort_layout.hpp"
 
-#include "algorithm/device/kernel_form.hpp"
+#include "algorithm/device/algorithm_form.hpp"
 #include "data/storage_copies.hpp"
 
 #include <algorithm>

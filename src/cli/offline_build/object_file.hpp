@@ -7,14 +7,14 @@
 namespace yoke::cli {
 
 /// The ending of a file that holds one source compiled, but not linked.
-inline constexpr std::string_view part_ending = ".clo";
+inline constexpr std::string_view object_ending = ".clo";
 
 /// Drivers' binaries, by a line of text that names the model of device and its driver.
-using part_binaries = std::map<std::string, std::string>;
+using object_binaries = std::map<std::string, std::string>;
 
-std::string encode_part(const part_binaries& binaries);
+std::string encode_object(const object_binaries& binaries);
 
 /// Refuses bytes that fail their checksum, as drivers crash on a damaged binary.
-part_binaries decode_part(std::string_view bytes);
+object_binaries decode_object(std::string_view bytes);
 
 } // namespace yoke::cli

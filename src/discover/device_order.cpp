@@ -1,4 +1,4 @@
-#include "discover/ranking.hpp"
+#include "discover/device_order.hpp"
 
 #include "discover/identity.hpp"
 
@@ -19,7 +19,7 @@ bool has_better_driver(const device_facts& a, const device_facts& b) {
 
 } // namespace
 
-std::vector<ranked_device> rank_devices(std::span<const device_facts> devices, const speed_meter& measure) {
+std::vector<ordered_device> order_devices(std::span<const device_facts> devices, const speed_meter& measure) {
     std::vector<std::size_t> positions(devices.size());
     std::iota(positions.begin(), positions.end(), std::size_t{0});
     std::ranges::stable_sort(positions, has_better_driver, [&](std::size_t at) { return devices[at]; });
@@ -43,14 +43,14 @@ std::vector<ranked_device> rank_devices(std::span<const device_facts> devices, c
         return std::pair(standing_of(distinct_facts[at]->kind), speeds[at]);
     });
 
-    std::vector<ranked_device> ranked;
+    std::vector<ordered_device> ordered;
     std::size_t next_alias = distinct.size();
     for (std::size_t hardware = 0; hardware < distinct.size(); ++hardware)
         for (std::size_t i = 0; i < first.size(); ++i)
             if (first[i] == distinct[best_first[hardware]])
-                ranked.push_back(
+                ordered.push_back(
                     {first[i] == i ? hardware : next_alias++, hardware, positions[i], by_driver[i]});
-    return ranked;
+    return ordered;
 }
 
 } // namespace yoke::detail

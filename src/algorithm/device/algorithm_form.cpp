@@ -1,4 +1,4 @@
-#include "algorithm/device/kernel_form.hpp"
+#include "algorithm/device/algorithm_form.hpp"
 
 #include "algorithm/device/warp.cl.hpp"
 #include "base/fail.hpp"

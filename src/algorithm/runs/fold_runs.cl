@@ -1,7 +1,7 @@
 // Folding runs of equal keys with the user's operator, which need not commute or have an identity.
 //
 // Expression 0 gives the values. With KEYED, expression 1 gives the keys; without, all elements are one run.
-// A group takes a tile in steps, and in each step a work-item takes a stretch of SPAN neighbouring elements.
+// A group takes a tile in steps, and in each step a work-item takes a share of SPAN neighbouring elements.
 // The CPU shape is the same with groups of one.
 
 #if !KEYED
@@ -24,7 +24,7 @@ typedef struct {
     uint heads; ///< A bit for each element.
     op_t values[SPAN];
     expr1_t keys[SPAN];
-} stretch;
+} step_share;
 
 EXPR_INLINE summary join(summary a, summary b, OP_PARAMETERS) {
     if (b.heads == 0) b.value = OP(a.value, b.value);
@@ -48,7 +48,7 @@ EXPR_INLINE bool is_head(uint i, expr1_t key, RUN_PARAMETERS) {
 
 /// Past `end` it repeats the last element, so that the operator only ever sees real values. In an exclusive
 /// scan the value of a head includes `start`.
-EXPR_INLINE void load_stretch(stretch* own, uint first, uint end, RUN_PARAMETERS) {
+EXPR_INLINE void load_step_share(step_share* own, uint first, uint end, RUN_PARAMETERS) {
     own->length = min(sub_sat(end, first), (uint)SPAN);
     if (own->length == SPAN) {
 #pragma unroll
@@ -81,12 +81,12 @@ EXPR_INLINE void load_stretch(stretch* own, uint first, uint end, RUN_PARAMETERS
         if (own->heads >> k & 1) own->values[k] = OP(start, own->values[k]);
 }
 
-EXPR_INLINE summary element_of(const stretch* own, uint k) {
+EXPR_INLINE summary element_of(const step_share* own, uint k) {
     const summary one = {own->values[k], own->heads >> k & 1};
     return one;
 }
 
-EXPR_INLINE summary fold_stretch(const stretch* own, OP_PARAMETERS) {
+EXPR_INLINE summary fold_step_share(const step_share* own, OP_PARAMETERS) {
     summary total = element_of(own, 0);
 #pragma unroll
     for (uint k = 1; k < SPAN; ++k)
@@ -101,7 +101,7 @@ enum { next_carry = GROUP_SIZE, first_carry, before_batch, in_batch, of_batches 
 #define SHARED_SIZE (PAIRWISE ? of_batches + PAIRWISE_ROOM : GROUP_SIZE)
 #define JOIN_SUMMARIES(a, b) join(a, b, OP_ARGUMENTS)
 
-/// Each work-item passes the summary of its stretch in a step that follows `done` elements, and has `count`
+/// Each work-item passes the summary of its share in a step that follows `done` elements, and has `count`
 /// or at least a whole step's. It gets that of all before it, starting with `carry`, which then moves on past
 /// the step. Without `has_first_carry`, the first step's first work-item gets `carry` back, but nothing
 /// includes it.
@@ -172,7 +172,8 @@ GROUP_KERNEL void scan_summaries(__global summary* summaries, uint tiles, OP_PAR
         }
         summary last = own[SPAN - 1];
         if (first >= tiles) last.heads = 1; // Nothing is joined to what is not there.
-        const summary before = scan_step(last, &carry, true, step, tiles - step, shared, OP_ARGUMENTS);
+        const summary before =
+            scan_step(last, &carry, /*has_first_carry=*/true, step, tiles - step, shared, OP_ARGUMENTS);
 #pragma unroll
         for (uint k = 0; k < SPAN; ++k)
             if (first + k < tiles) summaries[1 + first + k] = join(before, own[k], OP_ARGUMENTS);

@@ -1,4 +1,4 @@
-#include "cli/offline_build/part_file.hpp"
+#include "cli/offline_build/object_file.hpp"
 
 #include "cli/refuse.hpp"
 
@@ -9,7 +9,7 @@
 namespace yoke::cli {
 namespace {
 
-constexpr std::string_view part_magic = "yoke compiled part 1\n";
+constexpr std::string_view object_magic = "yoke compiled part 1\n";
 constexpr std::size_t checksum_digits = 8;
 
 std::string checksum_of(std::string_view bytes) {
@@ -17,7 +17,7 @@ std::string checksum_of(std::string_view bytes) {
                        checksum_digits);
 }
 
-[[noreturn]] void refuse_damaged_part() {
+[[noreturn]] void refuse_damaged_object() {
     refuse("it is cut short or damaged; make it again with --compile-only");
 }
 
@@ -26,7 +26,7 @@ std::string take_field(std::string_view& rest) {
     std::size_t length = 0;
     const auto [end, problem] = std::from_chars(rest.data(), rest.data() + rest.size(), length);
     rest.remove_prefix(end - rest.data());
-    if (problem != std::errc{} || rest.size() <= length) refuse_damaged_part();
+    if (problem != std::errc{} || rest.size() <= length) refuse_damaged_object();
     std::string field(rest.substr(1, length));
     rest.remove_prefix(1 + length);
     return field;
@@ -34,19 +34,19 @@ std::string take_field(std::string_view& rest) {
 
 } // namespace
 
-std::string encode_part(const part_binaries& binaries) {
-    std::string bytes(part_magic);
+std::string encode_object(const object_binaries& binaries) {
+    std::string bytes(object_magic);
     for (const auto& [model, binary] : binaries)
         bytes += fmt::format("{} {}{} {}", model.size(), model, binary.size(), binary);
     return bytes + checksum_of(bytes);
 }
 
-part_binaries decode_part(std::string_view bytes) {
-    if (!bytes.starts_with(part_magic)) refuse("it is not a part that 'yoke build --compile-only' saved");
+object_binaries decode_object(std::string_view bytes) {
+    if (!bytes.starts_with(object_magic)) refuse("it is not a part that 'yoke build --compile-only' saved");
     std::string_view rest = bytes.substr(0, bytes.size() - checksum_digits);
-    if (!rest.starts_with(part_magic) || !bytes.ends_with(checksum_of(rest))) refuse_damaged_part();
-    rest.remove_prefix(part_magic.size());
-    part_binaries binaries;
+    if (!rest.starts_with(object_magic) || !bytes.ends_with(checksum_of(rest))) refuse_damaged_object();
+    rest.remove_prefix(object_magic.size());
+    object_binaries binaries;
     while (!rest.empty()) {
         const std::string model = take_field(rest);
         binaries[model] = take_field(rest);
