@@ -1,5 +1,6 @@
 /// The stage of the self-test that runs the library's own kernels.
 #include "discover/self_test.hpp"
+#include "base/fail.hpp"
 
 #include "algorithm/device/algorithm_form.hpp"
 #include "algorithm/kernel_checksums.hpp"
@@ -83,13 +84,10 @@ std::string run_algorithm_test(const ocl::context& context, const ocl::device& d
     const team alone(worker(std::make_shared<worker_state>(
         0, facts, worker_state::origin{.device = device, .context = context, .is_on_trial = true})));
     std::array<std::string, algorithm_checks.size()> faults;
-    std::exception_ptr failure;
-    try {
+    const std::exception_ptr failure = failure_of([&] {
         run_side_by_side(faults.size(),
                          [&](std::size_t i) { faults[i] = fault_in(algorithm_checks[i], alone); });
-    } catch (...) {
-        failure = std::current_exception();
-    }
+    });
     alone[0].state()->wind_down();
     for (const std::string& fault : faults)
         if (!fault.empty()) return fault;

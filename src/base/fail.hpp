@@ -16,6 +16,17 @@ template <class Error, class... Values>
     throw Error(fmt::format(format, std::forward<Values>(values)...));
 }
 
+/// What `step` throws; null if it returns.
+template <class Step>
+std::exception_ptr failure_of(const Step& step) noexcept {
+    try {
+        step();
+        return nullptr;
+    } catch (...) {
+        return std::current_exception();
+    }
+}
+
 /// The `what()` of a caught exception.
 std::string message_of(const std::exception_ptr& failure);
 

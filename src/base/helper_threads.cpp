@@ -1,4 +1,5 @@
 #include "base/helper_threads.hpp"
+#include "base/fail.hpp"
 
 #include "base/thread_context.hpp"
 
@@ -83,12 +84,7 @@ void run_side_by_side(std::size_t count, const std::function<void(std::size_t)>&
     std::size_t running = count;
     std::exception_ptr first_failure;
     const auto run_one = [&](std::size_t index) {
-        std::exception_ptr failure;
-        try {
-            job(index);
-        } catch (...) {
-            failure = std::current_exception();
-        }
+        std::exception_ptr failure = failure_of([&] { job(index); });
         const std::lock_guard lock(mutex);
         if (!first_failure) first_failure = failure;
         failure = nullptr; // let go under the lock, before the waiting thread can use the exception

@@ -1,4 +1,5 @@
 #include "base/log.hpp"
+#include "base/text.hpp"
 
 #include "base/settings.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 constexpr std::array topic_names{"devices", "build", "cache", "memory", "schedule", "kernels"};
 
 std::bitset<topic_names.size()> wanted_topics() {
-    const std::string wanted = lower_case_setting("YOKE_LOG");
+    const std::string wanted = lower_case(environment("YOKE_LOG").value_or(""));
     const auto names = [&](const char* word) { return wanted.find(word) != std::string::npos; };
     std::bitset<topic_names.size()> topics;
     if (wanted == "1" || names("all")) topics.set().reset(static_cast<std::size_t>(log_topic::kernels));

@@ -1,4 +1,5 @@
 #include "base/settings.hpp"
+#include "base/text.hpp"
 
 #include "yoke/base/version.hpp"
 
@@ -19,15 +20,8 @@ std::optional<std::string> environment(const char* name) {
     return value;
 }
 
-std::string lower_case_setting(const char* name) {
-    std::string value = environment(name).value_or("");
-    for (char& letter : value)
-        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-    return value;
-}
-
 bool switched_off(const char* name) {
-    const std::string value = lower_case_setting(name);
+    const std::string value = lower_case(environment(name).value_or(""));
     return value == "0" || value == "off" || value == "no" || value == "false";
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/devices/device_details.hpp"
+#include "cli/devices/properties.hpp"
 #include "cli/doctor/finding.hpp"
 #include "cli/offline_build/model_build.hpp"
 #include "yoke/compile/cache.hpp"

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 namespace yoke::cli {
 
@@ -28,13 +27,6 @@ std::string joined(const std::vector<std::string>& words, std::string_view separ
     std::string text;
     for (const std::string& word : words) text.append(&word == words.data() ? "" : separator).append(word);
     return text;
-}
-
-std::string lower_case(std::string_view text) {
-    std::string lower(text);
-    for (char& letter : lower)
-        letter = static_cast<char>(std::tolower(letter & 0xff)); // the command sets no locale
-    return lower;
 }
 
 std::string bytes_text(std::uint64_t bytes) {

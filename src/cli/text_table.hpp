@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/text.hpp"
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -14,8 +15,7 @@ std::string aligned(const std::vector<table_row>& rows, std::string_view indent 
 
 std::string joined(const std::vector<std::string>& words, std::string_view separator = ", ");
 
-/// Only ASCII letters change.
-std::string lower_case(std::string_view text);
+using detail::lower_case;
 
 /// Such as "48 KiB" or "21.5 GiB".
 std::string bytes_text(std::uint64_t bytes);

@@ -1,7 +1,7 @@
 yoke_room(compile cache_entry.cpp cache_files.cpp cache_slot.cpp chunk_range.cpp device_compiler.cpp
           file_tests.cpp function_uses.cpp include_files.cpp includes.cpp kernel.cpp kernel_names.cpp
           kernel_notes.cpp kernel_variants.cpp lexer.cpp macro_expansion.cpp macro_knowledge.cpp pending_stores.cpp
-          plain_spelling.cpp prelude.cl program_builder.cpp program_variables.cpp reached_text.cpp signature.cpp
+          plain_spelling.cpp prelude.cl program_variables.cpp reached_text.cpp signature.cpp
           source.cpp source_text.cpp split_text.cpp struct_members.cpp type_layout.cpp type_names.cpp type_probe.cl
           type_probe.cpp user_kernel.cpp)
 

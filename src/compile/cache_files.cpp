@@ -1,4 +1,5 @@
 #include "compile/cache_files.hpp"
+#include "base/text.hpp"
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
@@ -7,7 +8,6 @@
 #include "yoke/compile/cache.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <chrono>
 #include <filesystem>
 #include <vector>
@@ -28,9 +28,7 @@ struct listed_file {
 
 std::size_t cache_limit() {
     const std::string text = environment("YOKE_CACHE_MIB").value_or("512");
-    std::size_t count = 0;
-    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), count);
-    if (problem == std::errc() && end == text.data() + text.size()) return saturated_product(count, mib);
+    if (const auto count = as_integer(text)) return saturated_product(*count, mib);
     log(log_topic::cache, "YOKE_CACHE_MIB is '{}', which is no whole number; using 512", text);
     return 512 * mib;
 }

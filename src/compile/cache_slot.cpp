@@ -86,4 +86,16 @@ void cache_slot::store(const ocl::program& program, std::string notes) const {
                });
 }
 
+built_program build_program(const ocl::context& context, const ocl::device& device, const device_facts& facts,
+                            const std::string& text, const std::string& options) {
+    const device_compiler compiler{context, device, facts, "a kernel of yoke's", options};
+    const cache_slot slot(compiler, {"program", text});
+    if (const auto entry = slot.read())
+        if (ocl::program loaded = slot.load(*entry))
+            return {.program = std::move(loaded), .from_cache = true};
+    ocl::program compiled = compiler.compile(text);
+    slot.store(compiled, "");
+    return {.program = std::move(compiled), .from_cache = false};
+}
+
 } // namespace yoke::detail

@@ -1,4 +1,5 @@
 #include "compile/includes.hpp"
+#include "base/text.hpp"
 
 #include "base/fail.hpp"
 #include "compile/file_tests.hpp"
@@ -6,7 +7,6 @@
 #include "compile/macro_expansion.hpp"
 #include "compile/macro_knowledge.hpp"
 
-#include <charconv>
 #include <utility>
 
 namespace yoke::detail {
@@ -122,10 +122,10 @@ private:
     }
 
     static void follow_line_directive(inclusion& in, const directive& line) {
-        const std::string_view digits = line.first_word();
-        std::size_t number = 0;
-        if (std::from_chars(digits.data(), digits.data() + digits.size(), number).ec != std::errc()) return;
-        in.line_shift = number - line.last_line - 1;
+        std::string_view digits = line.first_word();
+        const std::optional<std::size_t> number = take_integer(digits);
+        if (!number) return;
+        in.line_shift = *number - line.last_line - 1;
         if (line.words.size() > 1 && line.words[1].kind == token_kind::literal) in.label = line.words[1].text;
     }
 

@@ -28,7 +28,7 @@ public:
             std::vector<element_member> inner = members_under(path + step, child);
             if (step.starts_with('.')) {
                 append(members, inner, step, child.offset);
-            } else if (inner.size() == 1 && inner[0].name.empty() && end_of(inner[0]) == child.size) {
+            } else if (inner.size() == 1 && inner[0].name.empty() && inner[0].end() == child.size) {
                 inner[0].count *= whole.size / child.size;
                 return inner;
             } else {
@@ -69,12 +69,12 @@ std::vector<element_member> with_unions_joined(std::vector<element_member> membe
     std::ranges::stable_sort(members, {}, &element_member::offset);
     std::vector<element_member> joined;
     for (element_member& each : members) {
-        if (joined.empty() || each.offset >= end_of(joined.back())) {
+        if (joined.empty() || each.offset >= joined.back().end()) {
             joined.push_back(std::move(each));
             continue;
         }
         element_member& first = joined.back();
-        const std::size_t end = std::max(end_of(first), end_of(each));
+        const std::size_t end = std::max(first.end(), each.end());
         if (first.scalar != each.scalar) first.scalar = scalar_type::opaque;
         first.count = (end - first.offset) / size_of(first.scalar);
     }

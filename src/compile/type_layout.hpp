@@ -26,9 +26,4 @@ struct type_layout {
 type_layout layout_of(const path_answer& whole, std::span<const member_path> paths,
                       std::span<const path_answer> answers);
 
-/// The first byte after `member`.
-inline std::size_t end_of(const element_member& member) {
-    return member.offset + member.count * size_of(member.scalar);
-}
-
 } // namespace yoke::detail

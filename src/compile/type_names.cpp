@@ -1,7 +1,7 @@
 #include "compile/type_names.hpp"
+#include "base/text.hpp"
 
 #include <bit>
-#include <charconv>
 
 namespace yoke::detail {
 namespace {
@@ -17,11 +17,7 @@ std::size_t stored_components(std::string_view width) {
 /// `words` follow the word "aligned".
 std::size_t stated_alignment(std::span<const token> words) {
     if (words.size() < 3 || words[0].text != "(" || words[2].text != ")") return widest_type;
-    const std::string_view digits = words[1].text;
-    unsigned bytes = 0;
-    const auto [end, problem] = std::from_chars(digits.data(), digits.data() + digits.size(), bytes);
-    return problem == std::errc() && end == digits.data() + digits.size() ? std::bit_floor(bytes)
-                                                                          : widest_type;
+    return std::bit_floor(as_integer<unsigned>(words[1].text).value_or(widest_type));
 }
 
 struct alignment_evidence {

@@ -1,8 +1,8 @@
 /// The ready-made filters.
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
+#include "base/text.hpp"
 #include "discover/device_facts.hpp"
-#include "discover/selector.hpp"
 #include "ocl/support.hpp"
 #include "yoke/discover/device_filter.hpp"
 
@@ -23,7 +23,7 @@ device_filter by_text(const char* what, std::string text, std::string (*read)(co
     return for_each_device(
         std::move(description), [=, text = std::move(text)](const device& each) -> refusal {
             const std::string has = read(each);
-            if (detail::ascii_lower_case(has).find(detail::ascii_lower_case(text)) != std::string::npos)
+            if (detail::lower_case(has).find(detail::lower_case(text)) != std::string::npos)
                 return std::nullopt;
             return fmt::format("its {} is '{}', without '{}'", what, has, text);
         });

@@ -37,21 +37,21 @@ listed_device with_aliases(const detail::device_inventory& inventory, const deta
 
 device_listing listing_of(const detail::device_inventory& inventory,
                           const detail::device_selector& selector) {
-    const auto failure_of = [&](const detail::ordered_device& device) {
+    const auto why_unusable = [&](const detail::ordered_device& device) {
         return inventory.trial_failure(device, selector, detail::test_stage::algorithms);
     };
     device_listing listing{.skipped = inventory.skipped()};
     const std::vector<detail::ordered_device> wanted = devices_matching(selector, inventory.devices());
-    detail::run_side_by_side(wanted.size(), [&](std::size_t i) { failure_of(wanted[i]); });
+    detail::run_side_by_side(wanted.size(), [&](std::size_t i) { why_unusable(wanted[i]); });
     for (const detail::ordered_device& device : wanted)
-        if (const auto failure = failure_of(device))
+        if (const auto failure = why_unusable(device))
             listing.skipped.push_back(
                 {device.facts.platform, fmt::format("device {}: {}", device.index, *failure)});
 
     std::optional<std::size_t> last_hardware;
     for (const detail::ordered_device& device : inventory.matching(selector)) {
         if (device.hardware == last_hardware && !selector.keeps_aliases) continue;
-        if (failure_of(device)) continue;
+        if (why_unusable(device)) continue;
         listing.devices.push_back(with_aliases(inventory, device, selector));
         last_hardware = device.hardware;
     }

@@ -37,7 +37,4 @@ std::vector<ordered_device> devices_matching(const device_selector& selector,
 /// Whether a term singles out `device` by its own index, its UUID, its address or a name.
 bool is_named_by(const device_selector& selector, const ordered_device& device);
 
-/// `text` with its ASCII letters in lower case, whatever the locale.
-std::string ascii_lower_case(std::string_view text);
-
 } // namespace yoke::detail

@@ -1,3 +1,4 @@
+#include "base/text.hpp"
 #include "discover/selector.hpp"
 
 #include <algorithm>
@@ -26,13 +27,11 @@ bool describes(const selector_term& term, const ordered_device& device) {
     case pci:
         return term.value.starts_with(':') ? facts.pci.ends_with(term.value) : facts.pci == term.value;
     case extension:
-        return std::ranges::count(facts.extensions, term.value, ascii_lower_case) != 0;
+        return std::ranges::count(facts.extensions, term.value, lower_case) != 0;
     case name:
         return std::ranges::any_of(
             std::array{&facts.name, &facts.vendor, &facts.platform, &facts.platform_vendor},
-            [&](const std::string* text) {
-                return ascii_lower_case(*text).find(term.value) != std::string::npos;
-            });
+            [&](const std::string* text) { return lower_case(*text).find(term.value) != std::string::npos; });
     case all:
     case best:
         break;

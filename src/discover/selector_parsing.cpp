@@ -1,17 +1,11 @@
 #include "base/fail.hpp"
+#include "base/text.hpp"
 #include "discover/selector.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 namespace yoke::detail {
 namespace {
-
-std::string_view without_blanks(std::string_view text) {
-    constexpr std::string_view blanks = " \t\r\n";
-    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-    return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
 
 std::vector<std::string_view> pieces_between(std::string_view text, std::string_view separators) {
     std::vector<std::string_view> pieces;
@@ -38,9 +32,9 @@ std::string pci_address(std::string_view text) {
     std::vector<unsigned> numbers;
     bool valid = text.find('.') > text.rfind(':') && std::ranges::count(text, '.') == 1;
     for (const std::string_view piece : pieces_between(text, ":.")) {
-        const auto [end, problem] =
-            std::from_chars(piece.data(), piece.data() + piece.size(), numbers.emplace_back(), 16);
-        valid = valid && problem == std::errc{} && end == piece.data() + piece.size();
+        const auto number = as_integer<unsigned>(piece, 16);
+        valid = valid && number;
+        numbers.push_back(number.value_or(0));
     }
     if (!valid || numbers.size() < 3 || numbers.size() > 4)
         fail<argument_error>("'pci:' takes an address such as 0000:3b:00.0, not '{}'", text);
@@ -92,18 +86,11 @@ void add_alternative(device_selector& selector, std::string_view text) {
 
 } // namespace
 
-std::string ascii_lower_case(std::string_view text) {
-    std::string lower(text);
-    for (char& letter : lower)
-        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-    return lower;
-}
-
 device_selector parse_selector(std::string_view text, std::string_view origin) {
     if (text.size() > longest_selector)
         fail<argument_error>("{} is {} bytes long, but the limit is {}", origin, text.size(),
                              longest_selector);
-    const std::string lower = ascii_lower_case(text);
+    const std::string lower = lower_case(text);
     device_selector selector{.description = fmt::format("{} '{}'", origin, text)};
     try {
         for (const std::string_view alternative : pieces_between(lower, ","))

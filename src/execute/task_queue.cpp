@@ -1,4 +1,5 @@
 #include "execute/task_queue.hpp"
+#include "base/fail.hpp"
 
 #include "base/helper_threads.hpp"
 #include "os/process_exit.hpp"
@@ -23,20 +24,10 @@ live_queues& the_live_queues() {
     return *queues;
 }
 
-template <class Action>
-std::exception_ptr exception_from(const Action& action) noexcept {
-    try {
-        action();
-    } catch (...) {
-        return std::current_exception();
-    }
-    return nullptr;
-}
-
 /// Runs `task` and waits for what it queued, also if it threw. Its own exception comes first.
 std::exception_ptr run_to_end(pool_task& task, const worker& on) {
-    const std::exception_ptr thrown = exception_from([&] { task.run(on); });
-    const std::exception_ptr on_device = exception_from([&] { on.wait(); });
+    const std::exception_ptr thrown = failure_of([&] { task.run(on); });
+    const std::exception_ptr on_device = failure_of([&] { on.wait(); });
     return thrown ? thrown : on_device;
 }
 
@@ -72,7 +63,7 @@ void task_queue::unlock_all() noexcept {
 void task_queue::abandon_all() noexcept {
     for (task_queue* const queue : the_live_queues().all)
         for (pool_task* const task : queue->undelivered_)
-            exception_from([&] { task->abandon(exception_from(refuse_in_forked_child)); });
+            failure_of([&] { task->abandon(failure_of(refuse_in_forked_child)); });
     unlock_all();
 }
 
@@ -124,7 +115,7 @@ void task_queue::serve_one(std::size_t position, std::unique_lock<std::mutex>& l
     lock.unlock();
     const worker& on = workers_[position];
     std::exception_ptr failure;
-    std::exception_ptr loss = exception_from([&] {
+    std::exception_ptr loss = failure_of([&] {
         const scoped_thread_context inherited(next.of_submitter);
         const scoped_team use(on);
         on.state()->context();
@@ -142,7 +133,7 @@ void task_queue::serve_one(std::size_t position, std::unique_lock<std::mutex>& l
 
 void task_queue::finish(entry ended, std::exception_ptr failure, std::unique_lock<std::mutex>& lock) {
     lock.unlock(); // delivering runs the user's destructors, which may use the pool
-    auto in_moving = exception_from([&] { ended.task->deliver(std::move(failure)); });
+    auto in_moving = failure_of([&] { ended.task->deliver(std::move(failure)); });
     if (in_moving && !is_forked_child()) ended.task->deliver(std::move(in_moving)); // else it was abandoned
     lock.lock();
     undelivered_.erase(ended.task.get());

@@ -1,7 +1,7 @@
 #include "launch/member_match.hpp"
 
 #include "base/sizes.hpp"
-#include "compile/type_layout.hpp"
+#include "yoke/compile/parameter.hpp"
 
 #include <fmt/core.h>
 
@@ -84,13 +84,13 @@ std::optional<std::string> conflict_of_types(const member_list& host, const elem
     };
     std::size_t covered = wanted.offset;
     for (const element_member& each : host) {
-        if (each.offset >= end_of(wanted)) break;
-        if (end_of(each) <= wanted.offset) continue;
+        if (each.offset >= wanted.end()) break;
+        if (each.end() <= wanted.offset) continue;
         if (each.scalar != scalar_type::opaque && !holds_same_numbers(each, wanted))
             return conflict(std::max(each.offset, wanted.offset), member_text(each));
-        if (each.offset <= covered) covered = std::max(covered, end_of(each));
+        if (each.offset <= covered) covered = std::max(covered, each.end());
     }
-    if (covered < end_of(wanted)) return conflict(covered, "padding");
+    if (covered < wanted.end()) return conflict(covered, "padding");
     return std::nullopt;
 }
 

@@ -1,4 +1,5 @@
 #include "memory/memory_pool.hpp"
+#include "memory/transfer_tuning.hpp"
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
@@ -12,7 +13,7 @@
 namespace yoke::detail {
 namespace {
 
-constexpr std::size_t most_idle_blocks = 256;
+using transfer_tuning::most_idle_blocks;
 
 /// Sizes come in steps, so that nearly equal requests share blocks: an eighth of the size, but at most 2 MiB.
 std::size_t size_class(std::size_t bytes) {
@@ -165,8 +166,9 @@ void memory_pool::take_back(pool_block& block) noexcept {
     if (!block.buffer_ || block.lender_ || lender_) return;
     idle_.push_back({std::move(block.buffer_), block.size_, block.is_on_stream_ ? stream_.newest() : 0});
     usage_.idle += block.size_;
-    // Other users of the device, and on a CPU the whole program, need memory too.
-    drop_idle_beyond(std::min(usage_.available(), std::max(facts_.global_memory / 4, 256 * mib)));
+    drop_idle_beyond(
+        std::min(usage_.available(), std::max(facts_.global_memory / transfer_tuning::idle_memory_divisor,
+                                              transfer_tuning::idle_bytes_floor)));
 }
 
 void memory_pool::drop_idle_beyond(std::size_t bytes) noexcept {

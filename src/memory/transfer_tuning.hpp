@@ -42,6 +42,15 @@ inline constexpr unsigned most_idle_launches = 8;
 inline constexpr std::size_t chunk_latency_microseconds = 60;
 inline constexpr std::size_t cpu_chunk_latency_microseconds = 500;
 
+/// From this size on, a copy out of a staging block goes round the caches.
+inline constexpr std::size_t least_streamed_copy = mib;
+
+/// A pool keeps at most so many idle blocks, and of idle bytes the greater of a share of the device's memory
+/// and a floor. Other users of the device, and on a CPU the whole program, need memory too.
+inline constexpr std::size_t most_idle_blocks = 256;
+inline constexpr std::size_t idle_memory_divisor = 4;
+inline constexpr std::size_t idle_bytes_floor = 256 * mib;
+
 /// How long a wait spins before it begins to sleep.
 inline constexpr std::size_t eager_spin_microseconds = 5000;
 inline constexpr std::size_t relaxed_spin_microseconds = 200;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/fail.hpp"
 #include "mpi/communicator.hpp"
 
 #include <exception>
@@ -14,17 +15,6 @@ namespace yoke::detail {
 /// `call` differs between ranks, all throw an `argument_error` that shows the first line that differs. So
 /// `call` should describe, a line for each, all that must be the same for the messages that follow to match.
 void agree(const communicator& ranks, std::string_view call, const std::exception_ptr& failure = nullptr);
-
-/// What `step` throws; null if it returns.
-template <class Step>
-std::exception_ptr failure_of(const Step& step) noexcept {
-    try {
-        step();
-        return nullptr;
-    } catch (...) {
-        return std::current_exception();
-    }
-}
 
 /// Runs `step`, which makes no collective call, and then agrees.
 template <class Step>

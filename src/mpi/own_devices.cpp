@@ -1,4 +1,5 @@
 #include "mpi/own_devices.hpp"
+#include "base/settings.hpp"
 
 #include "discover/selection.hpp"
 #include "mpi/agreement.hpp"
@@ -24,8 +25,7 @@ bool can_be_divided(const ocl::device& device) {
 /// The variables by which a job's launcher shows each rank its own cards.
 std::string card_view() {
     std::string view;
-    for (const char* name : {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
-                             "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"})
+    for (const char* name : card_hiding_variables)
         if (const char* const value = std::getenv(name))
             view.append(" ").append(name).append("=").append(value);
     return view;

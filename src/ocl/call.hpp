@@ -11,8 +11,12 @@
 
 /// Calls an OpenCL function that returns a status. A failure is reported against the first argument.
 #define YOKE_CL_CALL(function, ...) ::yoke::detail::call_cl(#function, function, __VA_ARGS__)
-/// The same for one that returns an object, and whose last parameter, left out here, receives the status.
+/// Calls an OpenCL function that returns an object, and whose last parameter, left out here, receives the
+/// status.
 #define YOKE_CL_MAKE(function, ...) ::yoke::detail::make_cl(#function, function, __VA_ARGS__)
+
+/// The answer, as a `T`, of an OpenCL function whose last three parameters, left out here, receive one.
+#define YOKE_CL_QUERY(T, function, ...) ::yoke::detail::query_cl<T>(#function, function, __VA_ARGS__)
 
 namespace yoke::detail {
 
@@ -55,6 +59,15 @@ auto make_cl(const char* call, Function function, Raw subject, Arguments... argu
     const auto made = call_driver(function, subject, arguments..., &code);
     if (code != CL_SUCCESS) fail_cl(code, call, describe_handle(subject));
     return made;
+}
+
+template <class T, class Function, class... Arguments>
+T query_cl(const char* call, Function function, Arguments... arguments) {
+    return read_info<T>([&](std::size_t size, void* value) {
+        std::size_t whole = 0;
+        call_cl(call, function, arguments..., size, value, &whole);
+        return whole;
+    });
 }
 
 /// A query whose failure gives an empty value: while one error is being reported, a second would hide it.

@@ -8,7 +8,7 @@
 /// that.
 #define YOKE_CL_ENQUEUE(function, ...) ::yoke::detail::enqueue_cl(#function, function, __VA_ARGS__)
 
-/// The same for a command that a trace shows as the `activity` of that name, which moves `bytes`.
+/// YOKE_CL_ENQUEUE for a command that a trace shows as the `activity` of that name, which moves `bytes`.
 #define YOKE_CL_TRACED(kind, bytes, function, ...)                                                           \
     ::yoke::detail::enqueue_traced(::yoke::detail::traced_command(::yoke::detail::activity::kind, bytes),    \
                                    #function, function, __VA_ARGS__)

@@ -161,11 +161,7 @@ program program::link(const std::vector<program>& objects, const std::string& op
 }
 
 std::string program::build_log(const device& target) const {
-    std::string log = detail::read_info<std::string>([&](std::size_t size, void* value) {
-        std::size_t whole = 0;
-        YOKE_CL_CALL(clGetProgramBuildInfo, get(), target.get(), CL_PROGRAM_BUILD_LOG, size, value, &whole);
-        return whole;
-    });
+    auto log = YOKE_CL_QUERY(std::string, clGetProgramBuildInfo, get(), target.get(), CL_PROGRAM_BUILD_LOG);
     log = detail::with_written_names(std::move(log), get());
     if (log.find(detail::unnamed_place) == std::string::npos) return log;
     return detail::with_named_places(log, info<CL_PROGRAM_SOURCE>());

@@ -67,6 +67,10 @@ bool is_input_file(const std::string& path) {
     });
 }
 
+std::FILE* open_in_memory(std::string& bytes) {
+    return fmemopen(bytes.data(), bytes.size(), "rb");
+}
+
 bool write_all(int descriptor, std::string_view bytes) {
     while (!bytes.empty()) { // a write may be cut short, and only the next one says whether that is final
         const ssize_t written = write(descriptor, bytes.data(), bytes.size());

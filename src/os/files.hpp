@@ -1,6 +1,7 @@
 #pragma once
 
 #include "yoke/base/export.hpp"
+#include <cstdio>
 
 #include <chrono>
 #include <cstddef>
@@ -21,6 +22,9 @@ std::size_t note_input_file(const std::string& path);
 
 /// Whether the file at `path` has been marked so, under any name.
 bool is_input_file(const std::string& path);
+
+/// A stream that reads `bytes`, which must outlive it. If it is null, `errno` says why.
+YOKE_API std::FILE* open_in_memory(std::string& bytes);
 
 /// Waits for room where there is none. If it returns false, `errno` says why.
 YOKE_API bool write_all(int descriptor, std::string_view bytes);

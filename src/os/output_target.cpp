@@ -1,9 +1,9 @@
 #include "os/output_target.hpp"
+#include "base/text.hpp"
 
 #include "base/fail.hpp"
 
 #include <cerrno>
-#include <charconv>
 #include <cstring>
 #include <fcntl.h>
 #include <filesystem>
@@ -25,10 +25,8 @@ descriptor_owner owner_of_descriptors_in(const std::string& folder) {
 }
 
 output_target target_at_descriptor(const std::string& path, const std::string& number) {
-    int descriptor = -1;
-    const char* const end = number.data() + number.size();
-    const int mode =
-        std::from_chars(number.data(), end, descriptor).ptr == end ? fcntl(descriptor, F_GETFL) : -1;
+    const int descriptor = as_integer<int>(number).value_or(-1);
+    const int mode = fcntl(descriptor, F_GETFL);
     if (mode < 0 || (mode & O_ACCMODE) == O_RDONLY)
         fail<argument_error>("descriptor {} is not open for writing", number);
     return {path, true, descriptor};

@@ -1,6 +1,5 @@
 #include "base/fail.hpp"
 #include "discover/trust.hpp"
-#include "team/candidates.hpp"
 #include "team/registry.hpp"
 
 #include <tuple>

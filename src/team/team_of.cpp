@@ -1,6 +1,5 @@
 /// Teams from OpenCL objects, and OpenCL objects from teams.
 #include "base/fail.hpp"
-#include "team/candidates.hpp"
 #include "team/registry.hpp"
 
 namespace yoke {

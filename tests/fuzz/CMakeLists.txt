@@ -20,7 +20,7 @@ set(parsers
   compile/kernel_notes.cpp compile/lexer.cpp compile/macro_expansion.cpp compile/macro_knowledge.cpp
   compile/program_variables.cpp compile/source.cpp compile/source_text.cpp compile/split_text.cpp
   compile/file_tests.cpp compile/plain_spelling.cpp compile/struct_members.cpp compile/type_names.cpp
-  discover/device_kind.cpp discover/selector_matching.cpp discover/selector_parsing.cpp
+  discover/selector_matching.cpp discover/selector_parsing.cpp
   cli/files/npy_array.cpp cli/files/npy_header.cpp cli/files/npy_type.cpp cli/files/npz_archive.cpp
   cli/files/pixels.cpp cli/files/png_file.cpp cli/offline_build/diagnostics.cpp cli/offline_build/object_file.cpp
   cli/run/array_fit.cpp cli/run/element_map.cpp cli/run/numbers.cpp cli/run/record_fit.cpp

@@ -53,6 +53,9 @@ struct element_member {
     scalar_type scalar = scalar_type::opaque;
     std::size_t count = 1; ///< 3 for a `float3`, and 8 for a `float2[4]`.
 
+    /// The offset of the first byte after it.
+    std::size_t end() const noexcept { return offset + count * size_of(scalar); }
+
     friend bool operator==(const element_member&, const element_member&) = default;
 };
 

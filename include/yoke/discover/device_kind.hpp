@@ -1,7 +1,5 @@
 #pragma once
 
-#include "yoke/base/export.hpp"
-
 namespace yoke {
 
 /// What sort of hardware a device is. An integrated GPU is one that shares the host's memory. A device that
@@ -9,6 +7,9 @@ namespace yoke {
 enum class device_kind { cpu, integrated_gpu, discrete_gpu, accelerator, other };
 
 /// "cpu", "gpu", "accelerator" or "other".
-YOKE_API const char* name_of(device_kind kind) noexcept;
+constexpr const char* name_of(device_kind kind) noexcept {
+    if (kind == device_kind::integrated_gpu || kind == device_kind::discrete_gpu) return "gpu";
+    return kind == device_kind::cpu ? "cpu" : kind == device_kind::accelerator ? "accelerator" : "other";
+}
 
 } // namespace yoke

@@ -1,4 +1,5 @@
 #include "algorithm/device/algorithm_form.hpp"
+#include "base/text.hpp"
 
 #include "algorithm/device/warp.cl.hpp"
 #include "base/fail.hpp"
@@ -21,9 +22,7 @@ enum class asked_kernels { automatic, cpu, gpu, portable };
 asked_kernels read_kernel_switch() {
     const std::optional<std::string> text = form_switch("YOKE_KERNELS");
     if (!text) return asked_kernels::automatic;
-    std::string word;
-    for (const char letter : *text)
-        if (letter > ' ') word += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 32) : letter;
+    const std::string word = lower_case(without_blanks(*text));
     if (word == "cpu") return asked_kernels::cpu;
     if (word == "gpu") return asked_kernels::gpu;
     if (word == "portable") return asked_kernels::portable;

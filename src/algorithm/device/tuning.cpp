@@ -1,9 +1,9 @@
 #include "algorithm/device/tuning.hpp"
+#include "base/text.hpp"
 
 #include "base/fail.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <string>
 #include <vector>
 
@@ -63,12 +63,6 @@ std::vector<tuning_knob> knobs_of(tuning& numbers) {
     return knobs;
 }
 
-std::string_view without_blanks(std::string_view text) {
-    constexpr std::string_view blanks = " \t\r\n";
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
-    return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
 void turn_knob(const std::vector<tuning_knob>& knobs, std::string_view change) {
     const std::size_t equals = std::min(change.find('='), change.size());
     const std::string_view name = without_blanks(change.substr(0, equals));
@@ -79,13 +73,11 @@ void turn_knob(const std::vector<tuning_knob>& knobs, std::string_view change) {
         fail<argument_error>("YOKE_TUNING: '{}' is not one of {}", name, names);
     }
     const std::string_view text = without_blanks(change.substr(std::min(equals + 1, change.size())));
-    std::size_t value = 0;
-    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (problem != std::errc() || end != text.data() + text.size() || value < knob->least ||
-        value > knob->most)
+    const std::optional<std::size_t> value = as_integer(text);
+    if (!value || *value < knob->least || *value > knob->most)
         fail<argument_error>("YOKE_TUNING: {} is '{}', but must be a whole number from {} to {}", name, text,
                              knob->least, knob->most);
-    *knob->value = value;
+    *knob->value = *value;
 }
 
 } // namespace

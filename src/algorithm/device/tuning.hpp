@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/sizes.hpp"
 #include <cstddef>
 #include <string_view>
 
@@ -16,8 +17,6 @@ struct tile_tuning {
 
 /// The numbers that make the algorithms fast on one architecture. No result depends on them.
 struct tuning {
-    static constexpr std::size_t least_move_bin = 1024; ///< With less, positions are not grouped.
-
     std::size_t groups_per_unit = 8; ///< For GPU-shaped kernels whose groups loop over the input.
     std::size_t runs_per_unit = 4;   ///< For CPU-shaped kernels, whose work-items each take one run.
     std::size_t shortest_run = 16384;
@@ -40,6 +39,42 @@ struct tuning {
     tile_tuning wide_sort{.rows = 6};  ///< Keys of 8 bytes.
     tile_tuning wide_pairs{.rows = 6}; ///< Keys or values of 8 bytes.
 };
+
+/// The numbers that are the same on every device, and that YOKE_TUNING leaves alone.
+namespace fixed_tuning {
+
+inline constexpr std::size_t bits_per_selection_pass = 11; ///< Of a quantile or the like.
+inline constexpr std::size_t cpu_insertion_run = 8; ///< Elements that a merge sort first sorts by insertion.
+inline constexpr unsigned split_levels = 5;         ///< A group of `find_splits` takes 2^split_levels tiles.
+inline constexpr std::size_t most_run_tiles = 8192; ///< One group has to go through all their summaries.
+inline constexpr std::size_t most_fold_bytes = 16 * kib; ///< Of local memory, in a reduction by an operator.
+inline constexpr std::size_t least_streamed_scan = 32 * mib; ///< No CPU's caches would keep a larger result.
+
+/// A search reads ranges that grow by this factor, so an early find is cheap and a late one costs few round
+/// trips.
+inline constexpr std::size_t first_search = std::size_t{1} << 20;
+inline constexpr std::size_t search_growth = 64;
+inline constexpr std::size_t samples_per_round = std::size_t{1} << 16; ///< Of `partition_point`.
+
+inline constexpr std::size_t scatter_group_size = 256;
+inline constexpr std::size_t least_claims = std::size_t{1} << 22; ///< Places that a scatter claims at a time.
+
+/// The positions of a gather or scatter are grouped in that many bins; a smaller array is mostly in the cache
+/// as it is. Grouping costs as much as fetching a line for `least_miss_rate` of them, which a few samples
+/// estimate.
+inline constexpr std::size_t least_move_bin = 1024; ///< In bytes.
+inline constexpr std::size_t least_bins = 8;
+inline constexpr std::size_t most_bins = 256;
+inline constexpr std::size_t memory_line = 64;
+inline constexpr std::size_t line_samples = 4;
+inline constexpr double least_miss_rate = 0.6;
+
+/// As many warps as keep an exact sum's limbs within 20 KiB of local memory, and the loads to hide their
+/// wait.
+inline constexpr tile_tuning exact_float_sum{.warps = 4, .rows = 4};
+inline constexpr tile_tuning exact_double_sum{.warps = 1, .rows = 8};
+
+} // namespace fixed_tuning
 
 /// The row of the table for kernels with inline PTX on this compute capability, or with 0 the row for all
 /// other kernels.

@@ -1,6 +1,7 @@
 // Radix selection: each pass counts the elements by their next bits, among those that may still be the
 // one that is wanted.
 #include "yoke/algorithm/order_statistics.hpp"
+#include "algorithm/device/tuning.hpp"
 #include "algorithm/histogram/bin_counts.hpp"
 #include "array/operation_text.hpp"
 #include "base/fail.hpp"
@@ -15,8 +16,6 @@
 namespace yoke::detail {
 namespace {
 
-constexpr std::size_t bits_per_selection_pass = 11;
-
 class nth_finder {
 public:
     nth_finder(graph values, sort_order direction)
@@ -26,7 +25,7 @@ public:
     std::uint64_t bits_at(std::size_t nth) {
         std::uint64_t lowest = 0;
         for (std::size_t shift = order_.bits(); shift != 0;) {
-            const std::size_t width = std::min(shift, bits_per_selection_pass);
+            const std::size_t width = std::min(shift, fixed_tuning::bits_per_selection_pass);
             shift -= width;
             std::vector<std::uint64_t>& counts = passes_[{shift, lowest}];
             if (counts.empty()) counts = count({std::size_t{1} << width, order_, lowest, shift});
@@ -88,10 +87,7 @@ double quantile_of(graph values, double fraction) {
     const auto value_at = [&](std::size_t nth) {
         const std::uint64_t bits = finder.bits_at(nth);
         double result = 0;
-        with_number_type(type, [&](auto value) {
-            std::memcpy(&value, &bits, sizeof value);
-            result = static_cast<double>(value);
-        });
+        with_number_type(type, [&]<class T>(T /*zero*/) { result = static_cast<double>(load_as<T>(&bits)); });
         return result;
     };
     const double position = fraction * static_cast<double>(size - 1);

@@ -1,4 +1,5 @@
 #include "algorithm/merge/part_merger.hpp"
+#include "algorithm/device/tuning.hpp"
 
 #include "algorithm/merge/merge_cpu.cl.hpp"
 #include "algorithm/merge/merge_gpu.cl.hpp"
@@ -13,21 +14,17 @@
 namespace yoke::detail {
 namespace {
 
-constexpr std::size_t cpu_insertion_run = 8;
-
-/// A group of `find_splits` takes 2^split_levels tiles, and bisects for at most as many others.
-constexpr unsigned split_levels = 5;
-constexpr std::size_t splits_per_group = std::size_t{1} << split_levels;
+constexpr std::size_t splits_per_group = std::size_t{1} << fixed_tuning::split_levels;
 
 std::string merge_definitions(std::size_t span) {
-    return fmt::format("#define SPAN {}\n#define GROUP_LEVELS {}\n", span, split_levels);
+    return fmt::format("#define SPAN {}\n#define GROUP_LEVELS {}\n", span, fixed_tuning::split_levels);
 }
 
 shaped_program build_merge_program(worker_state& worker, const device_operator& less,
                                    std::size_t element_size) {
     return build_shaped(worker, [&](shaped_program& shaped) {
         if (!shaped.is_tiled())
-            return program_recipe{merge_definitions(cpu_insertion_run),
+            return program_recipe{merge_definitions(fixed_tuning::cpu_insertion_run),
                                   {embedded::merge_path_cl, embedded::merge_cpu_cl},
                                   1,
                                   &less};
@@ -89,7 +86,8 @@ void part_merger::sort(array_part& part) const {
     chain.launch(shaped_.kernel("sort_runs"), {divide_up(size, tile), shaped_.group_size()}, part.buffer(),
                  static_cast<cl_uint>(size), static_cast<cl_uint>(tile), less_);
     part.written = chain.last();
-    for (std::size_t run = shaped_.is_tiled() ? tile : cpu_insertion_run; run < size; run *= 2) {
+    for (std::size_t run = shaped_.is_tiled() ? tile : fixed_tuning::cpu_insertion_run; run < size;
+         run *= 2) {
         queue_merge(chain, {.a = part.buffer(), .b = part.buffer(), .size = size, .run = run}, splits,
                     spare.buffer());
         std::swap(part.block, spare);

@@ -1,4 +1,5 @@
 #include "algorithm/move/binned_move.hpp"
+#include "algorithm/device/tuning.hpp"
 
 #include "algorithm/move/binning.cl.hpp"
 #include "algorithm/move/indirect_copy.cl.hpp"
@@ -13,14 +14,6 @@
 
 namespace yoke::detail {
 namespace {
-
-constexpr std::size_t least_bins = 8; ///< A smaller array is mostly in the cache as it is.
-constexpr std::size_t most_bins = 256;
-constexpr std::size_t memory_line = 64;
-constexpr std::size_t line_samples = 4;
-
-/// The extra passes cost as much as fetching a line for this share of the positions.
-constexpr double least_miss_rate = 0.6;
 
 unsigned shift_for(std::size_t bytes, data_type type) {
     return static_cast<unsigned>(std::countr_zero(std::bit_floor(bytes / size_of(type))));
@@ -42,14 +35,15 @@ std::unique_ptr<binned_move> binned_move::if_large(std::vector<graph> roots, con
                                                    const storage& array, index_range range) {
     const std::size_t bytes = range.size() * array.element_size();
     // Unless each line is wanted several times, there is nothing to save.
-    if (array.type().compound != nullptr || range.empty() || *extent.size * memory_line < 4 * bytes ||
-        bytes < least_bins * tuning::least_move_bin || array.parts_in(range).size() != 1)
+    if (array.type().compound != nullptr || range.empty() ||
+        *extent.size * fixed_tuning::memory_line < 4 * bytes ||
+        bytes < fixed_tuning::least_bins * fixed_tuning::least_move_bin || array.parts_in(range).size() != 1)
         return nullptr;
     const worker_pin& worker = array.parts_in(range).front().worker;
     const algorithm_form form = form_for(worker->facts());
     const std::size_t bin_bytes = std::bit_floor(form.numbers.move_bin);
-    if (form.shape != kernel_shape::gpu || bin_bytes < tuning::least_move_bin ||
-        bytes < least_bins * bin_bytes || bytes > most_bins * bin_bytes)
+    if (form.shape != kernel_shape::gpu || bin_bytes < fixed_tuning::least_move_bin ||
+        bytes < fixed_tuning::least_bins * bin_bytes || bytes > fixed_tuning::most_bins * bin_bytes)
         return nullptr;
 
     auto move = std::make_unique<binned_move>(std::move(roots), extent, array.type(), range.size());
@@ -72,7 +66,7 @@ bool binned_move::prepare(const worker_pin& worker, std::size_t bin_bytes) {
         if (has_values_ && size_of(type_) == 8) shaped.tile.rows = divide_up(shaped.tile.rows, 2);
         return program_recipe{
             fmt::format("#define WITH_VALUES {:d}\n#define MOST_BINS {}\n#define SAMPLES {}\n", has_values_,
-                        most_bins, line_samples) +
+                        fixed_tuning::most_bins, fixed_tuning::line_samples) +
                 element_definition(type_),
             {embedded::binning_cl}};
     });
@@ -95,21 +89,22 @@ void binned_move::launch(std::string_view kernel, std::size_t groups, unsigned s
 
 bool binned_move::sample_misses_cache(std::size_t bin_bytes) {
     // A sample has as many positions as the cache keeps lines, so each line in it would be fetched once.
-    const std::size_t length = std::min(2 * bin_bytes / memory_line, fused_.size() / line_samples);
-    const std::size_t words = divide_up(size_ * size_of(type_), 32 * memory_line);
-    const pool_block seen = room_for(1 + line_samples * words, sizeof(cl_uint));
-    chain_->fill_with_zeros(seen.buffer(), (1 + line_samples * words) * sizeof(cl_uint));
-    launch("count_lines", divide_up(line_samples * length, shaped_.group_size()),
-           shift_for(memory_line, type_), seen.buffer(), static_cast<cl_uint>(words),
+    const std::size_t length =
+        std::min(2 * bin_bytes / fixed_tuning::memory_line, fused_.size() / fixed_tuning::line_samples);
+    const std::size_t words = divide_up(size_ * size_of(type_), 32 * fixed_tuning::memory_line);
+    const pool_block seen = room_for(1 + fixed_tuning::line_samples * words, sizeof(cl_uint));
+    chain_->fill_with_zeros(seen.buffer(), (1 + fixed_tuning::line_samples * words) * sizeof(cl_uint));
+    launch("count_lines", divide_up(fixed_tuning::line_samples * length, shaped_.group_size()),
+           shift_for(fixed_tuning::memory_line, type_), seen.buffer(), static_cast<cl_uint>(words),
            static_cast<cl_uint>(length));
     return chain_->read<cl_uint>(seen.buffer(), 0) >=
-           least_miss_rate * static_cast<double>(line_samples * length);
+           fixed_tuning::least_miss_rate * static_cast<double>(fixed_tuning::line_samples * length);
 }
 
 void binned_move::count_bins() {
-    using bin_numbers = std::array<cl_uint, most_bins>;
+    using bin_numbers = std::array<cl_uint, fixed_tuning::most_bins>;
     worker_state& worker = chain_->worker();
-    cursors_ = room_for(most_bins, sizeof(cl_uint));
+    cursors_ = room_for(fixed_tuning::most_bins, sizeof(cl_uint));
     chain_->fill_with_zeros(cursors_.buffer(), sizeof(bin_numbers));
     launch("count_bins",
            std::min(tiles_, worker.facts().compute_units * shaped_.form.numbers.groups_per_unit), bin_shift_,

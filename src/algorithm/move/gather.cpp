@@ -1,4 +1,5 @@
 #include "algorithm/device/command_chain.hpp"
+#include "algorithm/device/tuning.hpp"
 #include "algorithm/move/binned_move.hpp"
 #include "algorithm/move/scatter.cl.hpp"
 #include "array/assignment.hpp"
@@ -12,8 +13,6 @@ namespace yoke::detail {
 namespace {
 
 using position_expr = expr<std::int64_t>;
-
-constexpr std::size_t scatter_group_size = 256;
 
 void check_positions(const char* name, const graph& positions, const graph& conditions, std::size_t size) {
     const position_expr given = expr_of<std::int64_t>(positions);
@@ -43,8 +42,7 @@ graph lookup_in(const expression_node& table, index_range range, graph positions
 /// How many places of a target are claimed at a time: few enough to take little more memory than the values,
 /// and enough that the positions are not read too often.
 std::size_t claims_at_a_time(const expression_piece& piece, const array_part& part) {
-    constexpr std::size_t least = std::size_t{1} << 22;
-    return std::min({std::max(piece.range.size(), least), part.range.size(),
+    return std::min({std::max(piece.range.size(), fixed_tuning::least_claims), part.range.size(),
                      most_part_elements(piece.worker->facts(), sizeof(cl_uint))});
 }
 
@@ -60,8 +58,8 @@ void scatter_piece(const fused_expression& fused, const expression_piece& piece,
     const std::size_t step = has_claims ? claims_at_a_time(piece, part) : part.range.size();
     const pool_block claims =
         has_claims ? piece.worker->pool().acquire(step * sizeof(cl_uint)) : pool_block();
-    const std::size_t local =
-        std::min({scatter_group_size, program->least_work_group_limit(), device.max_work_items[0]});
+    const std::size_t local = std::min(
+        {fixed_tuning::scatter_group_size, program->least_work_group_limit(), device.max_work_items[0]});
 
     command_chain chain(*piece.worker, piece.inputs);
     chain.need(part.written);

@@ -25,9 +25,8 @@ struct fixed_point {
     static constexpr std::size_t limb_bits = is_wide ? 32 : 16;
     static constexpr std::size_t limbs = is_wide ? 66 : 17;
     static constexpr std::size_t columns = limbs + 3;
-
-    /// As many warps as keep a group's limbs within 20 KiB of local memory, and the loads to hide their wait.
-    static constexpr tile_tuning tile{.warps = is_wide ? 1 : 4, .rows = is_wide ? 8 : 4};
+    static constexpr tile_tuning tile =
+        is_wide ? fixed_tuning::exact_double_sum : fixed_tuning::exact_float_sum;
 };
 
 template <class T>

@@ -1,5 +1,6 @@
 #include "algorithm/device/pairwise.cl.hpp"
 #include "algorithm/device/shaped_program.hpp"
+#include "algorithm/device/tuning.hpp"
 #include "algorithm/reduce/in_order.cl.hpp"
 #include "array/device_operator.hpp"
 #include "base/fail.hpp"
@@ -10,8 +11,6 @@
 namespace yoke::detail {
 namespace {
 
-constexpr std::size_t most_shared_bytes = 16 * kib;
-
 /// Queues the totals of the piece's work-groups, and returns them as the elements from `first` on.
 array_part fold_piece(const fused_expression& fused, const expression_piece& piece,
                       const device_operator& operation, const void* start, std::size_t first) {
@@ -19,7 +18,7 @@ array_part fold_piece(const fused_expression& fused, const expression_piece& pie
     const unsigned width = fused.program().natural_width();
     const shaped_program shaped = build_shaped(fused, piece, [&](shaped_program& asked) {
         asked.tile = asked.form.numbers.reduce;
-        asked.tile.warps = std::min(asked.tile.warps, most_shared_bytes / (32 * size));
+        asked.tile.warps = std::min(asked.tile.warps, fixed_tuning::most_fold_bytes / (32 * size));
         return program_recipe{fmt::format("#define ITEMS {}\n#define PAIRWISE {:d}\n{}", asked.group_size(),
                                           operation.rounds() && !asked.is_tiled(),
                                           operation.text(piece.worker->facts())),

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "array/fused_expression.hpp"
+#include "base/numbers.hpp"
 #include "yoke/algorithm/reduce.hpp"
-
-#include <cstring>
 
 namespace yoke::detail {
 
@@ -16,9 +15,7 @@ struct partial_result {
 
 template <class T>
 T value_of(const partial_result& partial) {
-    T value;
-    std::memcpy(&value, &partial.value, sizeof value);
-    return value;
+    return load_as<T>(&partial.value);
 }
 
 /// The sum of `value(term)` for all `terms`, with an error that grows only with the logarithm of their

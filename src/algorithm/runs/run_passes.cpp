@@ -1,4 +1,5 @@
 #include "algorithm/runs/run_passes.hpp"
+#include "algorithm/device/tuning.hpp"
 
 #include "algorithm/device/pairwise.cl.hpp"
 #include "algorithm/runs/fold_runs.cl.hpp"
@@ -36,9 +37,8 @@ shaped_program build_run_program(const run_job& job, const expression_piece& pie
 }
 
 std::size_t run_tile_size(const shaped_program& shaped, const expression_piece& piece, data_type type) {
-    constexpr std::size_t most_tiles = 8192; // One group has to go through all their summaries.
     const std::size_t count = piece.range.size();
-    return round_up(shaped.is_tiled() ? divide_up(count, most_tiles)
+    return round_up(shaped.is_tiled() ? divide_up(count, fixed_tuning::most_run_tiles)
                                       : shaped.run_size(count, piece.worker->facts()),
                     shaped.group_size() * step_share_length(shaped, type));
 }

@@ -1,4 +1,5 @@
 #include "yoke/algorithm/scan.hpp"
+#include "algorithm/device/tuning.hpp"
 
 #include "algorithm/reduce/vectors.hpp"
 #include "algorithm/scan/prefix_passes.hpp"
@@ -19,9 +20,6 @@
 namespace yoke::detail {
 namespace {
 
-/// A larger result would not stay in a CPU's caches anyway.
-constexpr std::size_t least_streamed_scan = 32 * mib;
-
 /// Integers are added unsigned, where overflow is defined.
 scalar_type scan_sum_type(scalar_type element) {
     if (is_floating(element)) return element;
@@ -33,7 +31,7 @@ template <class Sum>
 void scan_pieces(const fused_expression& fused, const std::vector<expression_piece>& pieces, storage& result,
                  Sum start, cl_uint exclusive) {
     const scalar_type type = result.type();
-    const bool streams = result.size() * size_of(type) >= least_streamed_scan &&
+    const bool streams = result.size() * size_of(type) >= fixed_tuning::least_streamed_scan &&
                          std::ranges::any_of(pieces, [](const part_place& place) {
                              return place.worker->facts().is_host_cpu;
                          });
@@ -55,9 +53,7 @@ void scan_pieces(const fused_expression& fused, const std::vector<expression_pie
     std::conditional_t<std::is_floating_point_v<Sum>, long double, Sum> so_far = start;
     for (std::size_t i = 0; i + 1 < pieces.size(); ++i) {
         const std::uint64_t bytes = passes[i].total();
-        Sum total;
-        std::memcpy(&total, &bytes, sizeof total);
-        so_far += total;
+        so_far += load_as<Sum>(&bytes);
         starts.push_back(static_cast<Sum>(so_far));
     }
     for (std::size_t i = 0; i < pieces.size(); ++i) {

@@ -1,4 +1,5 @@
 #include "yoke/algorithm/search.hpp"
+#include "algorithm/device/tuning.hpp"
 
 #include "algorithm/reduce/partials.hpp"
 #include "array/operation_text.hpp"
@@ -10,14 +11,6 @@
 
 namespace yoke::detail {
 namespace {
-
-/// A search reads ranges that grow by this factor, so an early find is cheap and a late one costs few
-/// extra round trips.
-constexpr std::size_t first_search = std::size_t{1} << 20;
-constexpr std::size_t search_growth = 64;
-
-/// The elements that one round of `leading_trues` looks at.
-constexpr std::size_t samples_per_round = std::size_t{1} << 16;
 
 std::optional<std::size_t> first_true_here(graph conditions, std::size_t offset) {
     std::optional<std::size_t> first;
@@ -60,8 +53,9 @@ std::size_t first_run_by_counting(const expr<bool>& conditions, std::size_t leng
 
 std::size_t first_true(const graph& conditions) {
     const std::size_t size = element_count(conditions);
-    if (size <= 4 * first_search) return first_true_in_one_pass(conditions).value_or(size);
-    for (std::size_t begin = 0, length = first_search; begin < size; length *= search_growth) {
+    if (size <= 4 * fixed_tuning::first_search) return first_true_in_one_pass(conditions).value_or(size);
+    for (std::size_t begin = 0, length = fixed_tuning::first_search; begin < size;
+         length *= fixed_tuning::search_growth) {
         const std::size_t end = begin + std::min(length, size - begin);
         if (const auto found = first_true_in_one_pass(sliced(conditions, begin, end))) return begin + *found;
         begin = end;
@@ -73,7 +67,7 @@ std::size_t leading_trues(const graph& partitioned) {
     const expr<bool> is_past = !expr_of<bool>(partitioned);
     index_range open{0, is_past.size()}; // The answer is one of these, or their end.
     while (!open.empty()) {
-        const std::size_t step = divide_up(open.size(), samples_per_round);
+        const std::size_t step = divide_up(open.size(), fixed_tuning::samples_per_round);
         const std::size_t trues = yoke::find(yoke::strided(yoke::slice(is_past, open.begin, open.end), step));
         if (trues == 0) break;
         open = {open.begin + (trues - 1) * step + 1, std::min(open.end, open.begin + trues * step)};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/devices/measurement.hpp"
 #include "cli/devices/property_table.hpp"
 #include "yoke/team/worker.hpp"
 
@@ -26,5 +27,11 @@ struct device_property {
 std::vector<property_rule> rules_named(const std::vector<std::string>& queries);
 
 device_property ask(const ocl::device& device, const property_rule& rule);
+
+/// What was asked of one device beyond its line in the list.
+struct device_details {
+    std::vector<device_property> properties;
+    std::vector<measurement> measured;
+};
 
 } // namespace yoke::cli

@@ -1,4 +1,5 @@
 #include "cli/doctor/machine_checks.hpp"
+#include "base/settings.hpp"
 
 #include "cli/devices/chosen_devices.hpp"
 #include "cli/doctor/device_labels.hpp"
@@ -16,11 +17,6 @@ namespace yoke::cli {
 namespace {
 
 using label_list = std::vector<std::string>;
-
-constexpr std::array hiding_variables{"OCL_ICD_VENDORS",      "OPENCL_VENDOR_PATH",   "OPENCL_LAYERS",
-                                      "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
-                                      "GPU_DEVICE_ORDINAL",   "ZE_AFFINITY_MASK",     "POCL_DEVICES",
-                                      "RUSTICL_ENABLE"};
 
 label_list without(label_list labels, const label_list& unwanted) {
     std::erase_if(labels, [&](const std::string& label) { return std::ranges::count(unwanted, label) != 0; });
@@ -106,6 +102,9 @@ std::vector<finding> check_machine(const label_list& devices_alone, std::chrono:
     const probe_result together =
         run_probe(patience, [&](const probe_channel& to) { probe_machine(to, devices_alone); });
     std::vector<finding> findings;
+    std::vector hiding_variables{"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH", "OPENCL_LAYERS"};
+    std::ranges::copy(detail::card_hiding_variables, std::back_inserter(hiding_variables));
+    hiding_variables.insert(hiding_variables.end(), {"POCL_DEVICES", "RUSTICL_ENABLE"});
     for (const char* name : hiding_variables)
         if (std::getenv(name) != nullptr) findings.push_back(check_variable(name, together, patience));
     findings.insert(findings.end(), together.findings.begin(), together.findings.end());

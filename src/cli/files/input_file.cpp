@@ -1,4 +1,5 @@
 #include "cli/files/input_file.hpp"
+#include "os/files.hpp"
 
 #include "cli/files/npz_archive.hpp"
 #include "cli/files/png_file.hpp"
@@ -35,7 +36,7 @@ std::string rest_of(std::FILE* file) {
 }
 
 npy_array read_npz_in_memory(std::string bytes, const std::optional<std::string>& array) {
-    const std::unique_ptr<std::FILE, file_closer> file(fmemopen(bytes.data(), bytes.size(), "rb"));
+    const std::unique_ptr<std::FILE, file_closer> file(detail::open_in_memory(bytes));
     if (!file) refuse("cannot read it: {}", std::strerror(errno));
     return read_npz(file.get(), array);
 }

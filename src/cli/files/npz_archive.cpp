@@ -1,5 +1,6 @@
 /// A .npz file is a zip archive of .npy files. The offsets here are those of PKWARE's APPNOTE, section 4.3.
 #include "cli/files/npz_archive.hpp"
+#include "base/hash.hpp"
 
 #include "cli/refuse.hpp"
 #include "cli/text_table.hpp"
@@ -133,7 +134,7 @@ public:
         for (std::size_t done = 0; done < size;) {
             const std::size_t count =
                 unpack(reinterpret_cast<Bytef*>(into + done), std::min(size - done, piece));
-            checksum_ = crc32_z(checksum_, reinterpret_cast<const Bytef*>(into + done), count);
+            checksum_ = detail::checksum_of(std::as_bytes(std::span(into + done, count)), checksum_);
             done += count;
         }
         left_ -= size;
@@ -172,7 +173,7 @@ private:
     std::size_t left_;
     std::string packed_;
     z_stream stream_{};
-    uLong checksum_ = 0;
+    std::uint32_t checksum_ = 0;
 };
 
 std::string array_name_of(const zip_entry& entry) {

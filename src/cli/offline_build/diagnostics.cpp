@@ -1,9 +1,9 @@
 #include "cli/offline_build/diagnostics.hpp"
+#include "base/text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 
 namespace yoke::cli {
@@ -25,10 +25,9 @@ bool take_severity(std::string_view& text, std::string& severity) {
 }
 
 bool take_coordinate(std::string_view& text, std::size_t& number) {
-    if (!take_prefix(text, ":")) return false;
-    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
-    text.remove_prefix(end - text.data());
-    return problem == std::errc{};
+    const auto taken = take_prefix(text, ":") ? detail::take_integer(text) : std::nullopt;
+    number = taken.value_or(0);
+    return taken.has_value();
 }
 
 /// Clang puts the severity after the place. PoCL puts it first, and after the place where a macro was spelt.

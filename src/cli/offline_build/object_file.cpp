@@ -1,10 +1,8 @@
 #include "cli/offline_build/object_file.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
 
 #include "cli/refuse.hpp"
-
-#include <zlib.h>
-
-#include <charconv>
 
 namespace yoke::cli {
 namespace {
@@ -12,9 +10,8 @@ namespace {
 constexpr std::string_view object_magic = "yoke compiled part 1\n";
 constexpr std::size_t checksum_digits = 8;
 
-std::string checksum_of(std::string_view bytes) {
-    return fmt::format("{:0{}x}", crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()),
-                       checksum_digits);
+std::string checksum_text(std::string_view bytes) {
+    return fmt::format("{:0{}x}", detail::checksum_of(std::as_bytes(std::span(bytes))), checksum_digits);
 }
 
 [[noreturn]] void refuse_damaged_object() {
@@ -23,10 +20,8 @@ std::string checksum_of(std::string_view bytes) {
 
 /// Takes a length, a space and that many bytes.
 std::string take_field(std::string_view& rest) {
-    std::size_t length = 0;
-    const auto [end, problem] = std::from_chars(rest.data(), rest.data() + rest.size(), length);
-    rest.remove_prefix(end - rest.data());
-    if (problem != std::errc{} || rest.size() <= length) refuse_damaged_object();
+    const std::size_t length = detail::take_integer(rest).value_or(SIZE_MAX);
+    if (rest.size() <= length) refuse_damaged_object();
     std::string field(rest.substr(1, length));
     rest.remove_prefix(1 + length);
     return field;
@@ -38,13 +33,13 @@ std::string encode_object(const object_binaries& binaries) {
     std::string bytes(object_magic);
     for (const auto& [model, binary] : binaries)
         bytes += fmt::format("{} {}{} {}", model.size(), model, binary.size(), binary);
-    return bytes + checksum_of(bytes);
+    return bytes + checksum_text(bytes);
 }
 
 object_binaries decode_object(std::string_view bytes) {
     if (!bytes.starts_with(object_magic)) refuse("it is not a part that 'yoke build --compile-only' saved");
     std::string_view rest = bytes.substr(0, bytes.size() - checksum_digits);
-    if (!rest.starts_with(object_magic) || !bytes.ends_with(checksum_of(rest))) refuse_damaged_object();
+    if (!rest.starts_with(object_magic) || !bytes.ends_with(checksum_text(rest))) refuse_damaged_object();
     rest.remove_prefix(object_magic.size());
     object_binaries binaries;
     while (!rest.empty()) {

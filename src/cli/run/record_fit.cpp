@@ -12,10 +12,6 @@ namespace {
 
 using member_list = std::vector<element_member>;
 
-std::size_t end_of_member(const element_member& member) {
-    return member.offset + member.count * size_of(member.scalar);
-}
-
 /// As in "'mass' (float at byte 12)".
 std::string member_text(const element_member& member) {
     const std::string type = member.scalar == scalar_type::opaque
@@ -35,8 +31,8 @@ std::map<std::string_view, const element_member*> by_name(const member_list& mem
 /// What the records have where `member` needs something else; nothing if they have just that.
 std::optional<std::string> obstacle_to(const element_member& member, const member_list& fields) {
     if (member.scalar == scalar_type::opaque) return std::nullopt;
-    auto field = std::ranges::upper_bound(fields, member.offset, {}, end_of_member);
-    for (std::size_t at = member.offset; at < end_of_member(member); at = end_of_member(*field++)) {
+    auto field = std::ranges::upper_bound(fields, member.offset, {}, &element_member::end);
+    for (std::size_t at = member.offset; at < member.end(); at = (field++)->end()) {
         if (field == fields.end() || field->offset > at) return fmt::format("no field at byte {}", at);
         if (!holds_the_same(field->scalar, member.scalar) ||
             (at - field->offset) % size_of(member.scalar) != 0)

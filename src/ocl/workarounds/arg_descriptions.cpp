@@ -14,37 +14,23 @@ namespace {
 
 constexpr std::string_view describing_option = "-cl-kernel-arg-info";
 
-template <class T>
-T arg_query(const ocl::kernel& function, unsigned index, cl_uint name) {
-    return read_info<T>([&](std::size_t size, void* value) {
-        std::size_t whole = 0;
-        YOKE_CL_CALL(clGetKernelArgInfo, function.get(), index, name, size, value, &whole);
-        return whole;
-    });
-}
-
 std::optional<ocl::arg_info> arg_by_driver(const ocl::kernel& function, unsigned index) {
     const auto words = [&](cl_uint name) {
-        return with_written_names(arg_query<std::string>(function, index, name), function.get());
+        return with_written_names(YOKE_CL_QUERY(std::string, clGetKernelArgInfo, function.get(), index, name),
+                                  function.get());
     };
     try {
-        return ocl::arg_info{words(CL_KERNEL_ARG_NAME), words(CL_KERNEL_ARG_TYPE_NAME),
-                             arg_query<cl_uint>(function, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER),
-                             arg_query<cl_uint>(function, index, CL_KERNEL_ARG_ACCESS_QUALIFIER),
-                             arg_query<cl_bitfield>(function, index, CL_KERNEL_ARG_TYPE_QUALIFIER)};
+        return ocl::arg_info{
+            words(CL_KERNEL_ARG_NAME), words(CL_KERNEL_ARG_TYPE_NAME),
+            YOKE_CL_QUERY(cl_uint, clGetKernelArgInfo, function.get(), index,
+                          CL_KERNEL_ARG_ADDRESS_QUALIFIER),
+            YOKE_CL_QUERY(cl_uint, clGetKernelArgInfo, function.get(), index, CL_KERNEL_ARG_ACCESS_QUALIFIER),
+            YOKE_CL_QUERY(cl_bitfield, clGetKernelArgInfo, function.get(), index,
+                          CL_KERNEL_ARG_TYPE_QUALIFIER)};
     } catch (const ocl::error& failure) {
         if (failure.code() != CL_KERNEL_ARG_INFO_NOT_AVAILABLE) throw;
         return std::nullopt;
     }
-}
-
-template <class T>
-T build_query(const ocl::program& built, const ocl::device& target, cl_uint name) {
-    return read_info<T>([&](std::size_t size, void* value) {
-        std::size_t whole = 0;
-        YOKE_CL_CALL(clGetProgramBuildInfo, built.get(), target.get(), name, size, value, &whole);
-        return whole;
-    });
 }
 
 struct stand_in_recipe {
@@ -63,11 +49,13 @@ std::optional<stand_in_recipe> recipe_for(const ocl::program& built) {
             macros += fmt::format("#define {0}(nothing) {0}(int yoke_unused)\n", name);
     if (macros.empty()) return std::nullopt;
     for (const ocl::device& target : built.devices())
-        if (build_query<cl_build_status>(built, target, CL_PROGRAM_BUILD_STATUS) == CL_BUILD_SUCCESS)
+        if (YOKE_CL_QUERY(cl_build_status, clGetProgramBuildInfo, built.get(), target.get(),
+                          CL_PROGRAM_BUILD_STATUS) == CL_BUILD_SUCCESS)
             return stand_in_recipe{
                 .target = target,
                 .options = fmt::format("{} -w {}", describing_option,
-                                       build_query<std::string>(built, target, CL_PROGRAM_BUILD_OPTIONS)),
+                                       YOKE_CL_QUERY(std::string, clGetProgramBuildInfo, built.get(),
+                                                     target.get(), CL_PROGRAM_BUILD_OPTIONS)),
                 .text = fmt::format("{}#line 1\n{}", macros, text)};
     return std::nullopt;
 }

@@ -1,7 +1,7 @@
 #include "ocl/workarounds/log_lines.hpp"
+#include "base/text.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <optional>
 
@@ -23,11 +23,7 @@ bool take_directive_word(std::string_view& text, std::string_view word) {
 
 std::optional<std::size_t> take_line_number(std::string_view& text) {
     take_directive_word(text, "");
-    std::size_t number = 0;
-    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (problem != std::errc()) return std::nullopt;
-    text.remove_prefix(static_cast<std::size_t>(end - text.data()));
-    return number;
+    return take_integer(text);
 }
 
 /// The contents of a string literal whose opening quote has been taken.
