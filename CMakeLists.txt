@@ -4,6 +4,7 @@ project(yoke VERSION 0.1.0 DESCRIPTION "Makes every OpenCL device in a machine p
 # Inside another project there is only the library, and nothing is put in that project's cache.
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests and the examples" ON)
+  option(YOKE_ASSERTIONS "Keep assertions in an optimised build" OFF)
   option(YOKE_BENCHMARKS "Build the benchmarks" OFF)
   option(YOKE_FUZZ "Build the fuzz targets, which needs clang" OFF)
   option(YOKE_WERROR "Treat compiler warnings as errors" OFF)

@@ -6,6 +6,9 @@ function(yoke_compiler_options target)
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-missing-field-initializers>"
     "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${YOKE_WERROR}>>:-Werror>")
+  if(YOKE_ASSERTIONS)
+    target_compile_options(${target} PRIVATE -UNDEBUG)
+  endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # g++ 12 reports an impossible overlap inside std::string's operator+ when it optimises.
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)

@@ -1,5 +1,6 @@
 #include "compile/includes.hpp"
 #include "base/text.hpp"
+#include <cassert>
 
 #include "base/fail.hpp"
 #include "compile/file_tests.hpp"
@@ -33,6 +34,12 @@ struct inclusion {
     std::size_t line_of(const directive& line) const { return line.last_line + line_shift; }
 };
 
+/// Writes a source with its included files in place.
+///
+/// Say one branch of an #if has `#define REAL "float.h"`, the other `#define REAL "double.h"`, and then comes
+/// `#include REAL`. The first run finds that REAL names a file, and marks it. In the second, each of those
+/// #defines also sets YOKE_WHICH_REAL, to 1 or 2, and the #include becomes an #if on that number with one
+/// file in each branch.
 class include_resolver {
 public:
     /// `marked` are the macros whose #defines must be told apart by an #if.
@@ -42,6 +49,7 @@ public:
     std::string run() {
         if (!source_.defines.empty()) write_file({&files_.defines(), {}, string_literal("<defines>")});
         write_file({&files_.main(), source_.folder, string_literal(source_.name)});
+        assert(open_files_.empty() && macros_.is_unconditional());
         return std::move(output_);
     }
 

@@ -1,4 +1,5 @@
 #include "compile/lexer.hpp"
+#include <cassert>
 
 #include <array>
 #include <numeric>
@@ -112,6 +113,7 @@ private:
             } else if (!skip_continuation()) {
                 const std::size_t start = at_;
                 const token_kind kind = skip_token();
+                assert(start < at_ && start < text_.size());
                 tokens.push_back({text_.substr(start, at_ - start), kind, follows_space});
                 follows_space = false;
                 // Clang lets no comment start in the text of a warning.
@@ -126,6 +128,7 @@ private:
     void take_directive(std::size_t first) {
         const std::span<const token> tokens = std::span(result_.code).subspan(first);
         const std::size_t start = result_.offset_of(tokens.front().text);
+        assert(counted_ <= at_ && start < at_);
         line_ += std::ranges::count(text_.substr(counted_, at_ - counted_), '\n');
         counted_ = at_;
         directive found{.text = text_.substr(start, at_ - start), .last_line = line_, .position = first};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
 #include <initializer_list>
 #include <memory>
@@ -79,6 +80,7 @@ std::size_t splice_length(std::string_view text);
 
 /// The text from the first of `words` to the last, of which there is at least one.
 inline std::string_view text_of(std::span<const token> words) {
+    assert(!words.empty() && words.front().text.data() <= words.back().text.data());
     return {std::to_address(words.front().text.begin()), std::to_address(words.back().text.end())};
 }
 

@@ -1,4 +1,5 @@
 #include "compile/macro_knowledge.hpp"
+#include <cassert>
 
 #include <functional>
 #include <utility>
@@ -41,6 +42,7 @@ void macro_knowledge::undefine(const directive& line) {
 bool macro_knowledge::enter_branch(std::span<const directive> directives, std::size_t index) {
     const directive& line = directives[index];
     if (line.opens_conditional()) branches_.emplace_back();
+    assert(!branches_.empty() && line.next_branch > index);
     branch& entered = branches_.back();
     if (entered.excludes_rest) return false;
     const auto [name, is_negated] = read_definedness_test(line);
@@ -60,6 +62,7 @@ bool macro_knowledge::enter_branch(std::span<const directive> directives, std::s
 }
 
 void macro_knowledge::leave_branch(const directive& line) {
+    assert(!branches_.empty() && line.ends_branch());
     const branch left = std::exchange(branches_.back(), {.excludes_rest = branches_.back().excludes_rest});
     if (line.name == "endif") branches_.pop_back();
     // What a guarded header defines holds after it, whether it was read just now or before.

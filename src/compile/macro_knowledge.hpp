@@ -9,6 +9,11 @@ namespace yoke::detail {
 
 /// What can be said of the macros at a point of a text without knowing the device, whose compiler has macros
 /// of its own. Tell it every #define, #undef and conditional in order; they must outlive it.
+///
+/// Say a header is `#ifndef H`, `#define H`, `#ifdef __FAST__`, `#define N 4`, `#endif`, `#endif`. Inside the
+/// inner branch H and N are surely defined. After it N has one candidate, but may be undefined. H stays
+/// defined after the last line, as the outer branch has the shape of a guard; so when the header comes again,
+/// `enter_branch` refuses its first line.
 class macro_knowledge {
 public:
     void define(const directive& line);

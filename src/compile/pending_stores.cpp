@@ -18,6 +18,11 @@ namespace {
 class store_list;
 store_list& pending_stores();
 
+/// The stores that have not ended, each with a helper thread of its own.
+///
+/// A store that is added at time 0 begins at 100 ms, or as soon as `finish` names its context. If `abandon`
+/// comes first, it never begins. Either way it leaves the list only once it has let go of its OpenCL objects,
+/// which is what both wait for.
 class store_list {
 public:
     void add(cl_context context, const std::string& path, std::function<void()> store) {

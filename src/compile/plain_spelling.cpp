@@ -1,4 +1,6 @@
 #include "compile/plain_spelling.hpp"
+#include <algorithm>
+#include <cassert>
 
 #include "compile/lexer.hpp"
 
@@ -63,7 +65,9 @@ std::string without_hash_digraphs(std::string text) {
 } // namespace
 
 std::string with_plain_spelling(std::string_view text) {
-    return without_hash_digraphs(with_words_whole(without_trigraphs(text)));
+    std::string plain = without_hash_digraphs(with_words_whole(without_trigraphs(text)));
+    assert(!text.ends_with('\n') || std::ranges::count(plain, '\n') == std::ranges::count(text, '\n'));
+    return plain;
 }
 
 std::string without_splices(std::string_view text) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,8 @@ inline std::string edited(std::string_view text, std::vector<text_edit> edits) {
     std::string result;
     const char* copied = text.data();
     for (const text_edit& edit : edits) {
+        assert(text.data() <= edit.place.data() &&
+               edit.place.data() + edit.place.size() <= text.data() + text.size());
         if (edit.place.data() < copied) continue;
         result.append(copied, static_cast<std::size_t>(edit.place.data() - copied)).append(edit.replacement);
         for (auto breaks = std::ranges::count(edit.place, '\n'); breaks > 0; --breaks) result += " \\\n";

@@ -1,4 +1,5 @@
 #include "compile/type_layout.hpp"
+#include <cassert>
 
 #include <fmt/core.h>
 
@@ -11,6 +12,7 @@ constexpr std::size_t max_listed_members = 4096;
 class answer_tree {
 public:
     answer_tree(std::span<const member_path> paths, std::span<const path_answer> answers) {
+        assert(paths.size() == answers.size());
         for (std::size_t at = 0; at < paths.size(); ++at)
             if (answers[at].size != 0) children_[paths[at].parent][paths[at].step] = answers[at];
     }

@@ -1,5 +1,6 @@
 #include "execute/task_queue.hpp"
 #include "base/fail.hpp"
+#include <cassert>
 
 #include "base/helper_threads.hpp"
 #include "os/process_exit.hpp"
@@ -110,6 +111,7 @@ void task_queue::serve(std::size_t position) noexcept {
 }
 
 void task_queue::serve_one(std::size_t position, std::unique_lock<std::mutex>& lock) {
+    assert(lock.owns_lock() && states_[position] == worker_is::busy);
     entry next = std::move(waiting_.front());
     waiting_.pop_front();
     lock.unlock();
@@ -140,6 +142,7 @@ void task_queue::finish(entry ended, std::exception_ptr failure, std::unique_loc
     lock.unlock();
     ended.task.reset();
     lock.lock();
+    assert(unfinished_.contains(ended.batch));
     if (--unfinished_[ended.batch] > 0) return;
     unfinished_.erase(ended.batch);
     task_ended_.notify_all();

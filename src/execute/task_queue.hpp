@@ -13,6 +13,11 @@ namespace yoke::detail {
 
 /// The tasks of one pool, and the state of its workers. A worker borrows a helper thread while there are
 /// tasks, so an idle pool holds no thread and pins nothing, and the process ends its tasks before it exits.
+///
+/// Say workers 0 and 1 are free, and tasks a, b and c are added. Both become busy, and take a and b. Worker 1
+/// turns out to have been removed: it is lost, and b goes back to the front. Worker 0 runs b and c after a,
+/// and is free again. Had it been removed too, it would stay, as the last, and fail each task with the
+/// reason.
 class task_queue : public std::enable_shared_from_this<task_queue> {
 public:
     using batch_id = std::uint64_t;

@@ -1,4 +1,5 @@
 #include "memory/host_buffer.hpp"
+#include <cassert>
 
 #include "base/index_range.hpp"
 
@@ -47,6 +48,8 @@ std::shared_ptr<const host_buffer> lease_host_buffer(const ocl::context& context
         return nullptr;
     }
     ++found->holders;
+    assert(covers(found->addresses, wanted));
+    assert(found->holders == 1 || found->access == host_access::read);
     lock.unlock();
     return {&found->made, [&leases, found](const host_buffer*) {
                 const std::lock_guard ending(leases.mutex);

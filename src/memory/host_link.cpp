@@ -1,4 +1,5 @@
 #include "memory/host_link.hpp"
+#include <cassert>
 
 #include "base/helper_threads.hpp"
 #include "base/log.hpp"
@@ -36,6 +37,7 @@ bool host_link::works_in_place_at(std::size_t alignment) const {
 
 std::shared_ptr<const host_buffer> host_link::buffer_over(std::byte* first, std::size_t bytes,
                                                           host_access access) const {
+    assert(shares_host_memory());
     // The buffer may begin a little before the bytes. Those are never touched.
     const std::size_t slack = reinterpret_cast<std::uintptr_t>(first) % host_alignment_;
     return lease_host_buffer(context_, {first - slack, bytes + slack}, access);
@@ -77,6 +79,7 @@ host_link::lane_lease host_link::lease_lane(std::size_t spare_cores) {
 void host_link::lane_return::operator()(transfer_lane* lane) const noexcept {
     lane->drain();
     const std::lock_guard lock(link->mutex_);
+    assert(link->lanes_by_spare_cores_.contains(spare_cores));
     link->lanes_by_spare_cores_.find(spare_cores)->second.idle.emplace_back(lane);
 }
 

@@ -1,5 +1,7 @@
 #include "memory/memory_pool.hpp"
 #include "memory/transfer_tuning.hpp"
+#include <cassert>
+#include <numeric>
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
@@ -65,6 +67,7 @@ pool_block memory_pool::acquire(std::size_t bytes, reuse rule, first_use when) {
     if (take_idle(bytes, rule, block)) return block;
     block.size_ = reserve(bytes, block.lender_ ? std::max<std::size_t>(bytes, 1)
                                                : std::min(size_class(bytes), facts_.max_allocation));
+    assert(block.size_ >= bytes);
     block.pool_ = this; // from here the block undoes the reservation if allocating throws
     block.buffer_ = block.lender_ ? borrow(*block.lender_, block.size_) : allocate(block.size_, when);
     return block;
@@ -85,6 +88,7 @@ bool memory_pool::take_idle(std::size_t size, reuse rule, pool_block& into) {
     into.buffer_ = std::move(found->buffer);
     into.size_ = found->size;
     usage_.idle -= into.size_;
+    assert(into.buffer_);
     usage_.in_use += into.size_;
     idle_.erase(std::next(found).base());
     return true;
@@ -100,6 +104,7 @@ std::size_t memory_pool::reserve(std::size_t bytes, std::size_t rounded) {
     const std::size_t size = rounded <= available ? rounded : std::max<std::size_t>(bytes, 1);
     drop_idle_beyond(available - size);
     usage_.in_use += size;
+    assert(usage_.in_use + usage_.idle <= usage_.limit);
     return size;
 }
 
@@ -162,16 +167,21 @@ void memory_pool::take_back(pool_block& block) noexcept {
     if (is_forked_child()) return; // a thread that the child lacks may hold the lock
     if (block.lender_ && block.buffer_) return_to_lender(block);
     const std::lock_guard lock(mutex_);
+    assert(block.size_ <= usage_.in_use);
     usage_.in_use -= block.size_;
     if (!block.buffer_ || block.lender_ || lender_) return;
     idle_.push_back({std::move(block.buffer_), block.size_, block.is_on_stream_ ? stream_.newest() : 0});
     usage_.idle += block.size_;
+    assert(idle_.size() <= most_idle_blocks + 1);
     drop_idle_beyond(
         std::min(usage_.available(), std::max(facts_.global_memory / transfer_tuning::idle_memory_divisor,
                                               transfer_tuning::idle_bytes_floor)));
 }
 
 void memory_pool::drop_idle_beyond(std::size_t bytes) noexcept {
+    assert(usage_.idle ==
+           std::accumulate(idle_.begin(), idle_.end(), std::size_t{0},
+                           [](std::size_t sum, const idle_block& each) { return sum + each.size; }));
     while (usage_.idle > bytes || idle_.size() > most_idle_blocks) {
         usage_.idle -= idle_.front().size;
         idle_.erase(idle_.begin());

@@ -45,6 +45,11 @@ private:
 /// One worker's device memory, for any thread. Allocating costs as much as many launches, so blocks are kept.
 /// A freed block is tied to the stream's newest command: only that stream may reuse it before the command
 /// ends.
+///
+/// Say command 7 is the newest when a block is freed, and only 5 have ended. `acquire` hands it out again at
+/// once, since its next user will be command 8 or later, in order. `acquire_idle` passes over it until 7 has
+/// ended, and allocates if no other fits. All the while `in_use + idle` is what the driver holds for the
+/// pool.
 class memory_pool {
 public:
     memory_pool(const ocl::context& context, const ocl::device& device, const device_facts& facts,

@@ -1,4 +1,5 @@
 #include "memory/transfer_lane.hpp"
+#include <cassert>
 #include <cstdint>
 
 #include "memory/device_failure.hpp"
@@ -80,6 +81,7 @@ std::byte* transfer_lane::free_staging_block() {
     if (!block) block.emplace(queue_, staging_block);
     const auto user = std::ranges::find(open_, block->data(), &open_command::staging);
     if (user != open_.end()) settle(static_cast<std::size_t>(user - open_.begin()) + 1);
+    assert(std::ranges::count(open_, block->data(), &open_command::staging) == 0);
     return block->data();
 }
 
@@ -94,6 +96,7 @@ std::byte* transfer_lane::staging_if_possible() {
 }
 
 void transfer_lane::settle(std::size_t commands) noexcept {
+    assert(commands <= open_.size());
     flush();
     for (std::size_t i = 0; i < commands; ++i) {
         const open_command& command = open_[i];

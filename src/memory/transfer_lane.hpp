@@ -20,6 +20,11 @@ enum class transfer_route {
 ///
 /// Commands throw `ocl::error` if the driver refuses them. Host memory is in use until `finish` or `drain`
 /// returns.
+///
+/// A staged download of three blocks' worth goes like this. The first two reads are queued, into blocks A and
+/// B. The third needs A, so the lane waits for the first read and copies A out while the second travels, and
+/// then queues the third. `drain` does the same for B and A. After a failed command nothing more is copied
+/// out.
 class transfer_lane {
 public:
     transfer_lane(ocl::queue queue, const device_facts& device);

@@ -1,4 +1,5 @@
 #include "ocl/command_timeline.hpp"
+#include <cassert>
 
 #include "trace/recorder.hpp"
 
@@ -123,6 +124,7 @@ void command_timeline::record_ended() {
 }
 
 void command_timeline::record(queue_state& line, open_command& command) {
+    assert(command.status && command.seen_ended != never);
     by_event_.erase(command.note.event.get());
     trace_record& made = command.note.record;
     made.end = std::max(command.seen_ended, made.start);

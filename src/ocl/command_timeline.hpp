@@ -32,6 +32,10 @@ struct worker_in_traces {
 };
 
 /// Follows commands from their notes to their records, and gives each queue a row. For one thread at a time.
+///
+/// Say A and B are added to an in-order queue at times 0 and 1, and a wait for B ends at 9. `poll`, at 12,
+/// finds both complete. The wait has lowered B's end to 9, and `record_ended` lowers A's to that too, as A
+/// came first. With profiling, the device's own times then replace these, within the same bounds.
 class command_timeline {
 public:
     void add_worker(std::uint64_t id, worker_in_traces worker);

@@ -216,8 +216,8 @@ void traced_wait::end() noexcept {
                         .context = current_trace_context()};
     if (!waited.row || (waited.context && waited.context->hides_commands)) return;
     log_if_it_throws([&] {
-        command_watcher::instance().post({command_, queue_, std::move(waited)},
-                                         saw_success_ && !is_timed_by_device_);
+        const bool tells_all = saw_success_ && !is_timed_by_device_;
+        command_watcher::instance().post({command_, queue_, std::move(waited)}, tells_all);
     });
 }
 

@@ -13,6 +13,9 @@
 namespace yoke::detail {
 namespace {
 
+/// A process is `untouched` until it first uses OpenCL, and then `running`. Say it forks and later calls
+/// `exit`. The child is `forked` for good, and drains nothing. In the parent the newest of the registered
+/// handlers waits for background jobs, calls the drains and sets `exiting`; the older ones then do nothing.
 enum class process_stage { untouched, running, exiting, forked };
 
 std::atomic<process_stage> stage_of_process = process_stage::untouched;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "yoke/base/error.hpp"
+#include <cassert>
 
 #include <algorithm>
 #include <atomic>
@@ -24,6 +25,7 @@ public:
     /// Keeps what `build` returns, a `unique_ptr<Built>`, or what it throws. Called once.
     template <class Build>
     void fill(const Build& build) noexcept {
+        assert(!has_ended_);
         try {
             built_ = build();
         } catch (const build_error&) {

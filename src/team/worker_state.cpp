@@ -1,4 +1,5 @@
 #include "team/worker_state.hpp"
+#include <cassert>
 
 #include "base/fail.hpp"
 #include "base/helper_threads.hpp"
@@ -167,6 +168,7 @@ std::shared_ptr<void> worker_state::companion(std::shared_ptr<void> offer) {
 }
 
 void worker_state::release_everything() {
+    assert(pins_ == closed);
     wait_for_builds([&] { return background_jobs_ == 0; });
     wind_down();
     const std::lock_guard lock(start_mutex_);
@@ -200,6 +202,7 @@ worker_pin::worker_pin(const worker_pin& other) noexcept : state_(other.state_) 
 }
 
 worker_pin::~worker_pin() {
+    assert(!state_ || state_->pins_ > 0);
     if (state_) --state_->pins_;
 }
 

@@ -159,6 +159,10 @@ private:
 };
 
 /// Keeps a worker from being removed, and gives access to it. Making one never waits. Copies are pins too.
+///
+/// Say an array holds the only pin, so the count is 1, and `try_close` fails. The array goes, and `try_close`
+/// turns the 0 into `closed` in one step. From then on making a pin throws, so `release_everything` runs with
+/// nobody beside it.
 class worker_pin {
 public:
     worker_pin() = default;

@@ -1,4 +1,5 @@
 #include "trace/device_clock.hpp"
+#include <cassert>
 
 #include <algorithm>
 #include <cstdlib>
@@ -18,6 +19,7 @@ constexpr std::uint64_t least_real_reading = 1000;
 } // namespace
 
 std::optional<host_times> device_clock::translate(const device_times& told, host_times bounds) {
+    assert(bounds.start <= bounds.end);
     const trace_time allowed = bounds.end - bounds.start;
     const auto longest = static_cast<std::uint64_t>(allowed + allowed / drift_divisor + slack_nanoseconds);
     if (told.queued < least_real_reading || told.ended < told.started || told.ended - told.started > longest)
@@ -38,6 +40,7 @@ std::optional<host_times> device_clock::translate(const device_times& told, host
     if (queued == bounds.start) anchor_ = {queued, told.queued};
 
     const trace_time start = std::max(bounds.start, std::min(queued + delay, bounds.end - length));
+    assert(bounds.start <= start && start <= bounds.end);
     return host_times{start, std::min(start + length, bounds.end)};
 }
 

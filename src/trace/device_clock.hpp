@@ -20,6 +20,11 @@ struct host_times {
 
 /// Brings one device's times to the host's clock. Some drivers hang when asked for both clocks at once, so it
 /// learns the offset from the commands: each was queued just after the host read its own clock.
+///
+/// Say the host reads 100 µs and the device says that a command was queued at 5,100. That command is the
+/// anchor. The next is enqueued after the host reads 200, and queued at 5,230: by the anchor that is 230,
+/// which is later and so better. If a third gives 300 and 5,290, the anchor would put it before its own
+/// enqueue, so it becomes the anchor.
 class device_clock {
 public:
     /// `bounds` are from before the command was enqueued and after it was seen to have ended, and the result

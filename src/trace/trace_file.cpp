@@ -1,4 +1,5 @@
 #include "trace/trace_file.hpp"
+#include <cassert>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -53,6 +54,7 @@ void trace_file::write(std::span<const trace_record> records) {
     std::string text;
     for (const trace_record& record : records) {
         if (record.start < origin_) continue;
+        assert(record.row && record.start <= record.end);
         name_row(*record.row, text);
         // The format counts in microseconds. Whole numbers keep every nanosecond.
         const trace_time start = record.start - origin_;

@@ -3,6 +3,7 @@
 #include "array/device_operator.hpp"
 #include "array/fused_expression.hpp"
 #include "data/storage_copies.hpp"
+#include <cassert>
 
 #include <vector>
 
@@ -49,6 +50,7 @@ public:
 
     /// `bytes` is a multiple of 4.
     void fill_with_zeros(const ocl::buffer& buffer, std::size_t bytes) {
+        assert(bytes % sizeof(cl_uint) == 0);
         submit([&](const ocl::queue& queue) { return queue.fill(buffer, 0, bytes, cl_uint{0}); });
     }
 

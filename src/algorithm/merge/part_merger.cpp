@@ -1,5 +1,6 @@
 #include "algorithm/merge/part_merger.hpp"
 #include "algorithm/device/tuning.hpp"
+#include <cassert>
 
 #include "algorithm/merge/merge_cpu.cl.hpp"
 #include "algorithm/merge/merge_gpu.cl.hpp"
@@ -77,6 +78,7 @@ void part_merger::queue_merge(command_chain& chain, const inputs& from, const po
 }
 
 void part_merger::sort(array_part& part) const {
+    assert(part.padding == 0 && part.worker == worker_);
     const std::size_t size = part.range.size();
     const std::size_t tile = tile_size(size);
     pool_block spare = worker_->pool().acquire(size * element_size_);
@@ -96,6 +98,7 @@ void part_merger::sort(array_part& part) const {
 }
 
 void part_merger::merge(storage_range a, storage_range b, array_part& target) const {
+    assert(a.range.size() + b.range.size() == target.range.size() && target.worker == worker_);
     if (a.range.empty() || b.range.empty()) {
         const storage_range only = a.range.empty() ? b : a;
         return copy_elements(*only.values, only.range, target, target.range.begin);

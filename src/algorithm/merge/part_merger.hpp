@@ -2,6 +2,7 @@
 
 #include "algorithm/device/command_chain.hpp"
 #include "algorithm/device/shaped_program.hpp"
+#include <cassert>
 
 namespace yoke::detail {
 
@@ -11,6 +12,7 @@ struct storage_range {
     index_range range;
 
     storage_range sub(std::size_t begin, std::size_t end) const {
+        assert(begin <= end && end <= range.size());
         return {values, {range.begin + begin, range.begin + end}};
     }
 };
@@ -18,7 +20,7 @@ struct storage_range {
 /// The part that has all of `from` on `worker`: its own, or else a `copy`.
 const array_part* part_at_hand(storage_range from, const worker_pin& worker, std::optional<array_part>& copy);
 
-/// Sorts and merges by a user's comparison on one worker. Parts that it writes have no margins.
+/// Sorts and merges by a user's comparison on one worker. Parts that it writes have no padding.
 class part_merger {
 public:
     part_merger(const worker_pin& worker, const device_operator& less, data_type type);

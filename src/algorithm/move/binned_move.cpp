@@ -1,5 +1,6 @@
 #include "algorithm/move/binned_move.hpp"
 #include "algorithm/device/tuning.hpp"
+#include <cassert>
 
 #include "algorithm/move/binning.cl.hpp"
 #include "algorithm/move/indirect_copy.cl.hpp"
@@ -163,6 +164,7 @@ storage_ptr binned_move::gather(const array_part& table, std::size_t first) {
 }
 
 void binned_move::scatter(array_part& target) {
+    assert(is_grouped() && has_values_);
     const pool_block binned = room_for(in_range_, sizeof(cl_uint));
     const pool_block values = room_for(in_range_, size_of(type_));
     launch("fill_bins", tiles_, bin_shift_, binned.buffer(), values.buffer(), cursors_.buffer());

@@ -1,4 +1,5 @@
 #include "algorithm/scan/prefix_passes.hpp"
+#include <cassert>
 
 #include "algorithm/device/look_back.cl.hpp"
 #include "algorithm/device/pairwise.cl.hpp"
@@ -47,6 +48,7 @@ prefix_passes::prefix_passes(const prefix_algorithm& algorithm, const fused_expr
       tiles_(divide_up(piece.range.size(), tile_size_)), chain_(*piece.worker, piece.inputs) {}
 
 std::uint64_t prefix_passes::total() const {
+    assert(totals_.buffer());
     std::uint64_t bytes = 0;
     download({chain_.worker(), totals_.buffer(), tiles_ * sum_size_, chain_.last()}, &bytes, sum_size_);
     return bytes;

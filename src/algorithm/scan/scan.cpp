@@ -1,5 +1,6 @@
 #include "yoke/algorithm/scan.hpp"
 #include "algorithm/device/tuning.hpp"
+#include <cassert>
 
 #include "algorithm/reduce/vectors.hpp"
 #include "algorithm/scan/prefix_passes.hpp"
@@ -43,6 +44,7 @@ void scan_pieces(const fused_expression& fused, const std::vector<expression_pie
 
     // All workers first add up their pieces at once, so that each then knows where to start.
     const std::span<array_part> parts = result.parts_to_write();
+    assert(parts.size() == pieces.size());
     std::vector<prefix_passes> passes;
     passes.reserve(pieces.size());
     for (std::size_t i = 0; i < pieces.size(); ++i) {

@@ -74,6 +74,10 @@ INLINE void store_tile_total(sum_t value, __global sum_t* totals, __local prefix
 
 // state[0] hands out tiles. After it each tile has one word per 4 bytes of sum_t. A word holds those bytes
 // and their meaning, so it needs no fence. Tiles are SPACING times that far apart, to spread the traffic.
+//
+// Say tiles 0 to 3 have the sums 5, 6, 7 and 8. Tile 3 publishes `of_tile` 8 and looks back. It finds
+// `of_tile` 7 in tile 2 and goes on, waits while tile 1 is `not_ready`, and stops there on reading
+// `up_to_tile` 11. So 18 come before it, and it publishes `up_to_tile` 26.
 enum { not_ready, of_tile, up_to_tile };
 #define WORDS (sizeof(sum_t) / 4)
 

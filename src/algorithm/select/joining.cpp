@@ -1,4 +1,5 @@
 #include "algorithm/select/joining.hpp"
+#include <cassert>
 
 #include "array/assignment.hpp"
 #include "base/sizes.hpp"
@@ -8,6 +9,7 @@ namespace yoke::detail {
 
 void part_joiner::add_start_of(array_part part, std::size_t count) {
     if (count == 0) return;
+    assert(count <= part.range.size() && part.padding == 0);
     const std::size_t bytes = size_of(type_);
     const index_range range{size(), size() + count};
     if (part.block.size() > 64 * kib && count * bytes < part.block.size() / 4) {

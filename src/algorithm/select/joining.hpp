@@ -12,7 +12,7 @@ public:
 
     std::size_t size() const { return parts_.empty() ? 0 : parts_.back().range.end; }
 
-    /// Appends the first `count` elements of `part`, which has no margin before them. If they fill little of
+    /// Appends the first `count` elements of `part`, which has no padding. If they fill little of
     /// it, they move to a smaller block.
     void add_start_of(array_part part, std::size_t count);
     void add(part_joiner other);

@@ -1,4 +1,5 @@
 #include "algorithm/sort/radix_sort.hpp"
+#include <cassert>
 
 #include "algorithm/device/command_chain.hpp"
 #include "algorithm/device/look_back.cl.hpp"
@@ -182,6 +183,9 @@ std::string key_order::definitions() const {
 }
 
 void radix_sort(const key_order& order, const sortable_part& part) {
+    assert(part.keys->padding == 0);
+    assert(part.values == nullptr || (part.values->padding == 0 && part.values->range == part.keys->range &&
+                                      part.values->worker == part.keys->worker));
     if (part.keys->range.size() > 1) radix_sorter(order, part).run();
 }
 

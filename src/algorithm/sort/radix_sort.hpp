@@ -18,7 +18,7 @@ struct key_order {
     std::string definitions() const;
 };
 
-/// Keys in one allocation, and perhaps as many values in another on the same worker. Neither has margins.
+/// Keys in one allocation, and perhaps as many values in another on the same worker. Neither has padding.
 struct sortable_part {
     array_part* keys = nullptr;
     array_part* values = nullptr;

@@ -1,4 +1,5 @@
 #include "yoke/algorithm/sort.hpp"
+#include <cassert>
 
 #include "algorithm/sort/sort_layout.hpp"
 #include "algorithm/sort/splitters.hpp"
@@ -41,6 +42,7 @@ storage_ptr exchange_between_cuts(const storage& from, const std::vector<std::ve
             copy_elements(from, range, target, next);
             next += range.size();
         }
+        assert(next == target.range.end);
     }
     return result;
 }

@@ -8,7 +8,7 @@ namespace yoke::detail {
 /// else where it is. `sizes` are those of the elements of each array that is sorted along.
 array_layout layout_to_sort_at(const array_layout& home, std::span<const std::size_t> sizes);
 
-/// Makes `values` the only owner of storage at `layout` with no margins, copying only if it has to.
+/// Makes `values` the only owner of storage at `layout` with no padding, copying only if it has to.
 void own_at(std::shared_ptr<storage>& values, const array_layout& layout);
 
 /// Gives each worker back its share of `values`, which lay at `home`.

@@ -1,4 +1,5 @@
 #include "algorithm/sort/splitters.hpp"
+#include <cassert>
 
 #include <algorithm>
 
@@ -38,6 +39,7 @@ struct splitter_search {
             result.push_back(equal.begin + std::min(ties, equal.size()));
             ties -= std::min(ties, equal.size());
         }
+        assert(ties == 0);
         return result;
     }
 };

@@ -1,4 +1,5 @@
 #include "ocl/workarounds/launch_turns.hpp"
+#include <cassert>
 
 #include "base/hash.hpp"
 
@@ -23,6 +24,10 @@ struct launch_in_line {
 };
 
 /// The launches of one code and local size, oldest first.
+///
+/// Say nothing has run yet, and launches of widths 64, 64 and 128 come on three queues. The first two begin
+/// at once. The third would add an entry under them, so it waits for both. Once it has ended, `widest_loaded`
+/// is 128, and launches of any widths up to that overlap freely.
 struct launch_line {
     std::list<launch_in_line> launches;
     std::size_t widest_loaded = 0;
@@ -141,6 +146,7 @@ std::function<void(cl_int)> wait_for_turn(const ocl::queue& on, const ocl::kerne
     return [&keeper, &line, &users, mine](cl_int status) {
         const std::lock_guard ending(keeper.mutex);
         if (status == CL_COMPLETE) line.widest_loaded = std::max(line.widest_loaded, mine->width);
+        assert(users.launches > 0);
         line.launches.erase(mine);
         --users.launches;
         keeper.launch_ended.notify_all();
