@@ -8,7 +8,7 @@
 
 namespace yoke {
 
-/// True for no elements.
+/// Whether every element is false, or zero. True for no elements.
 template <detail::number_array A>
 bool none(const A& conditions) {
     return !yoke::any(conditions);
@@ -21,7 +21,7 @@ std::size_t mismatch(const A& a, const B& b, const Equal& equal = {}) {
     return yoke::find(!detail::called(equal, yoke::slice(a, 0, size), yoke::slice(b, 0, size)));
 }
 
-/// False if the sizes differ.
+/// Whether the two have one size, and `equal` holds for each pair. By default a NaN equals nothing.
 template <array_like A, array_like B, class Equal = detail::equals>
 bool equal(const A& a, const B& b, const Equal& equal = {}) {
     return a.size() == b.size() && yoke::mismatch(a, b, equal) == a.size();
@@ -37,7 +37,8 @@ bool lexicographical_compare(const A& a, const B& b, const Less& less = {}) {
     return yoke::any(detail::called(less, yoke::slice(a, at, at + 1), yoke::slice(b, at, at + 1)));
 }
 
-/// True for no elements.
+/// Whether no element comes before the one that precedes it; by default NaNs belong last. True for no
+/// elements.
 template <array_like A, class Less = detail::sorts_before>
 bool is_sorted(const A& values, const Less& less = {}) {
     return yoke::adjacent_find(values, [&](const auto& a, const auto& next) {
@@ -101,7 +102,8 @@ bool next_permutation(array<T>& values, const Less& less = {}) {
     return true;
 }
 
-/// The same, backwards.
+/// Makes `values` the previous permutation in dictionary order. Before the first it makes the last, and
+/// returns false, as it does for fewer than two elements.
 template <class T, class Less = detail::sorts_before>
 bool prev_permutation(array<T>& values, const Less& less = {}) {
     return yoke::next_permutation(values,

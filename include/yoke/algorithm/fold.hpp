@@ -33,8 +33,9 @@ T reduce(const A& values, const T& start, const Operation& operation) {
     return result;
 }
 
-/// A `start` that is an integer beside floating elements, or of their kind but with fewer bits, takes their
-/// type.
+/// Folds `start` and the elements in order with an associative `operation`, in the type of the elements. This
+/// form is for a `start` that would cut them down: an integer beside floating elements, or one with fewer
+/// bits. The grouping is the same on every call with the same devices and split.
 template <detail::element T, array_like A, class Operation>
     requires detail::narrower_than<T, value_t<A>>
 value_t<A> reduce(const A& values, const T& start, const Operation& operation) {
@@ -66,7 +67,8 @@ std::size_t argmin(const A& values, const Less& less) {
     return yoke::find(!detail::called(less, expr<T>(least), detail::as_expr(values)));
 }
 
-/// The first element that is less than no other.
+/// The first element that is less than no other. Throws `argument_error` for no elements. It is the same on
+/// any team, unless `less` is no strict weak order, as `a < b` is not with NaNs.
 template <array_like A, class Less>
 std::size_t argmax(const A& values, const Less& less) {
     return yoke::argmin(values, [&](const auto& a, const auto& b) { return detail::called(less, b, a); });

@@ -14,7 +14,8 @@ YOKE_API array<std::uint64_t> count_in_even_bins(const graph& values, std::size_
 
 } // namespace detail
 
-/// How often each integer from 0 to `bins - 1` occurs. Others are not counted.
+/// How often each integer from 0 to `bins - 1` occurs. Others are not counted. The counts are exact on any
+/// team. Throws `argument_error` unless there are from 1 to 2^30 bins.
 template <array_like A>
     requires std::is_integral_v<value_t<A>>
 [[nodiscard]] array<std::uint64_t> histogram(const A& bin_of_each, std::size_t bins) {

@@ -45,8 +45,8 @@ array<T> with_partner(partner wanted, const array<T>& a, const array<T>& b, cons
 
 } // namespace detail
 
-/// A merge sort, which takes as much memory again as its data. For numbers in their own order, the radix sort
-/// is several times faster.
+/// Sorts by `less`, stably, and so to the same bits on any team. It is a merge sort, which takes as much
+/// memory again as its data. For numbers in their own order, `sort(values)` is several times faster.
 template <class T, class Less>
     requires(!std::is_same_v<Less, sort_order>)
 void sort(array<T>& values, const Less& less) {
@@ -54,7 +54,7 @@ void sort(array<T>& values, const Less& less) {
     detail::sort_by_comparison(detail::storage_of(values), detail::traced<T, bool>(less));
 }
 
-/// The positions of the elements, in the order in which that sort would put them.
+/// The positions of the elements, in the order in which the stable `sort(keys, less)` would put them.
 template <array_like A, class Less>
     requires(!std::is_same_v<Less, sort_order>)
 [[nodiscard]] array<std::int64_t> argsort(const A& keys, const Less& less) {
@@ -66,8 +66,8 @@ template <array_like A, class Less>
     return yoke::field(entries, &entry::position);
 }
 
-/// Sorts `keys`, and moves each value with its key. Each worker needs room for all of both. If it throws,
-/// neither has changed.
+/// Sorts `keys` by `less`, stably, and moves each value with its key. Each worker needs room for all of both.
+/// If it throws, neither has changed.
 template <class Key, class Value, class Less>
     requires(!std::is_same_v<Less, sort_order>)
 void sort_by_key(array<Key>& keys, array<Value>& values, const Less& less) {
@@ -78,30 +78,40 @@ void sort_by_key(array<Key>& keys, array<Value>& values, const Less& less) {
     keys = std::move(sorted);
 }
 
-/// All elements of two sorted inputs, in order. Of tied ones, those of `a` come first.
+/// All elements of two sorted inputs, which may be one array, in order. Of tied ones, those of `a` come
+/// first. The result is the same on any team.
 template <class A, detail::like_elements<A> B, class Less = detail::sorts_before>
 [[nodiscard]] array<value_t<A>> merge(const A& a, const B& b, const Less& less = {}) {
     return detail::wrap<value_t<A>>(detail::merge_sorted(detail::graph_of(a), detail::graph_of(b),
                                                          detail::traced<value_t<A>, bool>(less)));
 }
 
-/// The set operations take sorted inputs and treat repeated elements as the standard library does. Each
-/// worker needs room for both inputs.
+/// The elements of `a` that `b` has too: of m tied ones in `a` and n in `b`, the first min(m, n). Both inputs
+/// are sorted, and may be one array. Each worker needs room for both. The result is the same on any team.
 template <class A, detail::like_elements<A> B, class Less = detail::sorts_before>
 [[nodiscard]] array<value_t<A>> set_intersection(const A& a, const B& b, const Less& less = {}) {
     return detail::with_partner<value_t<A>>(detail::partner::present, a, b, less);
 }
 
+/// The elements of `a` that `b` lacks: of m tied ones in `a` and n in `b`, the last m - n, if any. Both
+/// inputs are sorted, and may be one array. Each worker needs room for both. The result is the same on any
+/// team.
 template <class A, detail::like_elements<A> B, class Less = detail::sorts_before>
 [[nodiscard]] array<value_t<A>> set_difference(const A& a, const B& b, const Less& less = {}) {
     return detail::with_partner<value_t<A>>(detail::partner::absent, a, b, less);
 }
 
+/// The elements of either input, in order: of m tied ones in `a` and n in `b`, those m and then the last n -
+/// m of `b`, if any. Both inputs are sorted, and may be one array. Each worker needs room for both. The
+/// result is the same on any team.
 template <class A, detail::like_elements<A> B, class Less = detail::sorts_before>
 [[nodiscard]] array<value_t<A>> set_union(const A& a, const B& b, const Less& less = {}) {
     return yoke::merge(a, yoke::set_difference(b, a, less), less);
 }
 
+/// The elements that only one input has, in order: of m tied ones in `a` and n in `b`, the last |m - n| of
+/// the input that has more. Both inputs are sorted, and may be one array. Each worker needs room for both.
+/// The result is the same on any team.
 template <class A, detail::like_elements<A> B, class Less = detail::sorts_before>
 [[nodiscard]] array<value_t<A>> set_symmetric_difference(const A& a, const B& b, const Less& less = {}) {
     return yoke::merge(yoke::set_difference(a, b, less), yoke::set_difference(b, a, less), less);

@@ -66,6 +66,8 @@ auto transform(const A& values, const Map& map) {
     return detail::called(map, expr<value_t<A>>(values));
 }
 
+/// `map(a, b)`, element by element, where `map` is a generic lambda or a `yoke::function`. The result is an
+/// expression, and may be assigned to either input.
 template <array_like A, array_like B, class Map>
 auto transform(const A& a, const B& b, const Map& map) {
     return detail::called(map, expr<value_t<A>>(a), expr<value_t<B>>(b));
@@ -88,16 +90,19 @@ template <array_like A, detail::integer_array P>
         detail::gathered(detail::graph_of(values), detail::graph_as<std::int64_t>(positions)));
 }
 
-/// Sets `target[positions[i]]` to `values[i]`, or to a scalar. A position out of range throws
-/// `argument_error` and changes nothing. Where a position is repeated, one of its values stays, whole; which
-/// one may differ from call to call.
+/// Sets `target[positions[i]]` to `values[i]`, or to a scalar. The inputs may read `target`, and see it as it
+/// was before. A position out of range throws `argument_error` and changes nothing. Where a position is
+/// repeated, one of its values stays, whole; which one may differ from call to call.
 template <class T, detail::converts_to<T> A, detail::integer_array P>
 void scatter(const A& values, const P& positions, array<T>& target) {
     detail::scatter_elements(detail::graph_as<T>(values), detail::graph_as<std::int64_t>(positions), nullptr,
                              detail::storage_of(target));
 }
 
-/// The same for each i whose condition is true. The other positions may be anything.
+/// Sets `target[positions[i]]` to `values[i]`, or to a scalar, for each i whose condition is true. The inputs
+/// may read `target`, and see it as it was before. If one of those positions is out of range, it throws
+/// `argument_error` and changes nothing; the others may be anything. Where a position is repeated, one of its
+/// values stays, whole; which one may differ from call to call.
 template <class T, detail::converts_to<T> A, detail::integer_array P, detail::number_array C>
 void scatter_if(const A& values, const P& positions, const C& conditions, array<T>& target) {
     detail::scatter_elements(detail::graph_as<T>(values), detail::graph_as<std::int64_t>(positions),
@@ -134,11 +139,13 @@ template <array_like A, class Difference>
     return yoke::concatenate(yoke::slice(values, 0, 1), rest);
 }
 
+/// The first element, and then each minus the one before it. The result may be assigned to the input.
 template <array_like A>
 [[nodiscard]] array<value_t<A>> adjacent_difference(const A& values) {
     return yoke::adjacent_difference(values, [](const auto& a, const auto& b) { return a - b; });
 }
 
+/// Puts the elements in the opposite order.
 template <class T>
 void reverse(array<T>& values) {
     values = yoke::reversed(values);

@@ -86,8 +86,10 @@ void nth_element(array<T>& values, std::size_t n, sort_order direction = ascendi
     values = detail::in_three_groups(values, no_later, earlier);
 }
 
-/// The same for elements of any type, in the order of `sort(values, less)`. Tied elements keep their order.
-/// If `less` is no strict weak order, as `a < b` is not with NaNs, all elements stay but in no known order.
+/// Puts at index `n` what `sort(values, less)` would put there, with all that comes earlier before it and all
+/// that comes later after it. Otherwise the order stays, on any team. `n == size()` changes nothing, and a
+/// larger `n` throws `argument_error`. If `less` is no strict weak order, as `a < b` is not with NaNs, all
+/// elements stay but in no known order.
 template <class T, class Less>
     requires(!std::is_same_v<Less, sort_order>)
 void nth_element(array<T>& values, std::size_t n, const Less& less) {

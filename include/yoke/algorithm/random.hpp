@@ -45,6 +45,7 @@ public:
         return detail::expr_of<std::uint64_t>(uniform_integers(detail::scalar_of<T>, size, low, high));
     }
 
+    /// Values from a normal distribution. Devices may round their last digits differently.
     template <std::floating_point T = float>
     expr<T> normal(std::size_t size, std::type_identity_t<T> mean = 0,
                    std::type_identity_t<T> deviation = 1) {
@@ -56,6 +57,7 @@ public:
 
     /// The number k with a chance in proportion to `weights[k]`. The weights are kept on `home`.
     expr<std::int32_t> discrete(const team& home, std::size_t size, const std::vector<double>& weights);
+    /// The number k with a chance in proportion to `weights[k]`. The weights are kept on `team::current()`.
     expr<std::int32_t> discrete(std::size_t size, const std::vector<double>& weights) {
         return discrete(team::current(), size, weights);
     }

@@ -79,7 +79,9 @@ Result reduce_to(reduction kind, graph values) {
 
 } // namespace detail
 
-/// 0 for no elements.
+/// The sum of the elements; 0 for none. That of integers is 64-bit and wraps round. A floating one has the
+/// small error of pairwise summation, and is the same on every call with the same devices and split;
+/// `sum(values, reproducible)` is the same on all.
 template <detail::summable_array A>
 detail::total_t<value_t<A>> sum(const A& values) {
     return detail::reduce_to<detail::total_t<value_t<A>>>(detail::reduction::sum, detail::graph_of(values));
@@ -103,7 +105,8 @@ detail::total_t<value_t<A>> sum(const A& values, reproducible_t /*exactly*/) {
     }
 }
 
-/// 1 for no elements.
+/// The product of the elements; 1 for none. That of integers is 64-bit and wraps round. A floating one is the
+/// same on every call with the same devices and split.
 template <detail::summable_array A>
 detail::total_t<value_t<A>> product(const A& values) {
     using kind = detail::reduction;
@@ -111,36 +114,45 @@ detail::total_t<value_t<A>> product(const A& values) {
         detail::complex_array<A> ? kind::complex_product : kind::product, detail::graph_of(values));
 }
 
-/// This and the next five throw `argument_error` for no elements.
+/// The least element. NaNs are passed over, unless every element is one. Throws `argument_error` for no
+/// elements.
 template <detail::number_array A>
 value_t<A> min(const A& values) {
     return detail::reduce_to<value_t<A>>(detail::reduction::min, detail::graph_of(values));
 }
 
+/// The greatest element. NaNs are passed over, unless every element is one. Throws `argument_error` for no
+/// elements.
 template <detail::number_array A>
 value_t<A> max(const A& values) {
     return detail::reduce_to<value_t<A>>(detail::reduction::max, detail::graph_of(values));
 }
 
-/// The minimum and the maximum. It reads the elements twice.
+/// The least and the greatest element, for which it reads them twice. NaNs are passed over, unless every
+/// element is one. Throws `argument_error` for no elements.
 template <detail::number_array A>
 std::pair<value_t<A>, value_t<A>> minmax(const A& values) {
     return {yoke::min(values), yoke::max(values)};
 }
 
-/// The first position of the minimum. Zeros of either sign are tied; it is 0 if every element is NaN.
+/// The first position of the least element, on any team. Zeros of either sign are tied; it is 0 if every
+/// element is NaN. Throws `argument_error` for no elements.
 template <detail::number_array A>
 std::size_t argmin(const A& values) {
     return detail::reduce_to<std::size_t>(detail::reduction::argmin, detail::graph_of(values));
 }
 
+/// The first position of the greatest element, on any team. Zeros of either sign are tied; it is 0 if every
+/// element is NaN. Throws `argument_error` for no elements.
 template <detail::number_array A>
 std::size_t argmax(const A& values) {
     return detail::reduce_to<std::size_t>(detail::reduction::argmax, detail::graph_of(values));
 }
 
-/// It is right even where the sum would wrap round or overflow, and of integers it is a `double`. 64-bit
-/// integers are read twice, and vectors of integers lane after lane.
+/// The mean of the elements, which is right even where their sum would wrap round or overflow. That of
+/// integers is a `double`, and a floating one is the same on every call with the same devices and split.
+/// 64-bit integers are read twice, and vectors of integers once for each component. Throws `argument_error`
+/// for no elements.
 template <detail::summable_array A>
 detail::mean_t<value_t<A>> mean(const A& values) {
     detail::mean_t<value_t<A>> result{};
@@ -163,19 +175,20 @@ std::size_t count(const A& conditions) {
     return detail::reduce_to<std::uint64_t>(detail::reduction::sum, detail::graph_as<bool>(conditions));
 }
 
-/// False for no elements.
+/// Whether some element is true, or not zero. False for no elements.
 template <detail::number_array A>
 bool any(const A& conditions) {
     return yoke::count(conditions) != 0;
 }
 
-/// True for no elements.
+/// Whether every element is true, or not zero. True for no elements.
 template <detail::number_array A>
 bool all(const A& conditions) {
     return yoke::count(conditions) == conditions.size();
 }
 
-/// The sum of the products, which for integers are 64-bit too.
+/// The sum of the products of two inputs, which may be one array. For integers the products are 64-bit too. A
+/// floating result is the same on every call with the same devices and split.
 template <detail::number_array A, detail::number_array B>
 auto dot(const A& a, const B& b) {
     using total = detail::total_t<detail::promoted_t<A, B>>;

@@ -38,13 +38,17 @@ struct addition {
 
 } // namespace detail
 
-/// Element i is the fold of the elements up to and including i.
+/// Element i is the fold of the elements up to and including i. `operation` must be associative, and its
+/// grouping is the same on every call with the same devices and split. The result may be assigned to the
+/// input.
 template <array_like A, class Operation>
 [[nodiscard]] array<value_t<A>> inclusive_scan(const A& values, const Operation& operation) {
     return detail::scan_runs_of(nullptr, values, operation, nullptr);
 }
 
-/// Element i is the fold of `start` and the elements before i.
+/// Element i is the fold of `start` and the elements before i. `operation` must be associative, and its
+/// grouping is the same on every call with the same devices and split. The result may be assigned to the
+/// input.
 template <array_like A, class Operation>
 [[nodiscard]] array<value_t<A>> exclusive_scan(const A& values, const detail::stored_t<value_t<A>>& start,
                                                const Operation& operation) {
@@ -52,13 +56,18 @@ template <array_like A, class Operation>
     return detail::scan_runs_of(nullptr, values, operation, &first);
 }
 
-/// These two start afresh at each run. With no operator they add, in the type that `inclusive_scan` gives.
+/// Element i is the fold of the values up to and including i in its run of equal neighbouring keys.
+/// `operation` must be associative, and its grouping is the same on every call with the same devices and
+/// split.
 template <detail::number_array K, array_like A, class Operation>
 [[nodiscard]] array<value_t<A>> inclusive_scan_by_key(const K& keys, const A& values,
                                                       const Operation& operation) {
     return detail::scan_runs_of(detail::graph_of(keys), values, operation, nullptr);
 }
 
+/// Element i is the fold of `start` and the values before i in its run of equal neighbouring keys.
+/// `operation` must be associative, and its grouping is the same on every call with the same devices and
+/// split.
 template <detail::number_array K, array_like A, class Operation>
 [[nodiscard]] array<value_t<A>> exclusive_scan_by_key(const K& keys, const A& values,
                                                       const detail::stored_t<value_t<A>>& start,
@@ -67,11 +76,16 @@ template <detail::number_array K, array_like A, class Operation>
     return detail::scan_runs_of(detail::graph_of(keys), values, operation, &first);
 }
 
+/// Element i is the sum of the values up to and including i in its run of equal neighbouring keys, in the
+/// type that `inclusive_scan` gives. Floating sums are the same on every call with the same devices and
+/// split.
 template <detail::number_array K, detail::summable_array A>
 [[nodiscard]] auto inclusive_scan_by_key(const K& keys, const A& values) {
     return yoke::inclusive_scan_by_key(keys, cast<detail::scan_t<A>>(values), detail::addition{});
 }
 
+/// Element i is `start` plus the values before i in its run of equal neighbouring keys, in the type that
+/// `inclusive_scan` gives. Floating sums are the same on every call with the same devices and split.
 template <detail::number_array K, detail::summable_array A>
 [[nodiscard]] auto exclusive_scan_by_key(const K& keys, const A& values,
                                          detail::stored_t<detail::scan_t<A>> start = {}) {
@@ -85,7 +99,9 @@ struct keyed_values {
     array<Value> values;
 };
 
-/// Folds each run. It waits to learn their number, and meanwhile takes as much memory again as its input.
+/// Folds the values of each run of equal neighbouring keys. `operation` must be associative, and its grouping
+/// is the same on every call with the same devices and split. It waits to learn the number of runs, and
+/// meanwhile takes as much memory again as its input.
 template <detail::number_array K, array_like A, class Operation>
 [[nodiscard]] keyed_values<value_t<K>, value_t<A>> reduce_by_key(const K& keys, const A& values,
                                                                  const Operation& operation) {
@@ -94,7 +110,9 @@ template <detail::number_array K, array_like A, class Operation>
     return {detail::wrap<value_t<K>>(std::move(first_keys)), detail::wrap<value_t<A>>(std::move(totals))};
 }
 
-/// The same for keys of any type, where `equal(key, the next one)` joins them in a run.
+/// Folds the values of each run of keys of any type, where `equal(key, the next one)` joins two in a run.
+/// `operation` must be associative, and its grouping is the same on every call with the same devices and
+/// split. It waits to learn the number of runs.
 template <array_like K, array_like A, class Operation, class Equal>
 [[nodiscard]] keyed_values<value_t<K>, value_t<A>>
 reduce_by_key(const K& keys, const A& values, const Operation& operation, const Equal& equal) {
@@ -105,13 +123,14 @@ reduce_by_key(const K& keys, const A& values, const Operation& operation, const 
     return {yoke::copy_if(keys, is_head), yoke::reduce_by_key(run, values, operation).values};
 }
 
-/// Adds up each run. As in `sum`, integer totals are 64-bit.
+/// Adds up the values of each run of equal neighbouring keys. Integer totals are 64-bit, and floating ones
+/// are the same on every call with the same devices and split.
 template <detail::number_array K, detail::summable_array A>
 [[nodiscard]] auto reduce_by_key(const K& keys, const A& values) {
     return yoke::reduce_by_key(keys, detail::as_totals(values), detail::addition{});
 }
 
-/// The length of each run.
+/// The first key and the length of each run of equal neighbouring keys. Each NaN is a run of its own.
 template <detail::number_array K>
 [[nodiscard]] keyed_values<value_t<K>, std::uint64_t> run_length_encode(const K& keys) {
     return yoke::reduce_by_key(keys, expr<std::uint64_t>(1));

@@ -21,14 +21,17 @@ using scan_t = std::conditional_t<std::is_same_v<value_t<A>, bool>, std::uint64_
 
 } // namespace detail
 
-/// Element i is the sum of the elements up to and including i.
+/// Element i is the sum of the elements up to and including i. Integers wrap round, and the last digits of
+/// floating sums may differ from call to call. The result may be assigned to the input.
 template <detail::summable_array A>
 [[nodiscard]] array<detail::scan_t<A>> inclusive_scan(const A& values) {
     using sum = detail::scan_t<A>;
     return detail::wrap<sum>(detail::prefix_sums(detail::graph_as<sum>(values), nullptr));
 }
 
-/// Element i is `start` plus the elements before i. `start` is converted to the type of the sums.
+/// Element i is `start`, converted to the type of the sums, plus the elements before i. Integers wrap round,
+/// and the last digits of floating sums may differ from call to call. The result may be assigned to the
+/// input.
 template <detail::summable_array A, class Start = detail::scan_t<A>>
     requires std::is_convertible_v<const Start&, detail::scan_t<A>>
 [[nodiscard]] array<detail::scan_t<A>> exclusive_scan(const A& values, const Start& start = {}) {

@@ -13,9 +13,11 @@
 namespace yoke {
 namespace detail {
 
-/// These take truth values.
+/// The position of the first true element, or else the size.
 YOKE_API std::size_t first_true(const graph& conditions);
+/// How many elements are true, given that they come first.
 YOKE_API std::size_t leading_trues(const graph& partitioned);
+/// The position of the first `length` true elements in a row, or else the size.
 YOKE_API std::size_t first_run(const graph& conditions, std::size_t length);
 
 /// Whether `pattern`, which is not empty and not the longer, begins at each place where it would fit.
@@ -67,29 +69,33 @@ YOKE_API storage_ptr partners_in_one_pass(const graph& a, const graph& b, graph 
 
 } // namespace detail
 
-/// The first element that is true, or not zero. A long input is read no further than it must be.
+/// The position of the first element that is true, or not zero, or else the size. A long input is read no
+/// further than it must be.
 template <detail::number_array A>
 std::size_t find(const A& conditions) {
     return detail::first_true(detail::graph_as<bool>(conditions));
 }
 
+/// The position of the last element that is true, or not zero, or else the size.
 template <detail::number_array A>
 std::size_t find_last(const A& conditions) {
     const std::size_t from_end = yoke::find(yoke::reversed(conditions));
     return from_end == conditions.size() ? from_end : conditions.size() - 1 - from_end;
 }
 
+/// The position of the first element that equals `value`, or else the size. A NaN equals nothing.
 template <array_like A, detail::element V>
 std::size_t find(const A& values, const V& value) {
     return yoke::find(values == value);
 }
 
+/// The position of the first element for which `predicate` holds, or else the size.
 template <array_like A, class Predicate>
 std::size_t find_if(const A& values, const Predicate& predicate) {
     return yoke::find(detail::called(predicate, detail::as_expr(values)));
 }
 
-/// The first element that equals the next one.
+/// The position of the first element that equals the next one, or else the size.
 template <array_like A, class Equal = detail::equals>
 std::size_t adjacent_find(const A& values, const Equal& equal = {}) {
     const expr<bool> repeats = detail::for_neighbours(values, equal);
@@ -97,7 +103,7 @@ std::size_t adjacent_find(const A& values, const Equal& equal = {}) {
     return at == repeats.size() ? values.size() : at;
 }
 
-/// Where `pattern` first occurs; 0 for an empty one.
+/// Where `pattern` first occurs, or else the size. An empty one is at 0.
 template <detail::number_array A, detail::number_array B>
     requires std::is_same_v<value_t<A>, value_t<B>>
 std::size_t search(const A& values, const B& pattern) {
@@ -109,7 +115,7 @@ std::size_t search(const A& values, const B& pattern) {
     return at == starts.size() ? values.size() : at;
 }
 
-/// Where `pattern` last occurs. An empty one is not found.
+/// Where `pattern` last occurs, or else the size. An empty one is not found.
 template <detail::number_array A, detail::number_array B>
     requires std::is_same_v<value_t<A>, value_t<B>>
 std::size_t find_end(const A& values, const B& pattern) {
@@ -147,8 +153,8 @@ std::size_t upper_bound(const A& sorted, const V& value, const Less& less = {}) 
         !detail::called(less, detail::operand_for<Less, value_t<A>>(value), detail::as_expr(sorted)));
 }
 
-/// The same for each of many `values`, as an expression. Each worker that has some of them needs room for all
-/// of `sorted`.
+/// For each of `values`, the position of the first element of `sorted` that is not less than it, or else the
+/// size. Each worker that has some of them needs room for all of `sorted`.
 template <array_like A, array_like V, class Less = detail::sorts_before>
 expr<std::int64_t> lower_bound(const A& sorted, const V& values, const Less& less = {}) {
     const auto wanted = detail::as_expr(values);
@@ -157,6 +163,8 @@ expr<std::int64_t> lower_bound(const A& sorted, const V& values, const Less& les
     });
 }
 
+/// For each of `values`, the position of the first element of `sorted` that it is less than, or else the
+/// size. Each worker that has some of them needs room for all of `sorted`.
 template <array_like A, array_like V, class Less = detail::sorts_before>
 expr<std::int64_t> upper_bound(const A& sorted, const V& values, const Less& less = {}) {
     return yoke::lower_bound(sorted, values, [&](const auto& element, const auto& wanted) {
@@ -182,7 +190,7 @@ expr<bool> has_partner(const A& a, const B& b, const Less& less) {
 
 } // namespace detail
 
-/// Both bounds, of one value or of many.
+/// The `lower_bound` and the `upper_bound` in `sorted` of one value, or of each of many.
 template <array_like A, detail::array_or_scalar V, class Less = detail::sorts_before>
 auto equal_range(const A& sorted, const V& values, const Less& less = {}) {
     return std::pair(yoke::lower_bound(sorted, values, less), yoke::upper_bound(sorted, values, less));

@@ -23,14 +23,16 @@ YOKE_API storage_ptr run_heads(graph values);
 
 } // namespace detail
 
-/// The values whose condition holds. Both expressions are fused into the selection.
+/// The values whose condition holds, in their order on any team. Both expressions are fused into the
+/// selection, and the result may be assigned to an array that they read. It waits to learn the size.
 template <array_like A, detail::number_array C>
 [[nodiscard]] array<value_t<A>> copy_if(const A& values, const C& conditions) {
     return detail::wrap<value_t<A>>(
         detail::select_elements(detail::graph_of(values), detail::graph_as<bool>(conditions)));
 }
 
-/// Drops the elements whose condition holds; the array shrinks.
+/// Drops the elements whose condition holds, and keeps the order of the others; the array shrinks. The
+/// conditions may read `values`.
 template <class T, detail::number_array C>
 void remove_if(array<T>& values, const C& conditions) {
     values = yoke::copy_if(values, !conditions);
@@ -48,7 +50,8 @@ void unique(array<T>& values) {
     values = detail::wrap<T>(detail::run_heads(detail::graph_of(values)));
 }
 
-/// The same for elements of any type, where `equal(element, the next one)` joins them in a run.
+/// Keeps the first of each run of elements of any type, where `equal(element, the next one)` joins two in a
+/// run; the array shrinks.
 template <class T, class Equal>
 void unique(array<T>& values, const Equal& equal) {
     if (values.size() < 2) return;
@@ -56,7 +59,8 @@ void unique(array<T>& values, const Equal& equal) {
     values = yoke::copy_if(values, is_head);
 }
 
-/// Moves the elements whose condition holds before the others, and returns their number. It is stable.
+/// Moves the elements whose condition holds before the others, and returns their number. It is stable, on any
+/// team. The conditions may read `values`.
 template <class T, detail::number_array C>
 std::size_t partition(array<T>& values, const C& conditions) {
     detail::partitioned result =

@@ -24,14 +24,17 @@ YOKE_API void sort_arrays(storage_ptr& keys, storage_ptr* values, sort_order dir
 
 } // namespace detail
 
+/// Sorts numbers stably in either direction, with zeros of either sign tied and NaNs last, and so to the same
+/// bits on any team. It takes as much memory again as its data.
 template <detail::number T>
 void sort(array<T>& keys, sort_order direction = ascending) {
     detail::settle_bools(keys);
     detail::sort_arrays(detail::storage_of(keys), nullptr, direction);
 }
 
-/// Sorts `keys`, and moves each value with its key. Throws `argument_error` if sizes or teams differ.
-/// Values of other than 1, 2, 4 or 8 bytes are gathered afterwards, for which each worker needs room for all.
+/// Sorts `keys` stably, with NaNs last, and moves each value with its key. The two may be one array. The
+/// result is the same on any team. Throws `argument_error` if sizes or teams differ. Values of other than 1,
+/// 2, 4 or 8 bytes are gathered afterwards, for which each worker needs room for all.
 template <detail::number Key, class Value>
 void sort_by_key(array<Key>& keys, array<Value>& values, sort_order direction = ascending) {
     detail::settle_bools(keys);

@@ -94,17 +94,24 @@ public:
     svm_map<T> map() { return {{data(), size()}, bytes_.map()}; }
     svm_map<const T> map() const { return {{data(), size()}, bytes_.map()}; }
 
-    /// These are queued on the first worker, in order, and start after `after`. `run` and `map` wait for
-    /// them. The other side of a copy is any host memory or SVM, and is in use until the event is done; if it
-    /// is yoke's SVM and mapped or of another context, the call waits for that. They throw `argument_error`
-    /// for a coarse buffer that is mapped.
+    /// Sets every element to `value`. It is queued on the first worker, in order, and starts after `after`;
+    /// `run` and `map` wait for it. Throws `argument_error` for a coarse buffer that is mapped.
     ocl::event fill(const T& value, ocl::wait_list after = {}) {
         return bytes_.fill(&value, sizeof(T), after);
     }
+    /// Copies `source` to the elements from `first` on. It is queued on the first worker, in order, and
+    /// starts after `after`; `run` and `map` wait for it. Throws `argument_error` for a coarse buffer that is
+    /// mapped. `source` is any host memory or SVM that does not overlap those elements, and is in use until
+    /// the event is done; if it is yoke's SVM and mapped or of another context, the call waits for that.
     ocl::event copy_from(std::span<const T> source, std::size_t first = 0, ocl::wait_list after = {}) {
         bytes_.check_range(first, source.size(), sizeof(T));
         return bytes_.copy(source.data(), data() + first, source.size_bytes(), after);
     }
+    /// Fills `destination` with the elements from `first` on. It is queued on the first worker, in order, and
+    /// starts after `after`; `run` and `map` wait for it. Throws `argument_error` for a coarse buffer that is
+    /// mapped. `destination` is any host memory or SVM that does not overlap those elements, and is in use
+    /// until the event is done; if it is yoke's SVM and mapped or of another context, the call waits for
+    /// that.
     ocl::event copy_to(std::span<T> destination, std::size_t first = 0, ocl::wait_list after = {}) const {
         bytes_.check_range(first, destination.size(), sizeof(T));
         return bytes_.copy(data() + first, destination.data(), destination.size_bytes(), after);

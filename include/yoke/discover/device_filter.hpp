@@ -28,7 +28,7 @@ public:
 
     /// A verdict for each of `devices`, in their order.
     std::vector<verdict> judge(const std::vector<device>& devices) const;
-    /// Those of `devices` that it keeps, in their order.
+    /// The `devices` that the filter keeps, in their order.
     std::vector<device> keep(const std::vector<device>& devices) const;
 
     /// `second` sees only what `first` kept.

@@ -24,7 +24,7 @@ struct listed_device {
     bool svm = false;
     std::string uuid;                   ///< Empty if the driver gives none.
     std::string pci;                    ///< Empty if the driver gives none.
-    std::vector<listed_device> aliases; ///< The same hardware under other platforms.
+    std::vector<listed_device> aliases; ///< This hardware under other platforms.
 };
 
 /// A platform, or one device of it, that cannot do any work.
@@ -43,8 +43,9 @@ struct device_listing {
 /// skipped.
 YOKE_API device_listing list_devices();
 
-/// The same for the devices that `selector` names. Throws `no_device` if none matches, and `argument_error`
-/// if the selector is malformed.
+/// The devices that `selector` names, whatever YOKE_DEVICES says. It tries a context and the self-test on
+/// each, which can take seconds, and lists those that fail as skipped. Throws `no_device` if none matches,
+/// and `argument_error` if the selector is malformed.
 YOKE_API device_listing list_devices(std::string_view selector);
 
 } // namespace yoke

@@ -99,7 +99,7 @@ public:
             [&](std::size_t size, void* value) { return calls::query(raw_, name, size, value); });
     }
 
-    /// The same, or nothing if the driver does not know the query.
+    /// The answer to any query as a `T`, or nothing if the driver does not know the query.
     template <class T>
     std::optional<T> find_info(cl_uint name) const {
         if (!calls::answers(raw_, name)) return std::nullopt;

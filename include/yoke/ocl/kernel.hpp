@@ -37,7 +37,7 @@ public:
     kernel() noexcept = default;
     kernel(const ocl::program& built, const std::string& name);
 
-    /// As the source spells it, also where the driver has changed it.
+    /// The function's name as the source spells it, also where the driver has changed it.
     std::string name() const;
     unsigned arg_count() const { return info<CL_KERNEL_NUM_ARGS>(); }
     ocl::program program() const { return ocl::program::retain(info<CL_KERNEL_PROGRAM>()); }

@@ -18,7 +18,8 @@ public:
     static program from_source(const ocl::context& owner, std::string_view text);
     /// From what `binary` returned; it must still be built. Some drivers crash on damaged bytes.
     static program from_binary(const ocl::context& owner, const device& target, std::string_view bytes);
-    /// The same for several devices, with one binary for each.
+    /// A program for several devices, from what `binary` returned for each; it must still be built. Some
+    /// drivers crash on damaged bytes.
     static program from_binaries(const ocl::context& owner, const std::vector<device>& targets,
                                  const std::vector<std::string_view>& binaries);
     /// From a SPIR-V module in either byte order. Throws `unsupported` unless every device reads SPIR-V.

@@ -101,7 +101,8 @@ public:
 
     /// Runs `function` with the arguments that it has now.
     event launch(const kernel& function, const nd_range& range, wait_list after = {}) const;
-    /// The same, a little cheaper. Without an event, a failure while it runs may go unseen.
+    /// Runs `function` with the arguments that it has now, a little cheaper than `launch` does. Without an
+    /// event, a failure while it runs may go unseen.
     void launch_without_event(const kernel& function, const nd_range& range, wait_list after = {}) const;
 
     /// Ends when `after` has, or if that is empty, when all earlier commands have.

@@ -17,14 +17,18 @@ YOKE_API std::shared_ptr<void> companion_of(const worker& keeper, std::shared_pt
 /// `team::all()`.
 YOKE_API worker adopt(cl_command_queue queue);
 
-/// The same for one device of the application's context, with a new queue. Throws `argument_error` if the
-/// context does not have the device.
+/// Makes a worker of one device of the application's context, with a new queue. yoke keeps a reference to
+/// both until `remove`, and the worker never joins `team::all()`. Throws `argument_error` if the context does
+/// not have the device.
 YOKE_API worker adopt(cl_device_id device, cl_context context);
 
+/// Makes a worker of the application's queue, until `remove`. Its work comes after what is already on the
+/// queue.
 inline worker adopt(const ocl::queue& queue) {
     return adopt(queue.get());
 }
 
+/// Makes a worker of one device of the application's context, with a new queue, until `remove`.
 inline worker adopt(const ocl::device& device, const ocl::context& context) {
     return adopt(device.get(), context.get());
 }

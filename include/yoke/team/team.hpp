@@ -31,9 +31,11 @@ public:
     /// The team of this thread's innermost `scoped_team`, or else `all()`.
     static team current();
 
-    /// Workers for the devices that a filter keeps, or for those of some platforms, best first. Hardware that
-    /// several platforms offer is taken once. Throws `no_device`, with each reason, if nothing is left.
+    /// Workers for the devices that a filter keeps, best first. Hardware that several platforms offer is
+    /// taken once. Throws `no_device`, with each reason, if nothing is left.
     static team of(const ocl::device_filter& filter);
+    /// Workers for the devices of some platforms, best first. Hardware that several offer is taken once.
+    /// Throws `no_device` if they have none.
     static team of(const std::vector<ocl::platform>& platforms);
 
     /// Workers for these devices, in this order, less each that is the same hardware as an earlier one. A
@@ -47,19 +49,19 @@ public:
     /// Workers on one context, so that they share buffers and virtual memory, each with its own queue. Like
     /// devices build a kernel once between them. The same devices always give the same workers.
     ///
-    /// This form takes the best device with SVM that `selector` names, and the others that it names on that
+    /// It takes the best device with SVM that `selector` names, and the others that it names on that
     /// platform and that have SVM. Throws `no_device`, with each reason, if there is none.
     static team shared_context(std::string_view selector = "all");
 
-    /// This form puts `preferred` first, and adds the devices of its platform that meet the `requirements`.
-    /// Throws `no_device` if `preferred` does not.
+    /// Workers on one context, so that they share buffers and virtual memory: `preferred` first, and then the
+    /// devices of its platform that meet the `requirements`. Throws `no_device` if `preferred` does not.
     static team shared_context(const ocl::device& preferred, const ocl::device_filter& requirements);
 
     /// A team of one.
     team(const worker& only);
 
-    /// These workers, in this order. Throws `argument_error` for an empty list, or one that names a worker
-    /// twice.
+    /// A team of `members`, in their order. Throws `argument_error` for an empty list, or one that names a
+    /// worker twice.
     explicit team(std::vector<worker> members);
 
     // No move operations: a team is never left empty.
@@ -73,8 +75,8 @@ public:
     const worker* begin() const noexcept;
     const worker* end() const noexcept;
 
-    /// The same workers with fixed shares of every launch and array, whatever its size. That makes a split
-    /// repeatable. Takes one finite weight per worker, none negative and at least one positive.
+    /// A team of these workers with fixed shares of every launch and array, whatever its size. That makes a
+    /// split repeatable. Takes one finite weight per worker, none negative and at least one positive.
     [[nodiscard]] team with_weights(std::vector<double> weights) const;
 
     /// What `with_weights` was given; empty if shares follow the workers' speed.
