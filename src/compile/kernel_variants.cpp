@@ -48,8 +48,8 @@ std::optional<kernel> make_padded(const kernel_state& usual, const lexed_text& t
     if (reached.may_meet(asks_about_groups)) options += groups_of_one_option;
     return kernel_of(
         usual.name, usual.source_name,
-        "#ifndef YOKE_RANK\n#define YOKE_SKIP_PADDING\n#endif\n" + edited(text.text, std::move(edits)) +
-            "\n\n#if defined(YOKE_RANK) && __COUNTER__ == 0\n#error no test for padding\n#endif\n",
+        "#ifndef YOKE_CUT\n#define YOKE_SKIP_PADDING\n#endif\n" + edited(text.text, std::move(edits)) +
+            "\n\n#if defined(YOKE_CUT) && __COUNTER__ == 0\n#error no test for padding\n#endif\n",
         std::move(options), kernel_variant::padded);
 }
 

@@ -1,13 +1,14 @@
-// Shows a chunk of a launch what the whole launch would see. YOKE_RANK is the launch's number of dimensions.
+// Shows a chunk of a launch what the whole launch would see. The launch has YOKE_DIMENSIONS dimensions, and is
+// cut along dimension YOKE_CUT.
 //
-// A chunk has three dimensions, and its global offset is a message about the launch's last one:
+// A chunk has three dimensions, and its global offset is a message about the one that is cut:
 //   offset 0   the low 30 bits of the chunk's first group
 //   offset 1   the low 30 bits of the whole launch's number of groups
 //   offset 2   15 more bits of the first, and above them 15 more of the second
 // The local id, size and linear id, and the enqueued local size, are right as they are.
 //
 // With YOKE_PADDED the grid has been rounded up to whole groups, of which the kernel learns nothing:
-//   offset 0   the chunk's first work-item in the last dimension
+//   offset 0   the chunk's first work-item in the dimension that is cut
 //   offset 1   that dimension's true size
 //   offset 2   of two dimensions, the other's true size; of three, the work-items that were added to the
 //              others, in byte d for dimension d
@@ -31,24 +32,24 @@ YOKE_WORK_ITEM_FUNCTION yoke_message(uint d) {
 #ifdef YOKE_PADDED
 __attribute__((always_inline)) uint yoke_first_of_group(uint d) {
     return (uint)YOKE_IN_DIMENSION(get_group_id, d) * (uint)YOKE_IN_DIMENSION(get_local_size, d) +
-           (d == YOKE_RANK - 1 ? (uint)yoke_message(0) : 0);
+           (d == YOKE_CUT ? (uint)yoke_message(0) : 0);
 }
 
 YOKE_WORK_ITEM_FUNCTION yoke_global_id(uint d) {
-    return d >= YOKE_RANK ? 0 : (size_t)yoke_first_of_group(d) + YOKE_IN_DIMENSION(get_local_id, d);
+    return d >= YOKE_DIMENSIONS ? 0 : (size_t)yoke_first_of_group(d) + YOKE_IN_DIMENSION(get_local_id, d);
 }
 
 YOKE_WORK_ITEM_FUNCTION yoke_global_size(uint d) {
     const uint padded =
         (uint)YOKE_IN_DIMENSION(get_num_groups, d) * (uint)YOKE_IN_DIMENSION(get_local_size, d);
     const uint added = (uint)yoke_message(2) >> (8 * d) & 0xff;
-    const uint other = YOKE_RANK == 2 ? (uint)yoke_message(2) : padded - added;
-    return d >= YOKE_RANK ? 1 : d == YOKE_RANK - 1 ? (uint)yoke_message(1) : other;
+    const uint other = YOKE_DIMENSIONS == 2 ? (uint)yoke_message(2) : padded - added;
+    return d >= YOKE_DIMENSIONS ? 1 : d == YOKE_CUT ? (uint)yoke_message(1) : other;
 }
 
 // A CPU runs a group as a loop. Asking first whether the group has any padding lets its compiler make a
 // second loop with no test, for the groups that have none.
-#define YOKE_IN_ANY_DIMENSION(test) (test(0) | (YOKE_RANK > 1 && test(1)) | (YOKE_RANK > 2 && test(2)))
+#define YOKE_IN_ANY_DIMENSION(test) (test(0) | (YOKE_DIMENSIONS > 1 && test(1)) | (YOKE_DIMENSIONS > 2 && test(2)))
 #define YOKE_ITEMS_LEFT(d) (size_t)((uint)yoke_global_size(d) - yoke_first_of_group(d))
 #define YOKE_GROUP_IS_PAST(d) (get_local_size(d) > YOKE_ITEMS_LEFT(d))
 #define YOKE_PLACE_IS_PAST(d) (get_local_id(d) >= YOKE_ITEMS_LEFT(d))
@@ -82,21 +83,21 @@ YOKE_WORK_ITEM_FUNCTION yoke_local_id(uint d) {
 #else
 YOKE_WORK_ITEM_FUNCTION yoke_group_id(uint d) {
     const size_t first = yoke_message(0) | (yoke_message(2) & 0x7fff) << 30;
-    return d >= YOKE_RANK ? 0 : YOKE_IN_DIMENSION(get_group_id, d) + (d == YOKE_RANK - 1 ? first : 0);
+    return d >= YOKE_DIMENSIONS ? 0 : YOKE_IN_DIMENSION(get_group_id, d) + (d == YOKE_CUT ? first : 0);
 }
 
 YOKE_WORK_ITEM_FUNCTION yoke_num_groups(uint d) {
     const size_t all = yoke_message(1) | yoke_message(2) >> 15 << 30;
-    return d >= YOKE_RANK ? 1 : d == YOKE_RANK - 1 ? all : YOKE_IN_DIMENSION(get_num_groups, d);
+    return d >= YOKE_DIMENSIONS ? 1 : d == YOKE_CUT ? all : YOKE_IN_DIMENSION(get_num_groups, d);
 }
 
 YOKE_WORK_ITEM_FUNCTION yoke_global_id(uint d) {
     const size_t first = yoke_group_id(d) * YOKE_IN_DIMENSION(get_local_size, d);
-    return d >= YOKE_RANK ? 0 : first + YOKE_IN_DIMENSION(get_local_id, d);
+    return d >= YOKE_DIMENSIONS ? 0 : first + YOKE_IN_DIMENSION(get_local_id, d);
 }
 
 YOKE_WORK_ITEM_FUNCTION yoke_global_size(uint d) {
-    return d >= YOKE_RANK ? 1 : yoke_num_groups(d) * YOKE_IN_DIMENSION(get_local_size, d);
+    return d >= YOKE_DIMENSIONS ? 1 : yoke_num_groups(d) * YOKE_IN_DIMENSION(get_local_size, d);
 }
 #endif
 
@@ -110,7 +111,7 @@ YOKE_WORK_ITEM_FUNCTION yoke_global_linear_id(void) {
 }
 
 __attribute__((always_inline)) uint yoke_work_dim(void) {
-    return YOKE_RANK;
+    return YOKE_DIMENSIONS;
 }
 
 // A driver may have its built-in functions as macros.

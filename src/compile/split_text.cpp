@@ -49,13 +49,14 @@ bool is_definition(const function_use& use) {
 
 } // namespace
 
-split_text::split_text(const lexed_text& text, std::string_view kernel_name, unsigned rank)
+split_text::split_text(const lexed_text& text, std::string_view kernel_name, grid_cut cut)
     : text_(text), partners_(pair_brackets(text.code)),
       uses_(find_function_uses(text, partners_, kernel_name)) {
     const bool own_linear_id =
         std::ranges::any_of(find_function_uses(text, partners_, linear_id), is_definition);
-    prelude_ = fmt::format("#define YOKE_RANK {}\n#define YOKE_OWN_LINEAR_ID {:d}\n{}{}", rank, own_linear_id,
-                           own_types, embedded::prelude_cl);
+    prelude_ =
+        fmt::format("#define YOKE_DIMENSIONS {}\n#define YOKE_CUT {}\n#define YOKE_OWN_LINEAR_ID {:d}\n{}{}",
+                    cut.dimensions, cut.along, own_linear_id, own_types, embedded::prelude_cl);
     find_obstacles();
 }
 

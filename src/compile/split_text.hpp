@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compile/chunk_range.hpp"
 #include "compile/function_uses.hpp"
 #include "compile/text_edits.hpp"
 #include "yoke/compile/parameter.hpp"
@@ -20,7 +21,7 @@ inline bool is_buffer(const parameter& declared) {
 class split_text {
 public:
     /// `text` must outlive this object.
-    split_text(const lexed_text& text, std::string_view kernel_name, unsigned rank);
+    split_text(const lexed_text& text, std::string_view kernel_name, grid_cut cut);
 
     /// With the signature left alone.
     std::string with_whole_buffers() const;

@@ -20,9 +20,9 @@ namespace {
 /// and is usually the only one; later ones go by what the compiler has said.
 class form_search {
 public:
-    form_search(const device_compiler& compiler, const kernel_state& function, unsigned rank)
+    form_search(const device_compiler& compiler, const kernel_state& function, grid_cut cut)
         : compiler_(compiler), function_(function), text_(lex(function.text)),
-          split_(text_, function.name, rank) {}
+          split_(text_, function.name, cut) {}
 
     built_kernel run() {
         built_kernel built;
@@ -144,18 +144,18 @@ std::optional<built_kernel> load_kernel(const cache_slot& slot) {
 } // namespace
 
 built_kernel build_user_kernel(const ocl::context& context, const ocl::device& device,
-                               const device_facts& facts, const kernel& function, unsigned rank,
+                               const device_facts& facts, const kernel& function, grid_cut cut,
                                const std::vector<ocl::device>& twins) {
     const kernel_state& state = state_of(function);
     const device_compiler compiler{
         context, device, facts, state.source_name, "-cl-kernel-arg-info " + state.options, twins};
-    const cache_slot slot(compiler,
-                          {"kernel", state.name, std::to_string(rank), embedded::prelude_cl, state.text});
+    const cache_slot slot(
+        compiler, {"kernel", state.name, std::to_string(cut.number()), embedded::prelude_cl, state.text});
     if (std::optional<built_kernel> loaded = load_kernel(slot)) {
         read_limits(*loaded, device, state.name);
         return std::move(*loaded);
     }
-    built_kernel built = form_search(compiler, state, rank).run();
+    built_kernel built = form_search(compiler, state, cut).run();
     built.required_work_group = read_limits(built, device, state.name);
     if (!built.reason.empty())
         log(log_topic::build, "{} {} on '{}': {}", state.name,

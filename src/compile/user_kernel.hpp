@@ -21,12 +21,12 @@ struct built_kernel : kernel_notes {
     std::size_t local_memory = 0; ///< In bytes, without that of its `local` pointer arguments.
 };
 
-/// Builds `function` for launches of `rank` dimensions, or loads it from the disk cache. Enqueue it only with
+/// Builds `function` for launches with that `cut`, or loads it from the disk cache. Enqueue it only with
 /// `range_of_chunk`. Throws `build_error` with the user's own files and lines, or `argument_error` with the
 /// names that the source has if it lacks this one. Any thread may call it.
 /// The program also runs on `twins`: other devices of the context, of the same model.
 built_kernel build_user_kernel(const ocl::context& context, const ocl::device& device,
-                               const device_facts& facts, const kernel& function, unsigned rank,
+                               const device_facts& facts, const kernel& function, grid_cut cut,
                                const std::vector<ocl::device>& twins = {});
 
 /// The kernels that `text` has on this device. It compiles only if neither the text nor the cache tells.

@@ -35,8 +35,7 @@ data_extent extent_of(const launch_job& asked, std::size_t index) {
 /// Whether the declared rows of the whole grid leave some of the data out.
 bool declares_too_little(const argument_request& use, const grid_request& items) {
     if (use.split != split_rule::by_row && use.split != split_rule::by_group) return false;
-    unsigned last = items.rank - 1;
-    while (last > 0 && items.extents[last] == 1) --last;
+    const unsigned last = items.last_long_dimension();
     const std::size_t rows =
         use.split == split_rule::by_row
             ? items.extents[last]

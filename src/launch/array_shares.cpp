@@ -10,9 +10,9 @@
 namespace yoke::detail {
 namespace {
 
-bool is_split_array(const argument_request& use) {
-    return use.data.array && *use.data.array && use.split != split_rule::none &&
-           (*use.data.array)->size() > 0;
+bool is_split_array(const launch_job& job, std::size_t index) {
+    const argument_request& use = job[index];
+    return use.data.array && *use.data.array && is_sliced(use, job.items) && (*use.data.array)->size() > 0;
 }
 
 /// Those of the array's own elements that `use`, a form of that argument, declares for `layers`.
@@ -34,7 +34,7 @@ std::size_t padding_before(std::size_t byte, std::size_t element_size, std::size
 bool fits_buffers(const launch_job& job, const launch_shape& shape, const device_facts& device,
                   index_range layers) {
     for (std::size_t i = 0; i < job.arguments.size(); ++i) {
-        if (!is_split_array(job[i])) continue;
+        if (!is_split_array(job, i)) continue;
         const std::size_t size = job[i].data.elements.type.size;
         const index_range bytes = declared_bytes(job[i], shape, layers);
         const std::size_t count = padding_before(bytes.begin, size, device.alignment) + bytes.size() / size;
@@ -80,7 +80,7 @@ fixed_shares shares_of_ready(std::vector<double> weights, std::size_t layers,
 std::optional<std::size_t> leading_array(const launch_job& job) {
     std::optional<std::size_t> leader;
     for (std::size_t i = 0; i < job.arguments.size(); ++i)
-        if (is_split_array(job[i]) && (!leader || (is_written(job[i]) && !is_written(job[*leader]))))
+        if (is_split_array(job, i) && (!leader || (is_written(job[i]) && !is_written(job[*leader]))))
             leader = i;
     return leader;
 }

@@ -35,6 +35,54 @@ std::optional<std::string> fault_in(const argument_request& use, const grid_requ
     return std::nullopt;
 }
 
+/// What a split means on a grid that ends in extents of 1. It may be written for the dimension before them,
+/// or for a last one that only happens to be 1, as in a batch of one picture. On other grids it is `rows`.
+enum class split_reading {
+    rows,      ///< It counts along the last long dimension.
+    first_row, ///< It counts along the last dimension, and there is more data than that one row.
+    whole      ///< Either may be meant, and all of the data serves both.
+};
+
+/// Only the sizes of `items` count.
+split_reading reading_of(const argument_request& use, const grid_request& items) {
+    if (use.split == split_rule::none) return split_reading::whole;
+    const unsigned along = items.last_long_dimension();
+    if (along == items.rank - 1) return split_reading::rows;
+    if (use.split == split_rule::per_item)
+        return is_written(use) ? split_reading::rows : split_reading::whole;
+
+    const bool is_by_group = use.split == split_rule::by_group;
+    const std::size_t steps = divide_up(items.extents[along], is_by_group ? items.local[along] : 1);
+    const std::size_t step = saturated_product(use.row, is_by_group ? use.rows_per_group : 1);
+    const std::size_t halo = saturated_product(use.row, use.halo_after);
+    const std::size_t first_step = step + std::min(halo, SIZE_MAX - step);
+    const bool has_all_steps = step > 0 && divide_up(use.data.elements.size, step) == steps;
+    if (first_step < items.extents[0] * items.extents[1] * items.extents[2])
+        return has_all_steps ? split_reading::rows : split_reading::whole;
+    return has_all_steps || use.data.elements.size <= first_step ? split_reading::whole
+                                                                 : split_reading::first_row;
+}
+
+/// Whether it is split in a way that fits no cut but one along a last extent of 1.
+bool holds_to_last_dimension(const argument_request& use, const grid_request& items) {
+    const split_reading reading = reading_of(use, items);
+    return reading == split_reading::first_row ||
+           (reading == split_reading::whole && is_written(use) && use.split != split_rule::none);
+}
+
+/// The last dimension with enough places to cut, or else the one with the most.
+unsigned dimension_to_share(const grid_request& items) {
+    constexpr std::size_t enough_places = 256;
+    const auto places_in = [&](unsigned d) {
+        const std::size_t group = items.local_rank != 0 ? items.local[d] : d == 0 ? 32 : 1;
+        return std::min(divide_up(items.extents[d], group), enough_places);
+    };
+    unsigned best = 0;
+    for (unsigned d = 1; d < items.rank; ++d)
+        if (places_in(d) >= places_in(best)) best = d;
+    return best;
+}
+
 /// Why an argument keeps the launch in one piece, to follow its name; nothing if it does not.
 std::optional<std::string> hindrance_in(const argument_request& use) {
     if (const auto& lent = use.data.on_device; lent && lent->is_svm()) {
@@ -48,24 +96,55 @@ std::optional<std::string> hindrance_in(const argument_request& use) {
     return std::nullopt;
 }
 
-/// The elements in a row, and the rows that belong to the layers before `layer`.
-std::size_t row_length(const argument_request& use, const launch_shape& shape) {
-    if (use.split != split_rule::per_item) return use.row;
-    return shape.rank == 1 ? 1 : shape.rank == 2 ? shape.extents[0] : shape.extents[0] * shape.extents[1];
-}
+/// The rows that a split gives to the layers of a launch.
+class declared_rows {
+public:
+    declared_rows(const argument_request& use, const launch_shape& shape) : use_(use), shape_(shape) {
+        const grid_request items{
+            .rank = shape.cut.dimensions, .extents = shape.extents, .local = shape.local};
+        reading_ = reading_of(use, items);
+        // Where either may be meant the launch stays whole, and `overwrite` promises only the first row.
+        if (holds_to_last_dimension(use, items)) reading_ = split_reading::first_row;
+        if (reading_ == split_reading::rows && shape.cut.along != items.last_long_dimension())
+            reading_ = split_reading::whole;
+        for (unsigned d = 0; use.split == split_rule::per_item && d < shape.cut.along; ++d)
+            length_ *= shape.extents[d];
+    }
 
-std::size_t rows_before(const argument_request& use, const launch_shape& shape, std::size_t layer) {
-    if (use.split == split_rule::by_group) return saturated_product(layer, use.rows_per_group);
-    return std::min(saturated_product(layer, shape.local[shape.rank - 1]), shape.extents[shape.rank - 1]);
-}
+    index_range bytes_for(index_range layers) const {
+        if (reading_ == split_reading::whole) return {0, bytes_of(use_)};
+        if (reading_ == split_reading::first_row)
+            return {0,
+                    bytes_in(use_.split == split_rule::by_group ? use_.rows_per_group : 1, use_.halo_after)};
+        const std::size_t first = rows_before(layers.begin);
+        return {bytes_in(first - std::min(first, use_.halo_before), 0),
+                bytes_in(rows_before(layers.end), use_.halo_after)};
+    }
 
-/// The bytes in `rows` and `more` rows together, clamped to the data.
-std::size_t bytes_in_rows(const argument_request& use, const launch_shape& shape, std::size_t rows,
-                          std::size_t more) {
-    const std::size_t size = use.data.elements.size;
-    const std::size_t all_rows = std::min(rows, size) + std::min(more, size);
-    return std::min(saturated_product(all_rows, row_length(use, shape)), size) * use.data.elements.type.size;
-}
+    std::size_t most_bytes_for(std::size_t layers) const {
+        const std::size_t before = reading_ == split_reading::rows ? bytes_in(use_.halo_before, 0) : 0;
+        return std::min(bytes_of(use_), bytes_for({0, layers}).end + before);
+    }
+
+private:
+    std::size_t rows_before(std::size_t layer) const {
+        if (use_.split == split_rule::by_group) return saturated_product(layer, use_.rows_per_group);
+        return std::min(saturated_product(layer, shape_.local[shape_.cut.along]),
+                        shape_.extents[shape_.cut.along]);
+    }
+
+    /// The bytes in `rows` and `more` rows together, clamped to the data.
+    std::size_t bytes_in(std::size_t rows, std::size_t more) const {
+        const std::size_t size = use_.data.elements.size;
+        const std::size_t all_rows = std::min(rows, size) + std::min(more, size);
+        return std::min(saturated_product(all_rows, length_), size) * use_.data.elements.type.size;
+    }
+
+    const argument_request& use_;
+    const launch_shape& shape_;
+    split_reading reading_ = split_reading::whole;
+    std::size_t length_ = use_.row; ///< of a row, in elements
+};
 
 } // namespace
 
@@ -81,30 +160,46 @@ void check_declarations(const launch_job& job, std::span<const parameter> parame
 }
 
 bool must_stay_whole(const launch_job& job) {
-    return std::ranges::any_of(job.arguments,
-                               [](const argument& each) { return hindrance_in(each.request()).has_value(); });
+    return std::ranges::any_of(job.arguments, [&](const argument& each) {
+        const argument_request& use = each.request();
+        return hindrance_in(use) || (holds_to_last_dimension(use, job.items) && !is_sliced(use, job.items));
+    });
 }
 
 std::string why_whole(const launch_job& job, std::span<const parameter> parameters) {
-    for (std::size_t i = 0; i < job.arguments.size(); ++i)
+    for (std::size_t i = 0; i < job.arguments.size(); ++i) {
         if (const auto hindrance = hindrance_in(job[i]))
             return fmt::format("argument {} '{}' {}", i + 1, parameters[i].name, *hindrance);
+        if (!holds_to_last_dimension(job[i], job.items)) continue;
+        return fmt::format(
+            "argument {} '{}' has rows that may count along the grid's last dimension, whose "
+            "extent is 1; to cut dimension {}, leave the later ones out of the grid and declare "
+            "the rows for that one",
+            i + 1, parameters[i].name, job.items.last_long_dimension());
+    }
     return {};
 }
 
+grid_cut cut_of(const grid_request& items, std::span<const argument> arguments) {
+    bool declares_a_split = false;
+    for (const argument& each : arguments) {
+        const argument_request& use = each.request();
+        if (hindrance_in(use) || holds_to_last_dimension(use, items)) return {items.rank, items.rank - 1};
+        declares_a_split |= use.split != split_rule::none;
+    }
+    return {items.rank, declares_a_split ? items.last_long_dimension() : dimension_to_share(items)};
+}
+
+bool is_sliced(const argument_request& use, const grid_request& items) {
+    return reading_of(use, items) != split_reading::whole;
+}
+
 index_range declared_bytes(const argument_request& use, const launch_shape& shape, index_range layers) {
-    if (use.split == split_rule::none) return {0, bytes_of(use)};
-    layers = shape.in_grid(layers);
-    const std::size_t first_row = rows_before(use, shape, layers.begin);
-    return {bytes_in_rows(use, shape, first_row - std::min(first_row, use.halo_before), 0),
-            bytes_in_rows(use, shape, rows_before(use, shape, layers.end), use.halo_after)};
+    return declared_rows(use, shape).bytes_for(shape.in_grid(layers));
 }
 
 std::size_t most_declared_bytes(const argument_request& use, const launch_shape& shape, std::size_t layers) {
-    if (use.split == split_rule::none) return bytes_of(use);
-    return std::min(bytes_of(use),
-                    bytes_in_rows(use, shape, rows_before(use, shape, layers), use.halo_after) +
-                        bytes_in_rows(use, shape, use.halo_before, 0));
+    return declared_rows(use, shape).most_bytes_for(layers);
 }
 
 } // namespace yoke::detail

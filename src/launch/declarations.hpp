@@ -17,8 +17,18 @@ void check_declarations(const launch_job& job, std::span<const parameter> parame
 /// Whether the declarations keep the launch in one piece.
 bool must_stay_whole(const launch_job& job);
 
-/// Why they do.
+/// Why they keep it on one worker; empty if they do not.
 std::string why_whole(const launch_job& job, std::span<const parameter> parameters);
+
+/// Along which dimension the launch is cut. The team and the kernel make no difference.
+YOKE_API grid_cut cut_of(const grid_request& items, std::span<const argument> arguments);
+
+inline grid_cut cut_of(const launch_job& job) {
+    return cut_of(job.items, job.arguments);
+}
+
+/// Whether a chunk gets only the rows that the argument declares, and not all of its data.
+YOKE_API bool is_sliced(const argument_request& use, const grid_request& items);
 
 /// The bytes of an argument's data that the chunk of `layers` may touch; all of them if it is not split.
 YOKE_API index_range declared_bytes(const argument_request& use, const launch_shape& shape,

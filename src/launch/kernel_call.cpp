@@ -63,8 +63,8 @@ ocl::nd_range kernel_call::range_of(index_range layers) const {
     layers = shape_.in_grid(layers);
     const chunk_range range =
         shape_.is_padded
-            ? range_of_padded_chunk(shape_.rank, shape_.extents, shape_.global, shape_.local, layers)
-            : range_of_chunk(function_.built.form, shape_.rank, shape_.global, shape_.local, layers);
+            ? range_of_padded_chunk(shape_.cut, shape_.extents, shape_.global, shape_.local, layers)
+            : range_of_chunk(function_.built.form, shape_.cut, shape_.global, shape_.local, layers);
     const auto extent_of = [&](const std::array<std::size_t, 3>& sizes) {
         if (range.dimensions == 1) return ocl::extent(sizes[0]);
         return range.dimensions == 2 ? ocl::extent(sizes[0], sizes[1])
@@ -87,7 +87,7 @@ loaded_kernel& kernel_call::set_arguments(std::span<const bound_buffer> buffers,
     }
     if (!indirect.empty() || (has_svm && worker_.facts().nvidia_compute_capability != 0)) {
         own.emplace().built = function_.built;
-        own->make_handle(job_.code, shape_.rank, worker_.device());
+        own->make_handle(job_.code, shape_.cut, worker_.device());
         if (!indirect.empty()) own->handle.set_indirect_svm(indirect);
     }
     loaded_kernel& function = own ? *own : function_;

@@ -3,14 +3,15 @@
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
 #include "compile/kernel_variants.hpp"
+#include "launch/declarations.hpp"
 #include "team/worker_state.hpp"
 
 namespace yoke::detail {
 namespace {
 
-std::string sizes_text(const std::array<std::size_t, 3>& sizes, unsigned rank) {
+std::string sizes_text(const std::array<std::size_t, 3>& sizes, unsigned dimensions) {
     std::string text = std::to_string(sizes[0]);
-    for (unsigned d = 1; d < rank; ++d) text += fmt::format(" x {}", sizes[d]);
+    for (unsigned d = 1; d < dimensions; ++d) text += fmt::format(" x {}", sizes[d]);
     return text;
 }
 
@@ -51,8 +52,9 @@ local_size_limits local_size_limits_for(const launch_job& job, std::span<const k
                                largest_group_for(checked_volume(items.extents, "the grid"), compute_units));
     // Fixed shares and verification both need many places to cut.
     if ((job.workers.size() > 1 && !job.workers.weights().empty()) || items.verify_tolerance) {
-        std::size_t& last = limits.max_items[items.rank - 1];
-        last = std::clamp<std::size_t>(items.extents[items.rank - 1] / 64, 1, last);
+        const unsigned along = cut_of(job).along;
+        limits.max_items[along] =
+            std::clamp<std::size_t>(items.extents[along] / 64, 1, limits.max_items[along]);
     }
     return limits;
 }
@@ -85,7 +87,7 @@ launch_shape shape_launch(const launch_job& job, std::span<const kernel_on_devic
                           const std::optional<local_size_limits>& limits) {
     const grid_request& items = job.items;
     const std::array<std::size_t, 3>& required = ready.front().built.required_work_group;
-    launch_shape shape{items.rank, items.extents, items.extents, items.local};
+    launch_shape shape{cut_of(job), items.extents, items.extents, items.local};
     shape.is_padded = state_of(job.code).variant == kernel_variant::padded;
     const bool may_round = items.rounded || shape.is_padded;
     if (items.local_rank == 0 && required[0] != 0)
@@ -95,20 +97,21 @@ launch_shape shape_launch(const launch_job& job, std::span<const kernel_on_devic
                                  may_round ? ocl::size_fit::round_up : ocl::size_fit::exact)
                           .local.values;
     for (unsigned d = 0; d < 3; ++d) {
-        if (d >= shape.rank) shape.local[d] = 1;
+        if (d >= shape.cut.dimensions) shape.local[d] = 1;
         if (shape.extents[d] % shape.local[d] != 0 && !may_round)
             fail<argument_error>(
                 "{}: the local size {} does not divide the global size {}; round the grid up if the "
                 "kernel checks its bounds",
-                job.code.name(), sizes_text(shape.local, shape.rank), sizes_text(shape.extents, shape.rank));
+                job.code.name(), sizes_text(shape.local, shape.cut.dimensions),
+                sizes_text(shape.extents, shape.cut.dimensions));
         shape.global[d] =
             checked_product(divide_up(shape.extents[d], shape.local[d]), shape.local[d], "the grid");
     }
     checked_volume(shape.global, "the grid");
     checked_volume(shape.local, "the local size");
     if (shape.layers() > max_chunked_groups)
-        fail<argument_error>("{}: the grid's last dimension has {} work-groups, but the limit is {}",
-                             job.code.name(), shape.layers(), max_chunked_groups);
+        fail<argument_error>("{}: dimension {} of the grid has {} work-groups, but the limit is {}",
+                             job.code.name(), shape.cut.along, shape.layers(), max_chunked_groups);
     return shape;
 }
 
@@ -118,7 +121,8 @@ void check_group_size(const launch_job& job, const launch_shape& shape, kernel_o
                                   : target.built.max_work_group;
     if (shape.items_per_group() > limit)
         fail<argument_error>("{}: the local size {} is past the limit of {} work-items in a group on '{}'",
-                             job.code.name(), sizes_text(shape.local, shape.rank), limit, target.device.name);
+                             job.code.name(), sizes_text(shape.local, shape.cut.dimensions), limit,
+                             target.device.name);
 }
 
 void check_shape(const launch_job& job, const launch_shape& shape, kernel_on_device target) {
@@ -128,16 +132,16 @@ void check_shape(const launch_job& job, const launch_shape& shape, kernel_on_dev
     const std::array<std::size_t, 3>& required = target.built.required_work_group;
     if (required[0] != 0 && required != shape.local)
         fail<argument_error>("{} requires the local size {}, but the launch has {}", job.code.name(),
-                             sizes_text(required, 3), sizes_text(shape.local, shape.rank));
+                             sizes_text(required, 3), sizes_text(shape.local, shape.cut.dimensions));
     // NVIDIA's driver reports 256 for every kernel, runs most with more, and refuses the rest when they are
     // enqueued.
     if (target.device.nvidia_compute_capability == 0 ||
         shape.items_per_group() > target.device.max_work_group)
         check_group_size(job, shape, target);
-    for (unsigned d = 0; d < shape.rank; ++d)
+    for (unsigned d = 0; d < shape.cut.dimensions; ++d)
         if (shape.local[d] > target.device.max_work_items[d])
             fail<argument_error>("{}: the local size {} is past the limit of {} in dimension {} on '{}'",
-                                 job.code.name(), sizes_text(shape.local, shape.rank),
+                                 job.code.name(), sizes_text(shape.local, shape.cut.dimensions),
                                  target.device.max_work_items[d], d, target.device.name);
 }
 

@@ -8,9 +8,9 @@
 
 namespace yoke::detail {
 
-/// The sizes of a launch once its local size is settled. Entries past `rank` are 1.
+/// The sizes of a launch once its local size is settled. Entries past its dimensions are 1.
 struct launch_shape {
-    unsigned rank = 1;
+    grid_cut cut;
     std::array<std::size_t, 3> extents{1, 1, 1}; ///< as the user gave them
     std::array<std::size_t, 3> global{1, 1, 1};  ///< after any rounding
     std::array<std::size_t, 3> local{1, 1, 1};
@@ -24,18 +24,18 @@ struct launch_shape {
     /// The work-items that the kernel sees in some layers.
     std::size_t items_in(index_range counted) const {
         if (!is_padded) return counted.size() * items_per_layer();
-        const std::size_t last = extents[rank - 1];
+        const std::size_t all_rows = extents[cut.along];
         const std::size_t rows =
-            std::min(counted.end * local[rank - 1], last) - counted.begin * local[rank - 1];
-        return extents[0] * extents[1] * extents[2] / last * rows;
+            std::min(counted.end * local[cut.along], all_rows) - counted.begin * local[cut.along];
+        return extents[0] * extents[1] * extents[2] / all_rows * rows;
     }
 
     std::size_t items() const { return layers() * items_per_layer(); }
     std::size_t items_per_group() const { return local[0] * local[1] * local[2]; }
 
-    /// Chunks are made of layers: all the work-groups at one place along the last dimension.
+    /// Chunks are made of layers: all the work-groups at one place along the cut.
     std::size_t layers() const { return part ? part->size() : all_layers(); }
-    std::size_t all_layers() const { return all_items() == 0 ? 0 : global[rank - 1] / local[rank - 1]; }
+    std::size_t all_layers() const { return all_items() == 0 ? 0 : global[cut.along] / local[cut.along]; }
     std::size_t all_items() const { return global[0] * global[1] * global[2]; }
     std::size_t items_per_layer() const { return all_items() == 0 ? 0 : all_items() / all_layers(); }
 
@@ -44,7 +44,7 @@ struct launch_shape {
     index_range first_call_of(index_range wanted, kernel_form form) const {
         if (form == kernel_form::unsplittable) return wanted;
         return {wanted.begin,
-                wanted.begin + std::min(wanted.size(), std::size_t{UINT32_MAX} / local[rank - 1])};
+                wanted.begin + std::min(wanted.size(), std::size_t{UINT32_MAX} / local[cut.along])};
     }
 
     /// The same layers, counted from the start of the grid.

@@ -54,7 +54,7 @@ public:
 private:
     team_builds& gather(const kernel& code) {
         code_ = &code;
-        return workers_.emplace(asked_.workers, code, asked_.items.rank);
+        return workers_.emplace(asked_.workers, code, cut_of(asked_));
     }
 
     bool try_padded(launch_mode mode) {
@@ -171,8 +171,8 @@ launch_receipt start_launch(const launch_job& asked, launch_call call) {
         verify_declarations(job, shape, first.parameters);
 
     const auto report = std::make_shared<run_report>();
-    if (is_declared_whole)
-        report->not_split_because = why_whole(job, first.parameters);
+    if (std::string reason = why_whole(job, first.parameters); !reason.empty())
+        report->not_split_because = std::move(reason);
     else if (!is_split && !builds.sole_holder())
         report->not_split_because = first.reason;
     const fixed_shares shares = shares_of(job, shape, mode, builds.ready(), builds.sole_holder());
@@ -185,7 +185,7 @@ launch_receipt start_launch(const launch_job& asked, launch_call call) {
 
 launch_receipt start_shaped_launch(const launch_job& asked, const launch_shape& shape, launch_mode mode,
                                    const fixed_shares* shares) {
-    team_builds workers(asked.workers, asked.code, shape.rank);
+    team_builds workers(asked.workers, asked.code, shape.cut);
     argument_homes homes(asked);
     const launch_job job{asked.workers, asked.code, asked.items, homes.arguments(), asked.pieces};
     const std::vector<kernel_on_device> ready = first_builds(job, mode, workers);

@@ -46,7 +46,7 @@ std::uint64_t partial_launch::fingerprint(const kernel& code) {
 partial_launch::partial_launch(const team& workers, const kernel& code, const grid_request& items,
                                std::span<const argument> arguments)
     : job_{workers, code, items, arguments},
-      builds_(std::make_unique<team_builds>(workers, code, items.rank)) {
+      builds_(std::make_unique<team_builds>(workers, code, cut_of(job_))) {
     builds_->begin_for_a_split(!workers.weights().empty());
     ready_ = builds_->ready_or_fail();
 }

@@ -39,8 +39,8 @@ void check_svm(const launch_job& job, std::size_t index, worker_state& worker, c
                              argument_label(job, built.parameters, index), worker.facts().name);
 }
 
-placement copying_placement(const argument_request& use, launch_mode mode, kernel_form form) {
-    if (use.split == split_rule::none || mode == launch_mode::whole) return placement::whole_copy;
+placement copying_placement(const launch_job& job, std::size_t index, launch_mode mode, kernel_form form) {
+    if (!is_sliced(job[index], job.items) || mode == launch_mode::whole) return placement::whole_copy;
     return form == kernel_form::sliced && mode == launch_mode::split ? placement::slice_copies
                                                                      : placement::whole_buffer;
 }
@@ -52,6 +52,7 @@ std::string way_to_fit(const launch_job& job, std::size_t index, launch_mode mod
     if (!built.reason.empty()) return "it cannot be streamed, as " + built.reason;
     if (job[index].split == split_rule::none) return "declare a split to stream it";
     if (must_stay_whole(job)) return "it cannot be streamed, as " + why_whole(job, built.parameters);
+    if (!is_sliced(job[index], job.items)) return "leave the last extents of 1 out of the grid to stream it";
     if (mode != launch_mode::split) return "verify needs all data on one device, so try it on less";
     return "use smaller work-groups or halos, so that a chunk can be smaller";
 }
@@ -81,7 +82,7 @@ argument_placements place_arguments(const launch_job& job, const launch_shape& s
                     fmt::format("copies '{}', as its parameter is not const", built.parameters[i].name);
             continue;
         }
-        placed = {copying_placement(use, mode, built.form),
+        placed = {copying_placement(job, i, mode, built.form),
                   worker.link().route_for(host_bytes_of(use), held_bytes(job, i).size()),
                   built.parameters[i].kind == parameter_kind::constant_pointer};
         const std::size_t needed =

@@ -66,7 +66,7 @@ queued_run enqueue(const team& workers, const kernel& code, const grid& items,
 }
 
 std::vector<parameter> parameters_of(const team& workers, const kernel& code, const grid& items) {
-    detail::team_builds present(workers, code, items.request().rank);
+    detail::team_builds present(workers, code, {items.request().rank, items.request().last_long_dimension()});
     present.begin_all();
     present.pass_on_build_counts();
     present.wait_for_a_success();

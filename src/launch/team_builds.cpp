@@ -24,14 +24,14 @@ std::vector<std::size_t> order_of_preference(const launch_job& job) {
     return order;
 }
 
-team_builds::team_builds(const team& workers, const kernel& code, unsigned rank) : code_(code), rank_(rank) {
+team_builds::team_builds(const team& workers, const kernel& code, grid_cut cut) : code_(code), cut_(cut) {
     members_.reserve(workers.size());
     for (const yoke::worker& member : workers) members_.push_back({worker_pin(member)});
 }
 
 void team_builds::begin_on(std::size_t index, build_thread where) {
     member_build& each = members_[index];
-    if (!each.build.slot) each.build = each.pin->user_kernel(code_, rank_, where);
+    if (!each.build.slot) each.build = each.pin->user_kernel(code_, cut_, where);
 }
 
 void team_builds::begin_all() {

@@ -14,7 +14,7 @@ std::vector<std::size_t> order_of_preference(const launch_job& job);
 /// each that was left out. Not for two threads at once.
 class team_builds {
 public:
-    team_builds(const team& workers, const kernel& code, unsigned rank);
+    team_builds(const team& workers, const kernel& code, grid_cut cut);
 
     std::size_t size() const { return members_.size(); }
     worker_state& worker(std::size_t index) const { return *members_[index].pin; }
@@ -81,7 +81,7 @@ private:
     bool have_all_ended() const;
 
     const kernel& code_;
-    unsigned rank_;
+    grid_cut cut_;
     std::vector<member_build> members_;
 };
 

@@ -136,9 +136,9 @@ void cluster_launch::settle_shape() {
             limits.max_items[d] = std::min(limits.max_items[d], theirs.max_items[d]);
     }
     if (teams_.size() > 1 && !why_whole_) {
-        std::size_t& last = limits.max_items[items_.rank - 1];
-        last = std::clamp<std::size_t>(items_.extents[items_.rank - 1] / layers_per_rank / teams_.size(), 1,
-                                       last);
+        const unsigned along = cut_of(items_, arguments_).along;
+        std::size_t& last = limits.max_items[along];
+        last = std::clamp<std::size_t>(items_.extents[along] / layers_per_rank / teams_.size(), 1, last);
     }
     together(ranks(), "choosing a local size", [&] {
         if (ranks().rank() == first) shape_ = own_part_->shape_within(limits);

@@ -15,9 +15,9 @@
 
 namespace yoke::detail {
 
-void loaded_kernel::make_handle(const kernel& code, unsigned rank, const ocl::device& device) {
+void loaded_kernel::make_handle(const kernel& code, grid_cut cut, const ocl::device& device) {
     ocl::kernel fresh(built.program, code.name());
-    turns = launch_in_turns(fresh, device, {state_of(code).hash + rank, std::chrono::hours(24)});
+    turns = launch_in_turns(fresh, device, {state_of(code).hash + cut.number(), std::chrono::hours(24)});
     handle = std::move(fresh);
     last_arguments.assign(built.parameters.size(), {});
 }
@@ -130,18 +130,18 @@ std::shared_ptr<generated_program> worker_state::program(std::string_view key,
     return {claim.slot, &claim.slot->get()};
 }
 
-build_claim<loaded_kernel> worker_state::user_kernel(const kernel& code, unsigned rank, build_thread where) {
-    build_claim<loaded_kernel> claim = origin_.kernels->at(rank - 1).claim(code);
+build_claim<loaded_kernel> worker_state::user_kernel(const kernel& code, grid_cut cut, build_thread where) {
+    build_claim<loaded_kernel> claim = origin_.kernels->at(cut.number()).claim(code);
     if (!claim.is_new) return claim;
-    const auto build = [this, code, rank, slot = claim.slot] {
+    const auto build = [this, code, cut, slot = claim.slot] {
         slot->fill([&] {
             const ocl::context& started_context = context();
             require_tested(test_stage::basics,
                            started_context); // a fault may have been found since the start
             const trace_span building(activity::build, code.name(), id_);
             auto loaded = std::make_unique<loaded_kernel>();
-            loaded->built = build_user_kernel(started_context, device(), facts_, code, rank, origin_.twins);
-            loaded->make_handle(code, rank, device());
+            loaded->built = build_user_kernel(started_context, device(), facts_, code, cut, origin_.twins);
+            loaded->make_handle(code, cut, device());
             return loaded;
         });
     };

@@ -20,7 +20,7 @@ namespace yoke::detail {
 /// A user's kernel on one worker.
 struct loaded_kernel {
     /// Gives it a new `handle`, on which nothing has been set.
-    void make_handle(const kernel& code, unsigned rank, const ocl::device& device);
+    void make_handle(const kernel& code, grid_cut cut, const ocl::device& device);
 
     built_kernel built;
     ocl::kernel handle;
@@ -39,7 +39,7 @@ struct loaded_kernel {
 };
 
 /// The users' kernels of one worker, or of several like devices on one context.
-using kernel_shelves = std::array<build_shelf<kernel, loaded_kernel, kernel_hasher>, 3>; // by rank
+using kernel_shelves = std::array<build_shelf<kernel, loaded_kernel, kernel_hasher>, grid_cut::count>;
 
 enum class build_thread { this_one, background };
 
@@ -92,8 +92,9 @@ public:
     std::shared_ptr<generated_program> program(std::string_view key,
                                                const std::function<generated_text()>& make_text);
 
-    /// The build of a user's kernel for grids of `rank`, begun on the given thread if nobody has begun it.
-    build_claim<loaded_kernel> user_kernel(const kernel& code, unsigned rank, build_thread where);
+    /// The build of a user's kernel for grids with that `cut`, begun on the given thread if nobody has begun
+    /// it.
+    build_claim<loaded_kernel> user_kernel(const kernel& code, grid_cut cut, build_thread where);
 
     /// Has a helper thread run `job`, which carries `bytes` from this worker to another, after all earlier
     /// such jobs. It needs no pin, as `remove` waits for it.

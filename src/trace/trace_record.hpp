@@ -27,7 +27,7 @@ const char* name_of(activity kind) noexcept;
 struct trace_context {
     std::vector<std::string> labels; ///< outermost first
     std::optional<std::uint64_t> worker;
-    std::optional<index_range> chunk; ///< in work-groups along the grid's last dimension
+    std::optional<index_range> chunk; ///< in work-groups along the dimension that is cut
     bool is_one_of_many_chunks = false;
     bool hides_commands = false;
 };

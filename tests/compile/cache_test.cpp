@@ -127,7 +127,7 @@ TEST_F(cache, the_key_covers_driver_device_options_and_rank) {
     }
     const source text = source::from_string(plain_text);
     EXPECT_FALSE(is_hit(rig, text.options("-cl-mad-enable")));
-    EXPECT_FALSE(rig.build(kernel(text, "k"), 2).from_cache);
+    EXPECT_FALSE(rig.build(kernel(text, "k"), {2, 1}).from_cache);
     EXPECT_TRUE(is_hit(rig));
 }
 

@@ -14,12 +14,12 @@ device_rig::device_rig(std::string_view selector)
     : device(detail::select_devices(selector).front().device), facts(detail::facts_of(device)),
       context(device), queue(context, device) {}
 
-detail::built_kernel device_rig::build(const kernel& function, unsigned rank) const {
-    return detail::build_user_kernel(context, device, facts, function, rank);
+detail::built_kernel device_rig::build(const kernel& function, detail::grid_cut cut) const {
+    return detail::build_user_kernel(context, device, facts, function, cut);
 }
 
-detail::built_kernel device_rig::build(std::string_view text, unsigned rank) const {
-    return build(kernel(source::from_string(text, "user.cl"), "k"), rank);
+detail::built_kernel device_rig::build(std::string_view text, detail::grid_cut cut) const {
+    return build(kernel(source::from_string(text, "user.cl"), "k"), cut);
 }
 
 void device_rig::launch(const ocl::kernel& function, const detail::chunk_range& range) const {
@@ -56,7 +56,7 @@ std::vector<cl_long> device_rig::run(const detail::built_kernel& built, std::siz
         const ocl::buffer buffer = upload(std::vector<cl_long>(held.size(), -1));
         function.set_arg(0, buffer);
         if (offset) function.set_arg(*offset, cl_ulong{held.begin * sizeof(cl_long)});
-        launch(function, detail::range_of_chunk(built.form, 1, {count}, {1}, chunk));
+        launch(function, detail::range_of_chunk(built.form, {}, {count}, {1}, chunk));
         const std::vector<cl_long> values = download(buffer);
         for (std::size_t at = chunk.begin; at < chunk.end; ++at) result.push_back(values[at - held.begin]);
     }

@@ -12,8 +12,9 @@ struct device_rig {
     /// The first device that `selector` names.
     explicit device_rig(std::string_view selector = "portable computing");
 
-    detail::built_kernel build(const kernel& function, unsigned rank = 1) const;
-    detail::built_kernel build(std::string_view text, unsigned rank = 1) const; ///< Its kernel is called k.
+    detail::built_kernel build(const kernel& function, detail::grid_cut cut = {}) const;
+    detail::built_kernel build(std::string_view text,
+                               detail::grid_cut cut = {}) const; ///< Its kernel is called k.
 
     /// Runs a kernel that has one parameter, a `long` pointer, on `count` items and elements, in two chunks
     /// if it can be split. A sliced kernel gets each half in a buffer of its own.

@@ -1,4 +1,5 @@
 /// Which launches are rounded up unseen, and to groups of what shape.
+#include "compile/device_rig.hpp"
 #include "compile/kernel_variants.hpp"
 #include "launch/launch_shape.hpp"
 
@@ -63,6 +64,11 @@ TEST(padding, is_kept_from_kernels_whose_items_may_work_together) {
              "kernel void k(global int* a) { *a = sub_group_reduce_add(1); }",
          })
         EXPECT_FALSE(is_padded(text)) << text;
+}
+
+TEST(padding, needs_no_buffer_among_the_parameters) {
+    const kernel code(source::from_string("kernel void k(int a) {}"), "k");
+    EXPECT_TRUE(detail::skips_padding(best_rig().build(*variant_of(code, detail::kernel_variant::padded))));
 }
 
 TEST(padding, leaves_useful_groups_to_a_kernel_that_asks_about_them) {

@@ -138,7 +138,7 @@ kernel void k(constant struct in* in, local long* scratch, int add,
     const ocl::buffer out = rig.upload({0, 0});
     function.set_args(in, ocl::local_bytes{8}, 100, more, out, cl_ulong{999} * 8, cl_ulong{998} * 8,
                       cl_ulong{1000} * 8);
-    rig.launch(function, detail::range_of_chunk(sliced, 1, {2000}, {1}, {1000, 1002}));
+    rig.launch(function, detail::range_of_chunk(sliced, {}, {2000}, {1}, {1000, 1002}));
     EXPECT_EQ(rig.download(out), (std::vector<cl_long>{111, 122}));
     EXPECT_EQ(built.parameters[4].element, (element_type{scalar_type::i64, 8}));
 }

@@ -42,6 +42,7 @@ kernel void k(global long* out, uint shift) {
 /// The reference is the driver's own launch of the text as it is.
 void expect_chunks_equal_whole(const device_rig& rig, unsigned rank, const std::string& options) {
     SCOPED_TRACE(rig.facts.name + ", rank " + std::to_string(rank) + " " + options);
+    const detail::grid_cut cut{rank, rank - 1};
     sizes global{12, 15, 10};
     const sizes local{2, 3, 2};
     std::fill(global.begin() + rank, global.end(), 1);
@@ -53,9 +54,9 @@ void expect_chunks_equal_whole(const device_rig& rig, unsigned rank, const std::
     const ocl::kernel whole(plain, "k");
     const ocl::buffer all = rig.upload(std::vector<cl_long>(count, -1));
     whole.set_args(all, 0U);
-    rig.launch(whole, detail::range_of_chunk(kernel_form::unsplittable, rank, global, local, {0, groups}));
+    rig.launch(whole, detail::range_of_chunk(kernel_form::unsplittable, cut, global, local, {0, groups}));
 
-    const auto built = rig.build(kernel(source::from_string(ids_text).options(options), "k"), rank);
+    const auto built = rig.build(kernel(source::from_string(ids_text).options(options), "k"), cut);
     ASSERT_EQ(built.form, kernel_form::sliced) << built.reason;
     const ocl::kernel part(built.program, "k");
     const std::size_t per_group = count / groups;
@@ -63,7 +64,7 @@ void expect_chunks_equal_whole(const device_rig& rig, unsigned rank, const std::
     for (const detail::index_range chunk : {detail::index_range{0, 1}, {1, 4}, {4, groups}}) {
         const ocl::buffer slice = rig.upload(std::vector<cl_long>(chunk.size() * per_group, -1));
         part.set_args(slice, 0U, cl_ulong{chunk.begin * per_group * sizeof(cl_long)});
-        rig.launch(part, detail::range_of_chunk(built.form, rank, global, local, chunk));
+        rig.launch(part, detail::range_of_chunk(built.form, cut, global, local, chunk));
         for (const cl_long value : rig.download(slice)) joined.push_back(value);
     }
     EXPECT_EQ(joined, rig.download(all));
@@ -121,7 +122,7 @@ TEST(splitting, each_item_writes_the_group_id_of_the_whole_launch) {
     const ocl::buffer out = rig.upload(std::vector<cl_long>(14, -1));
     function.set_args(out, cl_ulong{0} - 2 * sizeof(cl_long));
     for (const detail::index_range chunk : {detail::index_range{0, 2}, {2, 3}, {3, 6}})
-        rig.launch(function, detail::range_of_chunk(built.form, 1, {12}, {2}, chunk));
+        rig.launch(function, detail::range_of_chunk(built.form, {}, {12}, {2}, chunk));
     EXPECT_EQ(rig.download(out), (std::vector<cl_long>{-1, -1, 0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5}));
 }
 
@@ -133,14 +134,14 @@ TEST(splitting, a_small_chunk_sees_group_numbers_past_16_and_32_bits) {
     function.set_args(out, cl_ulong{0});
     for (const std::size_t groups :
          {std::size_t{1000000}, (std::size_t{1} << 31U) + 5, detail::max_chunked_groups}) {
-        const auto range = detail::range_of_chunk(built.form, 1, {groups}, {1}, {groups - 2, groups - 1});
+        const auto range = detail::range_of_chunk(built.form, {}, {groups}, {1}, {groups - 2, groups - 1});
         EXPECT_LT(std::ranges::max(range.offset), std::size_t{1} << 30U);
         rig.launch(function, range);
         const auto all = static_cast<cl_long>(groups);
         EXPECT_EQ(rig.download(out), (std::vector<cl_long>{all - 2, all, all, 2, (all - 2) >> 17, 1}));
     }
     EXPECT_TRUE(throws<argument_error>(
-        [&] { detail::range_of_chunk(built.form, 1, {detail::max_chunked_groups + 1}, {1}, {0, 1}); },
+        [&] { detail::range_of_chunk(built.form, {}, {detail::max_chunked_groups + 1}, {1}, {0, 1}); },
         {"35184372088832 work-groups", "larger groups"}));
 }
 

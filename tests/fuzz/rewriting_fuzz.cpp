@@ -10,7 +10,7 @@
 void yoke::test::fuzz(std::string_view input) {
     using namespace detail;
     const lexed_text text = lex(input);
-    const split_text split(text, "k", 1);
+    const split_text split(text, "k", {});
     const auto lines = std::ranges::count(split.with_whole_buffers(), '\n');
     const std::vector<parameter> parameters{{.name = "a", .kind = parameter_kind::global_pointer},
                                             {.name = "b", .kind = parameter_kind::constant_pointer},

@@ -82,6 +82,11 @@ struct argument_request {
 /// [gb, ge). The declaration says which elements that chunk touches. Ranges are clamped to the array,
 /// elements are counted in the array's own type, and extents before any rounding. Without a declaration an
 /// input goes whole to every worker, and an output keeps the launch on one worker.
+///
+/// Last extents of 1 are passed over, so `grid(w, h, 1)` is cut into rows. There `split()` is each
+/// work-item's own element of written data, and all of an input. Rows count along the dimension that is cut
+/// if the data has one for each of its indices, and one row has fewer elements than there are work-items.
+/// Written data with other rows keeps the launch on one worker.
 class YOKE_API argument {
 public:
     /// A value. A number is converted to the parameter's type, and refused if it does not fit. A vector or

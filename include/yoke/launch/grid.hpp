@@ -27,11 +27,19 @@ struct grid_request {
     bool rounded = false;
     std::optional<double> verify_tolerance;
     progress_listener on_progress;
+
+    /// The last dimension whose extent is not 1; the very last if there is none.
+    unsigned last_long_dimension() const noexcept {
+        for (unsigned d = rank; d > 0; --d)
+            if (extents[d - 1] != 1) return d - 1;
+        return rank - 1;
+    }
 };
 
 } // namespace detail
 
-/// The work-items of a launch, in one to three dimensions. A launch is split along the last one.
+/// The work-items of a launch, in one to three dimensions. A launch is cut along the last one whose extent
+/// is not 1, or along any if no argument declares a split; see `argument`.
 /// Each option returns a changed copy: `grid(w, h).local(16, 16).round_up()`.
 class YOKE_API grid {
 public:

@@ -15,9 +15,9 @@ std::size_t product_up_to(std::size_t limit, std::size_t a, std::size_t b) {
 slices_by_rank slices_along(const grid& items, const mpi::cluster& ranks, const parameter_flags& flags,
                             const untyped_span& whole) {
     const auto& request = items.request();
-    const std::size_t extent = request.extents[request.rank - 1];
+    const std::size_t extent = request.extents[request.last_long_dimension()];
     // Cuts between work-groups spare the ranks from passing rows to each other.
-    const std::size_t group = std::max<std::size_t>(request.local[request.rank - 1], 1);
+    const std::size_t group = std::max<std::size_t>(request.local[request.last_long_dimension()], 1);
     const std::size_t groups = extent / group + (extent % group != 0 ? 1 : 0);
 
     const auto elements_before = [&](std::size_t index) {

@@ -1,0 +1,170 @@
+/// Along which dimension a grid is cut, and what a split means on one that ends in extents of 1.
+#include "launch/kernels.hpp"
+
+#include <random>
+
+namespace yoke::test {
+namespace {
+
+std::size_t busy_workers(const run_report& report) {
+    return report.workers.size() - static_cast<std::size_t>(std::ranges::count(items_by_worker(report), 0U));
+}
+
+/// Each item adds up its neighbours `reach` elements away and what it sees of the launch.
+kernel neighbours() {
+    return kernel_from("neighbours",
+                       R"(kernel void neighbours(global const int* from, global int* to, int reach) {
+        const int w = get_global_size(0), h = get_global_size(1), d = get_global_size(2);
+        const int i = (get_global_id(2) * h + get_global_id(1)) * w + get_global_id(0);
+        int sum = get_work_dim() + 3 * w + 5 * h + 7 * d;
+        if (i >= reach) sum += from[i - reach];
+        if (i + reach < w * h * d) sum += 2 * from[i + reach];
+        atomic_add(&to[i], sum);
+    })");
+}
+
+/// What `neighbours` adds to zeros, if its input counts from 0.
+std::vector<int> neighbour_sums(const grid& items, std::size_t reach) {
+    const auto [w, h, d] = items.request().extents;
+    std::vector<int> sums(w * h * d);
+    for (std::size_t i = 0; i < sums.size(); ++i)
+        sums[i] = int(items.request().rank + 3 * w + 5 * h + 7 * d + (i >= reach ? i - reach : 0) +
+                      (i + reach < sums.size() ? 2 * (i + reach) : 0));
+    return sums;
+}
+
+TEST(cut, rows_of_a_grid_with_a_depth_of_one_are_shared_from_the_host_and_in_arrays) {
+    const team workers = weighted_workers({1, 1, 2});
+    const grid items = grid(8, 12, 1).local(4, 1, 1);
+    const std::vector<int> from = counting<int>(96);
+    const std::vector<int> expected = neighbour_sums(items, 8);
+    std::vector<int> to(96);
+    const run_report report =
+        run(workers, neighbours(), items.verify(), in(from).split(8).halo(1), inout(to).split(8), 8);
+    EXPECT_EQ(to, expected);
+    EXPECT_EQ(items_by_worker(report), (std::vector<std::size_t>{24, 24, 48}));
+    EXPECT_FALSE(report.not_split_because);
+
+    const array<int> input(workers, from);
+    array<int> output(workers, std::vector<int>(96));
+    const queued_run queued =
+        enqueue(workers, neighbours(), items, in(input).split(8).halo(1), inout(output).split(), 8);
+    EXPECT_EQ(output.to_vector(), expected);
+    EXPECT_EQ(items_by_worker(queued.report()), (std::vector<std::size_t>{24, 24, 48}));
+
+    // Only an input that is cut into rows can lack its halo.
+    EXPECT_TRUE(throws<launch_error>(
+        [&] { run(workers, neighbours(), items.verify(), in(from).split(8), inout(to).split(), 8); },
+        {"differs"}));
+}
+
+TEST(cut, an_input_that_is_declared_for_a_batch_of_one_is_whole_in_every_chunk) {
+    const grid items = grid(8, 12, 1).local(4, 1, 1).verify();
+    const std::vector<int> from = counting<int>(96);
+    for (const argument& input : {in(from).split(), in(from).split(96), in(from).split(8).halo(0, 11),
+                                  in(from).split_by_group(2, 48)}) {
+        std::vector<int> to(96);
+        EXPECT_EQ(
+            busy_workers(run(weighted_workers({1, 1, 2}), neighbours(), items, input, inout(to).split(), 50)),
+            3U);
+        EXPECT_EQ(to, neighbour_sums(items, 50));
+    }
+}
+
+TEST(cut, an_output_whose_rows_may_count_along_the_last_extent_of_one_keeps_the_launch_on_one_worker) {
+    const grid items = grid(8, 12, 1).local(4, 1, 1);
+    const std::vector<int> from = counting<int>(96);
+    struct rows {
+        std::size_t count;
+        std::size_t length;
+    };
+    for (const rows declared : {rows{1, 96}, rows{3, 96}, rows{12, 96}, rows{14, 8}}) {
+        std::vector<int> to(declared.count * declared.length);
+        const run_report report = run(weighted_workers({1, 1, 2}), neighbours(), items,
+                                      in(from).split(8).halo(1), inout(to).split(declared.length), 8);
+        std::vector<int> expected = neighbour_sums(items, 8);
+        expected.resize(to.size());
+        EXPECT_EQ(to, expected) << declared.count;
+        EXPECT_EQ(busy_workers(report), 1U);
+        EXPECT_TRUE(mentions(report.not_split_because.value_or(""), {"'to'", "extent is 1", "dimension 1"}));
+    }
+}
+
+TEST(cut, a_batch_of_one_overwrites_only_its_own_part_of_the_room_for_more) {
+    const kernel code = kernel_from("mirror", R"(kernel void mirror(global const int* from, global int* to) {
+        to[get_global_id(1) * 8 + 7 - get_global_id(0)] = from[get_global_id(1) * 8 + get_global_id(0)];
+    })");
+    const team workers = weighted_workers({1, 1});
+    for (const std::size_t room : {1U, 3U, 8U}) {
+        const std::vector<int> from = counting<int>(8 * room);
+        std::vector<int> expected(from.size(), -1);
+        std::vector<int> on_host = expected;
+        array<int> on_devices(workers, expected);
+        std::iota(expected.rend() - 8, expected.rend(), 0);
+        for (const argument& to : {out(on_host), out(on_devices)})
+            run(workers, code, grid(8, 1).local(1, 1), in(from).split(8), to.split(8).overwrite());
+        EXPECT_EQ(on_host, expected) << room;
+        EXPECT_EQ(on_devices.to_vector(), expected) << room;
+    }
+}
+
+TEST(cut, groups_keep_their_numbers_along_any_dimension) {
+    const kernel code = kernel_from("numbers", R"(kernel void numbers(global int* seen) {
+        if (get_local_id(0) + get_local_id(1) == 0)
+            atomic_add(&seen[get_group_id(0) * get_num_groups(1) + get_group_id(1)], 100 * get_num_groups(0) + get_num_groups(1));
+    })");
+    const team workers = weighted_workers({1, 2});
+    std::vector<int> seen(6);
+    EXPECT_EQ(busy_workers(run(workers, code, grid(24, 1).local(4, 1), inout(seen).split_by_group(1))), 2U);
+    EXPECT_EQ(seen, std::vector(6, 601));
+    seen.assign(18, 0);
+    EXPECT_EQ(items_by_worker(run(workers, code, grid(36, 2).local(4, 1), accumulate(seen))),
+              (std::vector<std::size_t>{24, 48}));
+    EXPECT_EQ(seen, std::vector(18, 902));
+}
+
+/// The extents come from few numbers, since a driver may compile anew for each local size.
+grid random_grid(std::mt19937& random) {
+    const auto extent = [&] { return std::array<std::size_t, 4>{1, 1, 2, 263}[random() % 4]; };
+    const std::size_t x = extent();
+    const std::size_t y = extent();
+    const std::size_t dimensions = 1 + random() % 3;
+    const grid items = dimensions == 1   ? grid(x)
+                       : dimensions == 2 ? grid(x, y)
+                                         : grid(x, y, x * y > 999 ? 1 : extent());
+    const auto [w, h, d] = items.request().extents;
+    if (w * h * d > 999) return items; // which is then rounded up unseen
+    return dimensions == 1 ? items.local(1) : dimensions == 2 ? items.local(1, 1) : items.local(1, 1, 1);
+}
+
+TEST(cut, random_grids_are_shared_and_give_the_whole_launchs_result) {
+    std::mt19937 random(5);
+    for (int round = 0; round < 80; ++round) {
+        const grid items = random_grid(random);
+        const auto [w, h, d] = items.request().extents;
+        SCOPED_TRACE(testing::Message() << "round " << round << ": " << w << " x " << h << " x " << d);
+        const std::size_t rows = d > 1 ? d : h > 1 ? h : w;
+        const std::size_t row = w * h * d / rows;
+        const team workers = teams_of_one_to_three()[random() % 3];
+        const std::vector<int> from = counting<int>(w * h * d);
+        std::vector<int> to(from.size());
+        const array<int> input(workers, from);
+        array<int> output(workers, to);
+
+        const bool is_declared = random() % 3 != 0;
+        const bool is_on_host = random() % 2 == 0;
+        const argument read = is_on_host ? in(from) : in(input);
+        const argument written = is_on_host ? inout(to) : inout(output);
+        const run_report report = is_declared
+                                      ? run(workers, neighbours(), items, read.split(row).halo(1),
+                                            random() % 2 == 0 ? written.split() : written.split(row), row)
+                                      : run(workers, neighbours(), items, read,
+                                            is_on_host ? accumulate(to) : accumulate(output), row);
+        ASSERT_EQ(is_on_host ? to : output.to_vector(), neighbour_sums(items, row));
+        const std::size_t longest = is_declared ? rows : std::max({w, h, d});
+        ASSERT_TRUE(longest < 263 || busy_workers(report) == workers.size()) << report;
+    }
+}
+
+} // namespace
+} // namespace yoke::test
