@@ -8,6 +8,14 @@
 #include <mutex>
 #include <span>
 
+#if defined(__SANITIZE_THREAD__)
+#define YOKE_THREAD_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define YOKE_THREAD_SANITIZER
+#endif
+#endif
+
 namespace yoke::detail {
 
 /// A piece of an array in one allocation. Only its worker's stream may use the block.
@@ -104,7 +112,12 @@ private:
 template <class T>
 bool has_owners(const std::shared_ptr<T>& shared, long owners) {
     if (shared.use_count() != owners) return false;
-    return std::shared_ptr<T>(shared) != nullptr; // Letting go of a copy synchronises on the count.
+#ifdef YOKE_THREAD_SANITIZER // It does not see fences, but letting go of a copy synchronises too.
+    return std::shared_ptr<T>(shared) != nullptr;
+#else
+    std::atomic_thread_fence(std::memory_order_acquire);
+    return true;
+#endif
 }
 
 /// The `count` elements from `first` on. Throws `argument_error` if `values`, which may be null, lacks some.

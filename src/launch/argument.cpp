@@ -9,14 +9,16 @@ using detail::argument_role;
 using detail::fail;
 using detail::split_rule;
 
-argument::argument(const void* value, element_type type)
-    : request_{.data = {{nullptr, 1, type}, nullptr},
-               .value = std::string(static_cast<const char*>(value), type.size)} {}
+argument::argument(const void* value, element_type type) {
+    request_.data.elements = {nullptr, 1, type};
+    request_.value.append(static_cast<const char*>(value), type.size);
+}
 
-argument::argument(argument_role role, detail::operand data)
-    : request_{.role = role, .data = std::move(data)} {
+argument::argument(argument_role role, detail::operand data) {
+    request_.role = role;
+    request_.data = std::move(data);
     const untyped_span& elements = request_.data.elements;
-    if (elements.type.size == 0 || elements.type.size % size_of(elements.type.scalar) != 0)
+    if (elements.type.size == 0 || (elements.type.size & (size_of(elements.type.scalar) - 1)) != 0)
         fail<argument_error>("an element of {} bytes cannot consist of {}", elements.type.size,
                              name_of(elements.type.scalar));
     detail::checked_product(elements.size, elements.type.size, "an argument");

@@ -4,11 +4,19 @@
 
 namespace yoke {
 
-grid::grid(std::size_t x) : request_{.rank = 1, .extents = {x, 1, 1}} {}
+grid::grid(std::size_t x) {
+    request_.extents[0] = x;
+}
 
-grid::grid(std::size_t x, std::size_t y) : request_{.rank = 2, .extents = {x, y, 1}} {}
+grid::grid(std::size_t x, std::size_t y) {
+    request_.rank = 2;
+    request_.extents = {x, y, 1};
+}
 
-grid::grid(std::size_t x, std::size_t y, std::size_t z) : request_{.rank = 3, .extents = {x, y, z}} {}
+grid::grid(std::size_t x, std::size_t y, std::size_t z) {
+    request_.rank = 3;
+    request_.extents = {x, y, z};
+}
 
 grid grid::local(std::size_t x) const {
     return with_local(1, {x, 1, 1});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "memory/event_wait.hpp"
 #include "team/worker_state.hpp"
 #include "yoke/launch/run_report.hpp"
 
@@ -14,6 +15,7 @@ struct launch_receipt {
 
     std::shared_ptr<const run_report> report;
     std::vector<last_command> commands;
+    wait_history waits = {}; ///< of `run`, which a repeated launch hands on from one receipt to the next
 
     /// Waits for all commands, calling `has_ended(worker)` after each, and then throws the first failure.
     template <class HasEnded>

@@ -1,5 +1,7 @@
 #include "launch/repeated_launch.hpp"
 
+#include "base/short_list.hpp"
+#include "base/thread_memory.hpp"
 #include "launch/array_shares.hpp"
 #include "launch/value_conversion.hpp"
 #include "os/process_exit.hpp"
@@ -8,20 +10,18 @@
 namespace yoke::detail {
 namespace {
 
-constexpr std::size_t most_remembered_launches = 64;
 constexpr std::size_t most_repeated_arguments = 32;
+
+/// For each argument, the one part of its array; null if it is no data.
+using argument_parts = short_list<const array_part*, most_repeated_arguments>;
 
 /// All of an argument that checks and choices depend on.
 struct argument_form {
-    explicit argument_form(const argument_request& use)
+    argument_form(const argument_request& use, const array_part* part)
         : role(use.role), type(use.data.elements.type), members(type.list_members), split(use.split),
-          numbers{use.data.elements.size, use.row, use.rows_per_group, use.halo_before, use.halo_after},
-          overwritten(use.overwritten) {
-        if (!use.data.array) return;
-        const array_part* const part = whole_part_of(use);
-        numbers[0] = part != nullptr ? part->range.end : 0;
-        holder = part != nullptr ? &*part->worker : nullptr;
-    }
+          size(part != nullptr ? part->range.end : use.data.elements.size), row(use.row),
+          rows_per_group(use.rows_per_group), halo_before(use.halo_before), halo_after(use.halo_after),
+          overwritten(use.overwritten), holder(part != nullptr ? &*part->worker : nullptr) {}
 
     friend bool operator==(const argument_form&, const argument_form&) = default;
 
@@ -29,9 +29,13 @@ struct argument_form {
     element_type type;
     member_lister members; ///< which equal types need not share
     split_rule split;
-    std::array<std::size_t, 5> numbers;
+    std::size_t size;
+    std::size_t row;
+    std::size_t rows_per_group;
+    std::size_t halo_before;
+    std::size_t halo_after;
     bool overwritten;
-    const worker_state* holder = nullptr;
+    const worker_state* holder;
 };
 
 /// It holds no OpenCL object and no pin, so it keeps no worker from being removed.
@@ -45,64 +49,44 @@ struct remembered_launch {
     std::weak_ptr<build_slot<loaded_kernel>> build;
     ocl::nd_range range;
     std::size_t layers;
-    std::shared_ptr<const run_report> report;
+    std::shared_ptr<launch_receipt> receipt; ///< the last one, which serves again once its holders let go
 
-    bool is_like(const launch_job& asked) const {
+    bool is_like(const launch_job& asked, const argument_parts& parts) const {
         const grid_request& other = asked.items;
-        return code == asked.code && items.extents == other.extents && items.rank == other.rank &&
-               items.local_rank == other.local_rank && items.local == other.local &&
-               items.rounded == other.rounded && workers == asked.workers &&
-               std::ranges::equal(arguments, asked.arguments,
-                                  [](const argument_form& form, const argument& each) {
-                                      return form == argument_form(each.request());
-                                  });
+        for (std::size_t d = 0; d < items.extents.size(); ++d) // `==` on the arrays would call memcmp
+            if (items.extents[d] != other.extents[d] || items.local[d] != other.local[d]) return false;
+        if (items.rank != other.rank || items.local_rank != other.local_rank ||
+            items.rounded != other.rounded || arguments.size() != parts.size() || code != asked.code ||
+            workers != asked.workers)
+            return false;
+        for (std::size_t i = 0; i < parts.size(); ++i)
+            if (arguments[i] != argument_form(asked[i], parts.items()[i])) return false;
+        return true;
     }
 };
 
-class launch_memory {
-public:
-    void add(std::shared_ptr<const remembered_launch> launch, const launch_job& asked) {
-        const std::lock_guard lock(mutex_);
-        std::erase_if(launches_,
-                      [&](const auto& each) { return each->build.expired() || each->is_like(asked); });
-        if (launches_.size() == most_remembered_launches) launches_.pop_back();
-        launches_.insert(launches_.begin(), std::move(launch));
+/// Whether the launch is of a kind to repeat, with no data but arrays of one part on its workers.
+bool find_parts(const launch_job& asked, argument_parts& parts) {
+    if (asked.arguments.size() > most_repeated_arguments || asked.items.verify_tolerance ||
+        asked.items.on_progress)
+        return false;
+    for (const argument& each : asked.arguments) {
+        const argument_request& use = each.request();
+        if (use.data.image) return false;
+        parts.add(is_data(use) ? whole_part_of(use) : nullptr);
+        if (!is_data(use)) continue;
+        if (parts.items().back() == nullptr) return false;
+        const team& home = (*use.data.array)->home();
+        if (home != asked.workers && !std::ranges::equal(home, asked.workers)) return false;
     }
-
-    std::shared_ptr<const remembered_launch> find(const launch_job& asked) {
-        const std::lock_guard lock(mutex_);
-        const auto found =
-            std::ranges::find_if(launches_, [&](const auto& each) { return each->is_like(asked); });
-        if (found == launches_.end()) return nullptr;
-        std::rotate(launches_.begin(), found, std::next(found));
-        return launches_.front();
-    }
-
-private:
-    std::mutex mutex_;
-    std::vector<std::shared_ptr<const remembered_launch>> launches_; ///< the one used last first
-};
-
-launch_memory& remembered_launches() {
-    static auto* const memory = new launch_memory; // never destroyed: static destructors may launch
-    return *memory;
+    return true;
 }
 
-bool is_of_repeatable_kind(const launch_job& asked) {
-    const auto is_other_data = [](const argument& each) {
-        return is_data(each.request()) && !each.request().data.array;
-    };
-    return asked.arguments.size() <= most_repeated_arguments && !asked.items.verify_tolerance &&
-           !asked.items.on_progress && std::ranges::none_of(asked.arguments, is_other_data);
-}
-
-/// Whether the arrays are on the launch's workers, and nothing else needs an output's old elements.
-bool can_use_as_they_are(const launch_job& asked) {
+/// Whether nothing else needs an output's old elements.
+bool can_write_in_place(const launch_job& asked) {
     for (std::size_t i = 0; i < asked.arguments.size(); ++i) {
-        const auto& array = asked[i].data.array;
-        if (!array) continue;
-        if (!std::ranges::equal((*array)->home(), asked.workers)) return false;
         if (!is_written(asked[i])) continue;
+        const auto& array = asked[i].data.array;
         if (!has_owners(*array, 1)) return false;
         for (std::size_t other = 0; other < asked.arguments.size(); ++other)
             if (other != i && asked[other].data.array == array) return false;
@@ -111,12 +95,13 @@ bool can_use_as_they_are(const launch_job& asked) {
 }
 
 /// Returns false if a value does not fit its parameter.
-bool set_repeated_arguments(const launch_job& asked, loaded_kernel& function) {
-    for (unsigned i = 0; i < asked.arguments.size(); ++i) {
+bool set_repeated_arguments(const launch_job& asked, const argument_parts& parts, loaded_kernel& function) {
+    for (unsigned i = 0; i < parts.size(); ++i) {
         const argument_request& use = asked[i];
         const scalar_type given = use.data.elements.type.scalar;
         const scalar_type wanted = function.built.parameters[i].element.scalar;
-        if (const array_part* const part = whole_part_of(use)) {
+        if (const array_part* const part = parts.items()[i]) {
+            if (function.last_arguments[i].block == part->block.id()) continue;
             set_argument(function, i, use, {}, {part->buffer().get(), 0, part->block.id()});
         } else if (use.role == argument_role::value && given != wanted && given != scalar_type::opaque &&
                    wanted != scalar_type::opaque) {
@@ -130,20 +115,20 @@ bool set_repeated_arguments(const launch_job& asked, loaded_kernel& function) {
     return true;
 }
 
-std::optional<ticket> submit_again(const launch_job& asked, const remembered_launch& known,
-                                   loaded_kernel& function) {
-    std::array<ticket, most_repeated_arguments> inputs;
-    std::size_t count = 0;
-    for (const argument& each : asked.arguments)
-        if (each.request().data.array) inputs[count++] = whole_part_of(each.request())->written;
+/// The default ticket if the launch is refused.
+ticket submit_again(const launch_job& asked, const argument_parts& parts, const remembered_launch& known,
+                    loaded_kernel& function, next_step next) {
+    short_list<ticket, most_repeated_arguments> inputs;
+    for (const array_part* const part : parts.items())
+        if (part != nullptr) inputs.add(part->written);
     worker_state& worker = *known.runner.state();
     const trace_chunk as_chunk(worker.id(), {0, known.layers}, known.layers);
     try {
         const std::lock_guard lock(function.mutex);
-        if (!set_repeated_arguments(asked, function)) return std::nullopt;
-        return worker.stream().launch(std::span(inputs).first(count), function.handle, known.range, [] {});
+        if (!set_repeated_arguments(asked, parts, function)) return {};
+        return worker.stream().launch(inputs.items(), function.handle, known.range, [] {}, next);
     } catch (const error&) {
-        return std::nullopt;
+        return {};
     }
 }
 
@@ -151,10 +136,11 @@ std::optional<ticket> submit_again(const launch_job& asked, const remembered_lau
 
 void remember_launch(const launch_job& asked, const launch_shape& shape, const kernel_call& call,
                      const std::shared_ptr<build_slot<loaded_kernel>>& build, run_report report) {
-    if (!is_of_repeatable_kind(asked)) return;
+    argument_parts parts;
+    if (!find_parts(asked, parts)) return;
     std::vector<argument_form> forms;
     for (std::size_t i = 0; i < asked.arguments.size(); ++i) {
-        const argument_form& form = forms.emplace_back(asked[i]);
+        const argument_form& form = forms.emplace_back(asked[i], parts.items()[i]);
         if (is_data(asked[i]) &&
             (form.holder != &call.worker() || needs_scratch(asked[i], call.function().built.parameters[i])))
             return;
@@ -162,25 +148,31 @@ void remember_launch(const launch_job& asked, const launch_shape& shape, const k
     // Only an array pins the worker.
     if (std::ranges::count(forms, &call.worker(), &argument_form::holder) == 0) return;
     report.builds = {0, report.builds.compiled + report.builds.cached};
-    remembered_launches().add(std::make_shared<remembered_launch>(
-                                  remembered_launch{asked.workers, asked.code, asked.items, std::move(forms),
-                                                    worker(call.worker().shared_from_this()), build,
-                                                    call.range_of({0, shape.layers()}), shape.layers(),
-                                                    std::make_shared<run_report>(std::move(report))}),
-                              asked);
+    const worker runner(call.worker().shared_from_this());
+    const launch_receipt receipt{std::make_shared<run_report>(std::move(report)), {{runner, {}}}};
+    thread_memory<remembered_launch>::add(
+        {asked.workers, asked.code, asked.items, std::move(forms), runner, build,
+         call.range_of({0, shape.layers()}), shape.layers(), std::make_shared<launch_receipt>(receipt)},
+        [&](const remembered_launch& each) { return each.build.expired() || each.is_like(asked, parts); });
 }
 
-std::optional<launch_receipt> repeat_launch(const launch_job& asked) {
-    if (!is_of_repeatable_kind(asked) || exiting()) return std::nullopt;
-    const std::shared_ptr<const remembered_launch> known = remembered_launches().find(asked);
-    const std::shared_ptr<build_slot<loaded_kernel>> build = known ? known->build.lock() : nullptr;
-    if (!build || !can_use_as_they_are(asked)) return std::nullopt;
-    watch_thread_for_exit();
-    const std::optional<ticket> end = submit_again(asked, *known, build->get());
-    if (!end) return std::nullopt;
+std::shared_ptr<launch_receipt> repeat_launch(const launch_job& asked, launch_call call) {
+    argument_parts parts;
+    if (exiting() || !find_parts(asked, parts)) return nullptr;
+    remembered_launch* const known = thread_memory<remembered_launch>::find(
+        [&](const remembered_launch& each) { return each.is_like(asked, parts); });
+    const std::shared_ptr<build_slot<loaded_kernel>> build = known != nullptr ? known->build.lock() : nullptr;
+    if (!build || !can_write_in_place(asked)) return nullptr;
+    if (!has_owners(known->receipt, 1)) known->receipt = std::make_shared<launch_receipt>(*known->receipt);
+
+    const bool is_brief = call == launch_call::run && known->receipt->waits.promises_a_brief_wait();
+    const ticket end = submit_again(asked, parts, *known, build->get(),
+                                    is_brief ? next_step::brief_wait : next_step::unknown);
+    if (end.serial == 0) return nullptr;
     for (const argument& each : asked.arguments)
-        if (is_written(each.request())) (*each.request().data.array)->parts_to_write().front().written = *end;
-    return launch_receipt{known->report, {{known->runner, *end}}};
+        if (is_written(each.request())) (*each.request().data.array)->parts_to_write().front().written = end;
+    known->receipt->commands.front().end = end;
+    return known->receipt;
 }
 
 } // namespace yoke::detail

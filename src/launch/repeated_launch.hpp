@@ -3,7 +3,7 @@
 #pragma once
 
 #include "launch/kernel_call.hpp"
-#include "launch/launch_receipt.hpp"
+#include "launch/launch_start.hpp"
 
 namespace yoke::detail {
 
@@ -12,8 +12,8 @@ namespace yoke::detail {
 void remember_launch(const launch_job& asked, const launch_shape& shape, const kernel_call& call,
                      const std::shared_ptr<build_slot<loaded_kernel>>& build, run_report report);
 
-/// Queues the launch if it differs from a remembered one only in its values and in which arrays it names.
-/// Else, and if the driver refuses it, does nothing.
-std::optional<launch_receipt> repeat_launch(const launch_job& asked);
+/// Queues the launch if it differs from one that this thread remembers only in its values and in which arrays
+/// it names. Else, and if the driver refuses it, does nothing and returns null.
+std::shared_ptr<launch_receipt> repeat_launch(const launch_job& asked, launch_call call);
 
 } // namespace yoke::detail

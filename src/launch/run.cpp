@@ -22,9 +22,9 @@ void forget_failure_of_outputs(const launch_job& asked) {
     }
 }
 
-launch_receipt start_or_repeat(const launch_job& asked, launch_call call) {
-    std::optional<launch_receipt> repeated = repeat_launch(asked);
-    return repeated ? std::move(*repeated) : start_launch(asked, call);
+std::shared_ptr<launch_receipt> start_or_repeat(const launch_job& asked, launch_call call) {
+    if (auto repeated = repeat_launch(asked, call)) return repeated;
+    return std::make_shared<launch_receipt>(start_launch(asked, call));
 }
 
 } // namespace
@@ -34,19 +34,23 @@ run_report run(const team& workers, const kernel& code, const grid& items,
                std::span<const argument> arguments) {
     using namespace detail;
     const auto start = std::chrono::steady_clock::now();
-    const auto seconds_so_far = [&] {
-        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    };
     const trace_span traced(activity::run, code.name());
     const launch_job asked{workers, code, items.request(), arguments};
     try {
-        const launch_receipt receipt = start_or_repeat(asked, launch_call::run);
-        run_report report = *receipt.report;
-        receipt.wait([&](const worker& done) {
+        const std::shared_ptr<launch_receipt> receipt = start_or_repeat(asked, launch_call::run);
+        run_report report = *receipt->report;
+        auto end = start;
+        const auto note_the_time = [&] {
+            end = std::chrono::steady_clock::now();
+            report.seconds = std::chrono::duration<double>(end - start).count();
+        };
+        if (receipt->commands.empty()) note_the_time();
+        receipt->wait([&](const worker& done) {
+            note_the_time();
             run_report::share& share = *std::ranges::find(report.workers, done.id(), &run_report::share::id);
-            if (share.chunks > 0 && share.seconds == 0) share.seconds = seconds_so_far();
+            if (share.chunks > 0 && share.seconds == 0) share.seconds = report.seconds;
         });
-        report.seconds = seconds_so_far();
+        receipt->waits.add(start, end);
         return report;
     } catch (const launch_error&) {
         forget_failure_of_outputs(asked);
@@ -61,8 +65,7 @@ queued_run enqueue(const team& workers, const kernel& code, const grid& items,
                    std::span<const argument> arguments) {
     using namespace detail;
     const trace_span traced(activity::run, code.name());
-    return queued_run(std::make_shared<launch_receipt>(
-        start_or_repeat({workers, code, items.request(), arguments}, launch_call::enqueue)));
+    return queued_run(start_or_repeat({workers, code, items.request(), arguments}, launch_call::enqueue));
 }
 
 std::vector<parameter> parameters_of(const team& workers, const kernel& code, const grid& items) {

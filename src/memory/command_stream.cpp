@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t most_open_commands = 512;
 
 /// The most kernels in a row that go without an event.
-constexpr std::size_t most_unwatched_commands = 63;
+constexpr std::size_t most_unwatched_commands = 255;
 
 /// Cheaper than a wait, and leaves nothing in a trace.
 bool has_ended_well(const ocl::event& command) noexcept {
@@ -25,11 +25,12 @@ bool is_pending(const std::shared_future<void>& feed) {
     return feed.valid() && feed.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
 }
 
-void finish_if_possible(const ocl::queue& queue) noexcept {
+bool finishes_well(const ocl::queue& queue) noexcept {
     try {
         queue.finish();
+        return true;
     } catch (const ocl::error&) {
-        return;
+        return false;
     }
 }
 
@@ -40,6 +41,13 @@ command_stream::command_stream(ocl::queue queue, const device_facts& device)
 
 /// Makes room for a command and checks its inputs. Returns its ticket's `since`.
 std::uint64_t command_stream::admit(std::span<const ticket> inputs) {
+    const std::uint64_t ended = ended_;
+    const auto is_after_all_failures = [last = last_failure_.load()](ticket input) {
+        return input.since >= last || input.serial == 0;
+    };
+    if (failures_seen_ == failures_thrown() && submitted_ - ended < most_open_commands &&
+        std::ranges::all_of(inputs, is_after_all_failures))
+        return ended;
     std::unique_lock lock(mutex_);
     if (failures_seen_ != failures_thrown()) close_failed_job(lock);
     if (submitted_ - ended_ >= most_open_commands) settle_through(ended_ + most_open_commands / 2, lock);
@@ -48,19 +56,34 @@ std::uint64_t command_stream::admit(std::span<const ticket> inputs) {
 }
 
 /// On NVIDIA's driver an event and a flush cost as much as the launch. There a kernel that fails ruins its
-/// context, so the next event tells of it. The first command after a wait is likely to be waited for itself.
-ocl::event command_stream::enqueue_kernel(const ocl::kernel& function, const ocl::nd_range& range) {
+/// context, so the next event tells of it, and so does `clFinish`. The first command after a wait is likely
+/// to be waited for itself.
+ocl::event command_stream::enqueue_kernel(const ocl::kernel& function, const ocl::nd_range& range,
+                                          next_step next) {
+    const bool is_first = submitted_ == ended_;
     if (device_.nvidia_compute_capability == 0 || !in_order_ || unwatched_ == most_unwatched_commands ||
-        submitted_ == ended_ || tracing())
+        (is_first && next != next_step::brief_wait) || tracing())
         return queue_.launch(function, range);
     queue_.launch_without_event(function, range);
+    if (is_first) brief_kernel_.store(submitted_ + 1, std::memory_order_relaxed);
     return {};
+}
+
+/// If the call fails, the kernel stays open, and an event says how it ended.
+void command_stream::finish_brief_kernel(std::uint64_t serial) noexcept {
+    if (!finishes_well(queue_)) return;
+    const std::lock_guard in_turn(submitting_);
+    const std::lock_guard lock(mutex_);
+    unwatched_ = std::min<std::size_t>(unwatched_, submitted_ - serial); // others may have come meanwhile
+    if (ended_ < serial) ended_ = serial;
 }
 
 std::uint64_t command_stream::watch(ocl::event command, std::shared_future<void> feed) {
     if (!command) {
         ++unwatched_;
-        return ++submitted_;
+        const std::uint64_t serial = submitted_ + 1;
+        submitted_.store(serial, std::memory_order_release); // only the holder of `submitting_` writes it
+        return serial;
     }
     flush_through(queue_, command);
     return add_open({.event = std::move(command), .feed = std::move(feed)});
@@ -80,7 +103,7 @@ ticket command_stream::fence() noexcept {
         if (unwatched_ > 0) watch(queue_.marker(), {});
     } catch (const ocl::error& refusal) {
         // Nothing can tell any more how those commands end, but their memory must not be let go before.
-        finish_if_possible(queue_);
+        finishes_well(queue_);
         add_open({.status = refusal.code()});
     }
     return {submitted_, submitted_};
@@ -93,11 +116,13 @@ void command_stream::close_failed_job(std::unique_lock<std::mutex>& lock) noexce
     const std::uint64_t newest = submitted_;
     const bool caller_knows = last_failure_of_this_thread() > failures_seen_;
     settle_through(newest, lock);
-    failures_seen_ = std::max(failures_seen_, thrown);
+    failures_seen_ = std::max(failures_seen_.load(), thrown);
     if (caller_knows) reported_ = std::max(reported_, newest);
 }
 
 void command_stream::wait(ticket command) {
+    if (command.serial == brief_kernel_ && command.serial == submitted_ && !has_ended(command.serial))
+        finish_brief_kernel(command.serial);
     std::unique_lock lock(mutex_);
     settle_through(command.serial, lock);
     throw_if_spoilt(command);
@@ -165,7 +190,10 @@ void command_stream::settle_oldest() noexcept {
     } catch (...) {
         found.of_feed = std::current_exception();
     }
-    if (found.status < 0 || found.of_feed) failures_.emplace(ended_ + 1, std::move(found));
+    if (found.status < 0 || found.of_feed) {
+        failures_.emplace(ended_ + 1, std::move(found));
+        last_failure_ = ended_ + 1;
+    }
     ended_ = oldest.serial;
     open_.pop_front();
 }

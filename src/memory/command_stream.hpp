@@ -20,6 +20,12 @@ struct ticket {
     std::uint64_t since = 0; ///< later commands were still open at submission, so they may have fed it
 };
 
+/// What a kernel's caller does next.
+enum class next_step {
+    unknown,
+    brief_wait ///< it waits for the kernel, which is known to take moments
+};
+
 /// A worker's in-order line of commands, for any thread. Drivers tell of a failure only in the failed
 /// command's own event, so the stream looks at every event, and a ticket is spoilt by a failure in anything
 /// that may have fed it.
@@ -52,10 +58,10 @@ public:
     /// call.
     template <class SetArguments>
     ticket launch(std::span<const ticket> inputs, const ocl::kernel& function, const ocl::nd_range& range,
-                  const SetArguments& set_arguments) {
+                  const SetArguments& set_arguments, next_step next = next_step::unknown) {
         return submit(inputs, [&](const ocl::queue& /*queue*/) {
             set_arguments();
-            return enqueue_kernel(function, range);
+            return enqueue_kernel(function, range, next);
         });
     }
 
@@ -107,7 +113,8 @@ private:
     }
 
     std::uint64_t admit(std::span<const ticket> inputs);
-    ocl::event enqueue_kernel(const ocl::kernel& function, const ocl::nd_range& range);
+    ocl::event enqueue_kernel(const ocl::kernel& function, const ocl::nd_range& range, next_step next);
+    void finish_brief_kernel(std::uint64_t serial) noexcept;
     std::uint64_t watch(ocl::event command, std::shared_future<void> feed);
     std::uint64_t add_open(open_command command);
     void settle_through(std::uint64_t serial, std::unique_lock<std::mutex>& lock) noexcept;
@@ -122,15 +129,18 @@ private:
 
     /// Held around the driver's call, which can block until another thread has seen earlier commands end.
     std::mutex submitting_;
-    std::size_t unwatched_ = 0; ///< the newest commands that have no event
+    std::size_t unwatched_ = 0;                   ///< the newest commands that have no event
+    std::atomic<std::uint64_t> brief_kernel_ = 0; ///< the serial of the last that `clFinish` is to answer for
 
     std::mutex mutex_;              ///< for the rest; taken after `submitting_`
     std::deque<open_command> open_; ///< those after `ended_`
     std::atomic<std::uint64_t> submitted_ = 0;
     std::atomic<std::uint64_t> ended_ = 0;
     std::map<std::uint64_t, failure> failures_;
-    std::uint64_t reported_ = 0;      ///< failures up to this serial have been thrown
-    std::uint64_t failures_seen_ = 0; ///< of those thrown anywhere, when the last job was closed
+    std::atomic<std::uint64_t> last_failure_ =
+        0;                       ///< the last key of `failures_`, set before `ended_` passes it
+    std::uint64_t reported_ = 0; ///< failures up to this serial have been thrown
+    std::atomic<std::uint64_t> failures_seen_ = 0; ///< of those thrown anywhere, when the last job was closed
 };
 
 } // namespace yoke::detail

@@ -60,6 +60,13 @@ cl_int await_event(const ocl::event& command, const device_facts& device, urgenc
     }
 }
 
+void wait_history::add(clock::time_point start, clock::time_point end) {
+    const bool was_brief = end - start <= std::chrono::microseconds(transfer_tuning::eager_spin_microseconds);
+    // So a kernel that is long every few launches keeps a core busy for a twentieth of the time at most.
+    if (is_trusted_ && !was_brief) doubted_until_ = end + 19 * (end - start);
+    is_trusted_ = was_brief && end >= doubted_until_;
+}
+
 void flush_through(const ocl::queue& queue, const ocl::event& newest) noexcept {
     try {
         queue.flush();

@@ -42,7 +42,12 @@ cl_int wait_for_events(cl_uint count, const cl_event* events) {
 
 cl_int finish_queue(cl_command_queue queue) {
     ++own_waits;
-    return driver.clFinish(queue);
+    const cl_int status = driver.clFinish(queue);
+    const locked_state state;
+    const live_object* const line = state.find(queue);
+    const bool tells = line != nullptr && line->failure != CL_SUCCESS &&
+                       state->devices[line->device].info.contains(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
+    return tells ? CL_INVALID_COMMAND_QUEUE : status;
 }
 
 struct failing_callback {

@@ -49,7 +49,8 @@ void fail_call(const fault& which);
 
 /// An enqueue call is accepted, but the command does nothing and its event ends with the code. As on real
 /// drivers, `clFinish` and later commands succeed. A command with no event passes its failure to the queue's
-/// next one that has one. A blocking command returns the code.
+/// next one that has one, and until then `clFinish` fails on a device that poses as NVIDIA's. A blocking
+/// command returns the code.
 void fail_command(const fault& which);
 
 /// As with a hang on Intel's GPUs, a failed command seems to go on until someone waits for its event.
@@ -107,6 +108,15 @@ void set_info(cl_device_id device, cl_device_info name, const T& value) {
 
 /// Makes it a GPU that has its own memory.
 void pose_as_discrete_gpu(cl_device_id device);
+
+/// Makes it a card of NVIDIA's that is too old for yoke's inline PTX.
+inline void pose_as_nvidia(cl_device_id device) {
+    pose_as_discrete_gpu(device);
+    set_info(device, CL_DRIVER_VERSION, "580"); // on an old PoCL every launch has an event
+    set_info(device, CL_DEVICE_EXTENSIONS, "cl_nv_device_attribute_query");
+    set_info(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, cl_uint{5});
+    set_info(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, cl_uint{0});
+}
 
 /// Makes it a card as ROCm shows one: named after its chip, and with no identity but AMD's own address.
 void pose_as_rocm_card(cl_device_id device, const std::string& board, unsigned char bus);
