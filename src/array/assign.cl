@@ -1,10 +1,15 @@
 // Writes expression 0 to `out`, one vector per work-item. The work-item after the last whole vector writes
 // what is left. `out` may be one of the operands, since each element is read only by the item that writes it.
 
+#ifndef ASSIGN_PARAMETERS
+#define ASSIGN_PARAMETERS global expr0_t *out, ulong offset, uint count, EXPR_PARAMETERS
+#define ASSIGN_OFFSET offset
+#endif
+
 #if ROWS > 1
 
 // Here a work-item takes ROWS single elements, a group apart, and loads them all before it stores one.
-kernel void assign(global expr0_t* out, ulong offset, uint count, EXPR_PARAMETERS) {
+kernel void assign(ASSIGN_PARAMETERS) {
     const uint items = (uint)get_local_size(0);
     const uint first = (uint)get_group_id(0) * ROWS * items + (uint)get_local_id(0);
     if (first >= count) return;
@@ -14,14 +19,14 @@ kernel void assign(global expr0_t* out, ulong offset, uint count, EXPR_PARAMETER
         own[row] = EXPR0(first + row * items < count ? first + row * items : first);
 #pragma unroll
     for (uint row = 0; row < ROWS; ++row)
-        if (first + row * items < count) out[offset + first + row * items] = own[row];
+        if (first + row * items < count) out[ASSIGN_OFFSET + first + row * items] = own[row];
 }
 
 #else
 
-kernel void assign(global expr0_t* out, ulong offset, uint count, EXPR_PARAMETERS) {
+kernel void assign(ASSIGN_PARAMETERS) {
     const uint first = (uint)get_global_id(0) * EXPR_WIDTH;
-    out += offset;
+    out += ASSIGN_OFFSET;
     if (first + EXPR_WIDTH <= count) {
 #ifdef SPARING // Vectors of 16 bytes, most of which may keep their value.
         const expr0_vector fresh = EXPR0_VECTOR(first);

@@ -2,10 +2,12 @@
 
 #include "array/assign.cl.hpp"
 #include "array/fused_expression.hpp"
+#include "array/simple_assignment.hpp"
 #include "base/sizes.hpp"
 #include "data/storage_copies.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 namespace yoke::detail {
 namespace {
@@ -51,34 +53,47 @@ bool is_masked_update(const expression_program& program, const expression_piece&
            });
 }
 
-/// Queues the work that writes `piece` to `to`, from `offset` elements into its block.
-ticket queue_piece(const fused_expression& fused, const expression_piece& piece, const ocl::buffer& to,
-                   std::size_t offset) {
+/// The kernel that writes `piece` to `to`, from `offset` elements into its block. `own_parameters` is
+/// text that replaces the usual ones.
+assignment_kernel kernel_for(const fused_expression& fused, const expression_piece& piece,
+                             const ocl::buffer& to, std::size_t offset,
+                             const std::string& own_parameters = {}) {
     const expression_program& program = fused.program();
     const device_facts& device = piece.worker->facts();
     const std::size_t count = piece.range.size();
     const std::size_t size = size_of(program.type());
-    if (program.is_one_number() && count * size <= most_driver_fill)
-        return piece.worker->stream().submit(piece.inputs, [&](const ocl::queue& queue) {
-            return queue.fill_bytes(to, offset * size, count * size, program.scalars().front()->scalar.data(),
-                                    size);
-        });
+    if (program.is_one_number() && count * size <= most_driver_fill) return {};
 
     vector_form form = piece.form(assign_width(program, device));
     form.aligned = form.aligned && offset % form.width == 0;
     const bool is_sparing =
         form.aligned && form.width * size == 16 && is_masked_update(program, piece, to, offset);
     const std::size_t rows = is_gather(program) ? indirect_rows(device, program.type()) : 1;
-    const auto built = fused.build(piece, form, is_sparing ? "assign sparingly" : "assign", [&] {
-        return generated_text{(is_sparing ? "#define SPARING\n" : "") +
-                              ("#define ROWS " + std::to_string(rows)) + "\n" +
-                              std::string(embedded::assign_cl)};
-    });
+    const auto built =
+        fused.build(piece, form, (is_sparing ? "assign sparingly" : "assign") + own_parameters, [&] {
+            return generated_text{own_parameters + (is_sparing ? "#define SPARING\n" : "") +
+                                  ("#define ROWS " + std::to_string(rows)) + "\n" +
+                                  std::string(embedded::assign_cl)};
+        });
     const generated_kernel& kernel = built->kernel("assign");
     const std::size_t local = std::min({assign_group_size, kernel.max_work_group, device.max_work_items[0]});
-    const ocl::nd_range items{round_up(divide_up(count, form.width * rows), local), local};
-    return piece.worker->stream().launch(piece.inputs, kernel.handle, items, [&] {
-        fused.set_arguments(kernel.handle, piece, to, cl_ulong{offset}, static_cast<cl_uint>(count));
+    return {{built, &kernel}, {round_up(divide_up(count, form.width * rows), local), local}};
+}
+
+ticket queue_piece(const fused_expression& fused, const expression_piece& piece, const ocl::buffer& to,
+                   std::size_t offset) {
+    const assignment_kernel kernel = kernel_for(fused, piece, to, offset);
+    const std::size_t count = piece.range.size();
+    if (!kernel.function)
+        return piece.worker->stream().submit(piece.inputs, [&](const ocl::queue& queue) {
+            const std::string& value = fused.program().scalars().front()->scalar;
+            return queue.fill_bytes(to, offset * value.size(), count * value.size(), value.data(),
+                                    value.size());
+        });
+    const ocl::kernel& handle = kernel.function->handle;
+    return piece.worker->stream().launch(piece.inputs, handle, kernel.items, [&] {
+        kernel.function->last_arguments.clear();
+        fused.set_arguments(handle, piece, to, cl_ulong{offset}, static_cast<cl_uint>(count));
     });
 }
 
@@ -117,11 +132,32 @@ bool can_store_in_place(const fused_expression& fused, const storage_ptr& target
            fused.can_run_at(target->layout());
 }
 
+bool is_whole_array(const expression_node& root) {
+    return root.is_plain_array() && root.extent.size == array_size(root.view.values.get());
+}
+
+/// Queues the statement if it is a `simple_assignment`. Else does nothing and returns false.
+bool store_simply(const storage_ptr& target, index_range range, const graph& values) {
+    const simple_assignment statement(target, range, values);
+    if (!statement.is_simple()) return false;
+    if (statement.repeat()) return true;
+    const fused_expression fused({values}, {range.size(), target->home()});
+    if (!fused.can_run_at(target->layout())) return false;
+    const array_part& to = target->parts().front();
+    std::vector<expression_piece> pieces;
+    fused.add_pieces(pieces, {to.worker, {0, range.size()}});
+    assert(pieces.size() == 1);
+    const assignment_kernel kernel =
+        kernel_for(fused, pieces.front(), to.buffer(), to.offset_of(range.begin), statement.own_parameters());
+    statement.launch_and_remember(kernel);
+    return true;
+}
+
 void assign_with(storage_ptr& target, graph values, const expression_extent& fallback) {
     const expression_node& root = *values;
-    if (root.is_plain_array() && root.extent.size == array_size(root.view.values.get())) {
+    if (is_whole_array(root)) {
         target = std::const_pointer_cast<storage>(root.view.values);
-    } else if (!root.extent.home && !fallback.home &&
+    } else if (root.extent.home == nullptr && !fallback.home &&
                (root.extent.size ? root.extent.size : fallback.size) == 0) {
         target = nullptr;
     } else if (const fused_expression fused(only_root(std::move(values)), fallback);
@@ -147,8 +183,8 @@ storage_ptr evaluate(graph values, const expression_extent& fallback) {
 storage_ptr evaluate_in_a_row(graph front, graph back) {
     const data_type type = front->type;
     const std::size_t size = element_count(front) + element_count(back);
-    expression_extent extent{std::nullopt, front->extent.home};
-    extent.merge({std::nullopt, back->extent.home});
+    expression_extent extent{std::nullopt, front->extent.copy_of_home()};
+    extent.merge({std::nullopt, back->extent.copy_of_home()});
     if (size == 0 && !extent.home) return nullptr;
     const fused_expression first(only_root(std::move(front)), extent);
     const fused_expression second(only_root(std::move(back)), extent);
@@ -161,16 +197,18 @@ storage_ptr evaluate_in_a_row(graph front, graph back) {
 }
 
 void assign_array(storage_ptr& target, graph values) {
-    expression_extent fallback{array_size(target.get())};
+    const std::size_t size = array_size(target.get());
+    if (!is_whole_array(*values) && store_simply(target, {0, size}, values)) return;
+    expression_extent fallback{size};
     if (target) fallback.home = target->home();
     assign_with(target, std::move(values), fallback);
 }
 
 void assign_elements(storage_ptr& target, std::size_t first, graph values) {
     const index_range range = checked_range(target.get(), first, element_count(values));
-    if (range.empty()) return;
+    if (range.empty() || store_simply(target, range, values)) return;
     const expression_extent extent{range.size(), target->home()};
-    if (values->extent.home) require_same_workers(target->home(), *values->extent.home);
+    if (values->extent.home != nullptr) require_same_workers(target->home(), *values->extent.home);
 
     // Computing aside is needed if `values` may read the target, or if the target's workers cannot.
     if (has_owners(target, 1)) {

@@ -15,25 +15,41 @@ namespace {
 constexpr std::size_t deepest_recursion = 64;
 
 graph new_node(operation op, data_type type) {
-    graph node = std::make_shared<expression_node>();
-    node->op = op;
-    node->type = type;
-    return node;
+    return std::make_shared<expression_node>(op, type);
 }
 
-void add_operand(expression_node& node, graph operand) {
-    node.extent.merge(operand->extent);
-    if (node.spread == nullptr) node.spread = operand->spread;
-    node.tree_steps = std::min(node.tree_steps + operand->tree_steps, SIZE_MAX / 2);
-    node.tree_bytes = std::min(node.tree_bytes + operand->tree_bytes, SIZE_MAX / 2);
-    node.operands.push_back(std::move(operand));
+void require_same_size(const std::optional<std::size_t>& a, const std::optional<std::size_t>& b) {
+    if (a && b && *a != *b) fail<argument_error>("operands differ in size: {} and {} elements", *a, *b);
+}
+
+/// Takes what `operand` knows.
+void learn_from(expression_node& node, const expression_node& operand) {
+    node_extent& extent = node.extent;
+    require_same_size(extent.size, operand.extent.size);
+    if (!extent.size) extent.size = operand.extent.size;
+    if (extent.home == nullptr)
+        extent.home = operand.extent.home;
+    else if (operand.extent.home != nullptr && *extent.home != *operand.extent.home)
+        require_same_workers(*extent.home, *operand.extent.home);
+    if (node.spread == nullptr) node.spread = operand.spread;
+    node.tree_steps = std::min(node.tree_steps + operand.tree_steps, SIZE_MAX / 2);
+    node.tree_bytes = std::min(node.tree_bytes + operand.tree_bytes, SIZE_MAX / 2);
 }
 
 graph node_over(operation op, data_type type, std::span<graph> operands) {
     graph node = new_node(op, type);
-    node->operands.reserve(operands.size());
-    for (graph& operand : operands)
-        if (operand) add_operand(*node, std::move(operand));
+    graph* places = node->few_operands.data();
+    if (operands.size() > node->few_operands.size()) {
+        node->many_operands.resize(operands.size());
+        places = node->many_operands.data();
+    }
+    std::size_t count = 0;
+    for (graph& operand : operands) {
+        if (!operand) continue;
+        learn_from(*node, *operand);
+        places[count++].swap(operand);
+    }
+    node->operands = {places, count};
     return node;
 }
 
@@ -46,8 +62,7 @@ graph selection(graph values, const compound_type::member& chosen) {
 } // namespace
 
 void expression_extent::merge(const expression_extent& other) {
-    if (size && other.size && *size != *other.size)
-        fail<argument_error>("operands differ in size: {} and {} elements", *size, *other.size);
+    require_same_size(size, other.size);
     if (home && other.home) require_same_workers(*home, *other.home);
     if (!size) size = other.size;
     if (!home) home = other.home;
@@ -58,7 +73,7 @@ expression_node::~expression_node() {
     std::vector<graph> pending;
     const auto detach_operands = [&](expression_node& node) {
         std::ranges::move(node.operands, std::back_inserter(pending));
-        node.operands.clear();
+        node.operands = {};
     };
     detach_operands(*this);
     while (!pending.empty()) {
@@ -70,7 +85,7 @@ expression_node::~expression_node() {
 
 graph array_node(std::shared_ptr<const storage> values, data_type type) {
     const std::size_t size = values ? values->size() : 0;
-    return slice_node(std::move(values), type, 0, size);
+    return view_node(operation::array, type, {std::move(values)}, size);
 }
 
 graph slice_node(std::shared_ptr<const storage> values, data_type type, std::size_t begin, std::size_t end) {
@@ -80,10 +95,10 @@ graph slice_node(std::shared_ptr<const storage> values, data_type type, std::siz
     return view_node(operation::array, type, {std::move(values), begin}, end - begin);
 }
 
-graph view_node(operation op, data_type type, array_view view, std::optional<std::size_t> size) {
+graph view_node(operation op, data_type type, array_view&& view, std::optional<std::size_t> size) {
     graph node = new_node(op, type);
     node->extent.size = size;
-    if (view.values) node->extent.home = view.values->home();
+    if (view.values) node->extent.home = &view.values->home();
     // A pointer and an offset, and perhaps a stride and the last position.
     node->tree_bytes = 16 + (view.stride == 1 ? 0 : 8) + (op == operation::window ? 8 : 0);
     node->spread = view.source.get();
@@ -93,7 +108,7 @@ graph view_node(operation op, data_type type, array_view view, std::optional<std
 
 graph scalar_node(data_type type, const void* value) {
     graph node = new_node(operation::scalar, type);
-    node->scalar.assign(static_cast<const char*>(value), size_of(type));
+    node->scalar.append(static_cast<const char*>(value), size_of(type));
     node->tree_bytes = round_up(size_of(type), 8) + round_up(alignment_of(type), 8) - 8; // With padding.
     return node;
 }
@@ -115,7 +130,7 @@ graph index_node(const team* home, std::size_t size) {
     require_count("the size", size);
     graph node = new_node(operation::index, scalar_type::i64);
     node->extent.size = size;
-    if (home != nullptr) node->extent.home = *home;
+    if (home != nullptr) node->extent.home = &node->own_home.emplace(*home);
     return node;
 }
 

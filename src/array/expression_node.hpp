@@ -24,6 +24,16 @@ struct expression_extent {
     void merge(const expression_extent& other);
 };
 
+/// A node's extent. Its team belongs to a leaf below it, as a copy in each node would cost more than the
+/// node.
+struct node_extent {
+    std::optional<std::size_t> size;
+    const team* home = nullptr;
+
+    std::optional<team> copy_of_home() const { return home != nullptr ? std::optional(*home) : std::nullopt; }
+    operator expression_extent() const { return {size, copy_of_home()}; }
+};
+
 /// OpenCL C that a step calls.
 struct device_function {
     std::string name; ///< Different for every text.
@@ -48,13 +58,14 @@ struct array_view {
 struct expression_node {
     operation op = operation::scalar;
     data_type type;
-    std::vector<graph> operands;
-    std::string function; ///< Of `call` and `test`; of `member`, its selector; of `parameter`, its name.
+    std::span<graph> operands; ///< In `few_operands` if they fit, else in `many_operands`.
+    std::string function;      ///< Of `call` and `test`; of `member`, its selector; of `parameter`, its name.
     std::shared_ptr<const device_function> callee; ///< Of a `call` that is not built in.
     std::string scalar;                            ///< Of `scalar`: its bytes.
     std::optional<double> unrounded;               ///< Of `scalar`: see `rounded_node`.
     array_view view;                               ///< Of `array` and `window`.
-    expression_extent extent;
+    std::optional<team> own_home;                  ///< Of `index`.
+    node_extent extent;
     const spread_source* spread = nullptr; ///< The first `view.source` from here down.
 
     /// The nodes from here down, and the bytes of their kernel parameters. These count a shared node each
@@ -62,19 +73,27 @@ struct expression_node {
     std::size_t tree_steps = 1;
     std::size_t tree_bytes = 0;
 
-    expression_node() = default;
+    std::array<graph, 3> few_operands;
+    std::vector<graph> many_operands;
+
+    expression_node(operation what, data_type result) : op(what), type(result) {}
     expression_node(const expression_node&) = delete;
     expression_node& operator=(const expression_node&) = delete;
     ~expression_node();
 
     bool reads_storage() const { return op == operation::array || op == operation::window; }
 
+    /// Whether two such leaves can share a kernel's parameters.
+    bool reads_the_same_as(const expression_node& other) const {
+        return view == other.view && op == other.op && type == other.type;
+    }
+
     /// Whether its element i is element `view.first + i` of its storage.
     bool is_plain_array() const { return op == operation::array && view.stride == 1 && spread == nullptr; }
 };
 
 /// An `array` or `window` leaf. With a stride of 0 it fits any size, and `size` is left out.
-graph view_node(operation op, data_type type, array_view view, std::optional<std::size_t> size);
+graph view_node(operation op, data_type type, array_view&& view, std::optional<std::size_t> size);
 
 /// The operation of `old` on other operands.
 graph node_like(const expression_node& old, std::vector<graph> operands);

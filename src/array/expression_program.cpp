@@ -30,9 +30,8 @@ expression_program::expression_program(std::span<const graph> roots)
 }
 
 std::size_t expression_program::slot_for_array(const expression_node& node) {
-    const auto known = std::ranges::find_if(arrays_, [&](const expression_node* other) {
-        return other->view == node.view && other->op == node.op && other->type == node.type;
-    });
+    const auto known = std::ranges::find_if(
+        arrays_, [&](const expression_node* other) { return other->reads_the_same_as(node); });
     if (known != arrays_.end()) return static_cast<std::size_t>(known - arrays_.begin());
     arrays_.push_back(&node);
     return arrays_.size() - 1;

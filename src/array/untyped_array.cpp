@@ -26,7 +26,7 @@ storage_ptr filled_array(const team& home, std::size_t size, graph value) {
 
 storage_ptr array_on(const team& home, graph values) {
     const data_type type = values->type;
-    const bool is_placed_already = !values->extent.home;
+    const bool is_placed_already = values->extent.home == nullptr;
     storage_ptr result = evaluate(std::move(values), {std::nullopt, home});
     if (!result) return std::make_shared<storage>(home, type, array_layout());
     if (is_placed_already) return result;

@@ -16,7 +16,7 @@ struct index_map {
 
 graph mapped_indices(const expression_node& old, const index_map& map) {
     constexpr scalar_type type = scalar_type::i64;
-    graph result = index_node(old.extent.home ? &*old.extent.home : nullptr, map.size);
+    graph result = index_node(old.extent.home, map.size);
     if (map.step != 1)
         result = operation_node(operation::multiply, type, std::move(result), scalar_node(type, &map.step));
     return operation_node(operation::add, type, std::move(result), scalar_node(type, &map.first));

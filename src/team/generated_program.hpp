@@ -7,6 +7,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace yoke::detail {
 
@@ -20,6 +21,10 @@ struct generated_kernel {
     ocl::kernel handle;
     std::size_t max_work_group = 1;
     std::shared_ptr<void> turns; ///< See `launch_in_turns`.
+
+    /// For callers that set only what has changed: the first arguments, each as a value's bits or a block's
+    /// `id`.
+    mutable std::vector<std::uint64_t> last_arguments = {};
 };
 
 /// One of yoke's own programs, built for one worker.

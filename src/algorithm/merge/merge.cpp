@@ -51,8 +51,8 @@ storage_ptr merge_groups(const device_operator& less, const storage& from, std::
 storage_ptr merge_sorted(graph a, graph b, graph comparison) {
     const data_type type = a->type;
     const device_operator less(std::move(comparison), type);
-    expression_extent common{std::nullopt, a->extent.home};
-    common.merge({std::nullopt, b->extent.home});
+    expression_extent common{std::nullopt, a->extent.copy_of_home()};
+    common.merge({std::nullopt, b->extent.copy_of_home()});
     storage_ptr first = evaluate(std::move(a), common);
     storage_ptr second = evaluate(std::move(b), common);
     if (array_size(first.get()) == 0) return second ? second : first;

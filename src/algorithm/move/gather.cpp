@@ -35,7 +35,7 @@ std::size_t longest_table(const team& home, data_type type) {
 graph lookup_in(const expression_node& table, index_range range, graph positions) {
     const array_view block{table.view.values, table.view.first + range.begin, 0, range.size()};
     return operation_node(operation::lookup, table.type,
-                          view_node(operation::window, table.type, block, std::nullopt),
+                          view_node(operation::window, table.type, array_view(block), std::nullopt),
                           std::move(positions));
 }
 
@@ -81,7 +81,7 @@ void scatter_piece(const fused_expression& fused, const expression_piece& piece,
 graph stored(graph values, const graph& neighbour) {
     if (values->is_plain_array()) return values;
     const data_type type = values->type;
-    return array_node(evaluate(std::move(values), {std::nullopt, neighbour->extent.home}), type);
+    return array_node(evaluate(std::move(values), {std::nullopt, neighbour->extent.copy_of_home()}), type);
 }
 
 graph looked_up(graph table, const graph& positions) {

@@ -58,8 +58,7 @@ partitioned run_selection(selection kind, std::vector<graph> roots) {
     graph values = roots.front();
     const data_type type = values->type;
     if (type.compound != nullptr && element_count(values) != 0) {
-        roots.front() =
-            index_node(values->extent.home ? &*values->extent.home : nullptr, element_count(values));
+        roots.front() = index_node(values->extent.home, element_count(values));
         partitioned result = run_selection(kind, std::move(roots));
         result.values = evaluate(looked_up(std::move(values), array_node(result.values, scalar_type::i64)));
         return result;

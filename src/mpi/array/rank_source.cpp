@@ -133,7 +133,7 @@ void on_own_team(const mpi::cluster& ranks, const std::function<void()>& step) {
 storage_ptr computed(graph values) {
     if (!values) return nullptr;
     const team own = team::current();
-    if (values->extent.home != own) return array_on(own, std::move(values));
+    if (values->extent.copy_of_home() != own) return array_on(own, std::move(values));
     storage_ptr result;
     assign_array(result, std::move(values));
     return result;

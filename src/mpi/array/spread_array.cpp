@@ -131,7 +131,7 @@ void assign_spread(graph& stored, graph values) {
     storage_ptr piece;
     on_own_team(ranks, [&] {
         if (mine && is_sole_owner && &old->ranks.state() == &ranks.state() && old->layout == layout &&
-            mine->extent.home.value_or(team::current()) == team::current()) {
+            mine->extent.copy_of_home().value_or(team::current()) == team::current()) {
             storage_ptr& target = const_cast<rank_source*>(old)->piece;
             assign_array(target, std::move(mine));
             piece = target;
