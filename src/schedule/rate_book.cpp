@@ -90,4 +90,15 @@ void rate_book::record_idle(std::uint64_t key) {
     if (const auto found = entries_.find(key); found != entries_.end()) ++found->second.idle_launches;
 }
 
+void rate_book::record_launch(std::uint64_t key, double items, seconds time) {
+    entry& noted = use_entry(key);
+    noted.speed = {items / time, items / time};
+    noted.launches = {noted.launches.launches + 1, noted.launches.time + time};
+}
+
+std::optional<track_record> rate_book::launches_of(std::uint64_t key) const {
+    const auto found = entries_.find(key);
+    return found != entries_.end() ? std::optional(found->second.launches) : std::nullopt;
+}
+
 } // namespace yoke::detail

@@ -16,6 +16,12 @@ inline char rate_class(std::size_t size) {
     return static_cast<char>(std::bit_width(size) / 2);
 }
 
+/// Whole launches of one kind in this process.
+struct track_record {
+    std::size_t launches = 0;
+    seconds time = 0;
+};
+
 /// The paces that one device has shown, in work-items per second, under keys that stand for kinds of launch.
 /// It keeps the most recently used, and can be written as text and read back.
 class rate_book {
@@ -36,6 +42,12 @@ public:
     /// another try after 8 such launches, after 64 and so on.
     void record_idle(std::uint64_t key);
 
+    /// Notes that the device had a part in a whole launch of `items`.
+    void record_launch(std::uint64_t key, double items, seconds time);
+
+    /// Nothing if the device has never had a part in one. Launches of earlier processes count only for that.
+    std::optional<track_record> launches_of(std::uint64_t key) const;
+
 private:
     static constexpr std::uint64_t first_retry = 8;
 
@@ -44,6 +56,7 @@ private:
         std::uint64_t last_use = 0;
         std::uint64_t idle_launches = 0;
         std::uint64_t idle_launches_before_retry = first_retry;
+        track_record launches = {};
     };
 
     entry& use_entry(std::uint64_t key);

@@ -116,6 +116,11 @@ bool scheduler::shrink(std::size_t worker, index_range chunk) {
     return had_company;
 }
 
+seconds scheduler::time_left(seconds now) const {
+    const seconds left = time_for_all(count_of(open_), nullptr, now);
+    return std::isfinite(left) ? left : 0;
+}
+
 std::optional<pace> scheduler::measured(std::size_t worker) const {
     std::optional<pace> result = workers_[worker].meter.measured();
     if (!result ||

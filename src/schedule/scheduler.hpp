@@ -69,6 +69,9 @@ public:
     bool is_idle() const { return in_flight_ == 0; }
     bool is_near_the_end() const { return done_ >= groups_ - groups_ / 8; }
 
+    /// How long the workers will probably need to finish; 0 until the rate of one is known.
+    seconds time_left(seconds now) const;
+
     /// The worker's pace in this launch, in groups per second.
     std::optional<pace> measured(std::size_t worker) const;
 

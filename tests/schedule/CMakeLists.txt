@@ -1,2 +1,2 @@
-yoke_test(schedule INTERNAL lineup_test.cpp rate_book_test.cpp scheduler_test.cpp simulation.cpp
-          cluster_simulation.cpp rank_scheduler_test.cpp)
+yoke_test(schedule INTERNAL balancer_test.cpp lineup_test.cpp rate_book_test.cpp scheduler_test.cpp
+          simulation.cpp cluster_simulation.cpp rank_scheduler_test.cpp)

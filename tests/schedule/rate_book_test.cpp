@@ -48,6 +48,16 @@ TEST(remembered_rates, idle_launches_add_up_over_processes) {
     EXPECT_EQ(processes, 8);
 }
 
+TEST(remembered_rates, a_later_process_knows_that_a_launch_was_made_but_not_its_time) {
+    rate_book book;
+    book.record_launch(1, 100, 2);
+    book.record_launch(1, 100, 3);
+    EXPECT_EQ(book.launches_of(1).value().time, 5);
+    book = rate_book::from_text(book.to_text());
+    EXPECT_EQ(book.launches_of(1).value().launches, 0U);
+    EXPECT_FALSE(book.launches_of(2));
+}
+
 TEST(remembered_rates, the_longest_unused_entry_makes_room) {
     rate_book book;
     for (std::size_t key = 0; key < rate_book::most_entries; ++key) book.record(key, {1, 1});

@@ -180,6 +180,49 @@ TEST(scheduling, a_worker_whose_setup_outlasts_the_launch_gets_nothing) {
     EXPECT_EQ(simulate(costs_of(workload::even, 1000), workers).groups_of(0), 0U);
 }
 
+/// A card that needs `alone` for a launch, and a CPU that is expected to have a hundredth of its speed.
+struct card_and_cpu {
+    static constexpr std::size_t groups = 20'000;
+
+    seconds alone;
+    double cpu_speed; ///< in truth, over the card's
+    double bytes_moved = 0;
+    track_record earlier = {};
+
+    simulated_launch launch() {
+        std::vector<simulated_worker> workers =
+            workers_of_speeds({groups / alone, groups / alone * cpu_speed});
+        workers[1].first_use = 0.1;
+        workers[1].reserve = trial_outlook{0.01, 1.0 / groups, bytes_moved, earlier};
+        simulated_launch result = simulate(costs_of(workload::even, groups), workers);
+        earlier = {earlier.launches + 1, earlier.time + result.duration};
+        return result;
+    }
+
+    std::size_t launch_until_the_cpu_is_tried() {
+        while (launch().chunks[1].empty() && earlier.launches < 1000) {
+        }
+        return earlier.launches;
+    }
+};
+
+TEST(trials, trying_a_far_slower_worker_costs_at_most_a_tenth_of_the_time_so_far) {
+    for (const seconds alone : {0.01, 0.03, 0.09, 0.2, 0.5, 3.0}) {
+        card_and_cpu team{alone, 0.01};
+        const auto launches = static_cast<double>(team.launch_until_the_cpu_is_tried());
+        EXPECT_LE(launches * alone, 1.2 + 3 * alone) << alone;
+        EXPECT_GE(launches * alone / team.earlier.time, 0.9) << alone;
+    }
+}
+
+TEST(trials, a_long_first_launch_finds_out_that_a_worker_is_faster_than_expected) {
+    EXPECT_LT((card_and_cpu{4, 1}.launch().duration), 2.4);
+}
+
+TEST(trials, a_trial_comes_sooner_behind_a_full_bus_but_not_within_three_short_launches) {
+    EXPECT_EQ((card_and_cpu{0.027, 0.4, 2e9}.launch_until_the_cpu_is_tried()), 9U);
+}
+
 TEST(scheduling, the_measured_pace_is_the_true_one_at_any_depth) {
     for (const std::size_t depth : {1U, 3U, 8U}) {
         std::vector<simulated_worker> workers = workers_of_speeds({5e4});

@@ -17,7 +17,10 @@ public:
         std::partial_sum(costs.begin(), costs.end(), cost_before_.begin() + 1);
         launch_.chunks.resize(workers.size());
         for (std::size_t worker = 0; worker < workers.size(); ++worker)
-            events_.emplace(workers[worker].ready_at, event{worker, std::nullopt});
+            if (workers[worker].reserve)
+                reserves_.emplace(worker, *workers[worker].reserve);
+            else
+                events_.emplace(workers[worker].ready_at, event{worker, std::nullopt});
     }
 
     simulated_launch run() {
@@ -27,6 +30,7 @@ public:
                 const auto [worker, chunk] = events_.extract(events_.begin()).mapped();
                 chunk ? plan_.finish(worker, *chunk, now) : plan_.join(worker, workers_[worker].profile);
             }
+            admit_reserves(now);
             while (offer_to_each(now)) {
             }
             launch_.duration = now;
@@ -42,6 +46,17 @@ private:
         std::size_t worker;
         std::optional<index_range> finished_chunk; ///< nothing when the worker joins
     };
+
+    void admit_reserves(seconds now) {
+        std::erase_if(reserves_, [&](const auto& reserve) {
+            trial_outlook outlook = reserve.second;
+            outlook.elapsed = now;
+            outlook.time_left = plan_.time_left(now);
+            if (!is_trial_due(outlook)) return false;
+            plan_.join(reserve.first, workers_[reserve.first].profile);
+            return true;
+        });
+    }
 
     bool offer_to_each(seconds now) {
         bool taken = false;
@@ -60,7 +75,8 @@ private:
             plan_.give_back(worker, chunk, now);
             return;
         }
-        const seconds setup = launch_.chunks[worker].empty() ? device.profile.setup : 0;
+        const seconds setup = launch_.chunks[worker].empty() ? device.profile.setup + device.first_use : 0;
+        if (launch_.chunks[worker].empty() && device.first_use > 0) plan_.disregard_chunks_in_flight(worker);
         free_at_[worker] = std::max(free_at_[worker], now + device.profile.latency + setup) +
                            (cost_before_[chunk.end] - cost_before_[chunk.begin]) / device.speed;
         events_.emplace(free_at_[worker], event{worker, chunk});
@@ -72,6 +88,7 @@ private:
     std::vector<double> cost_before_;
     std::vector<seconds> free_at_;
     std::multimap<seconds, event> events_;
+    std::map<std::size_t, trial_outlook> reserves_;
     simulated_launch launch_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "schedule/scheduler.hpp"
+#include "schedule/trial.hpp"
 
 #include <cstdint>
 #include <limits>
@@ -14,6 +15,10 @@ struct simulated_worker {
     worker_profile profile;
     seconds ready_at = 0;
     std::size_t refuses_after = std::numeric_limits<std::size_t>::max(); ///< this many chunks
+    seconds first_use = 0; ///< what its first chunk takes on top, unforeseen
+
+    /// Set for a worker that is expected to be far slower: it joins only once its trial is due.
+    std::optional<trial_outlook> reserve = std::nullopt;
 };
 
 struct simulated_launch {
