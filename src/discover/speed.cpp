@@ -76,6 +76,16 @@ int standing_of(device_kind kind) {
     return static_cast<int>(std::ranges::find(worst_first, kind) - worst_first.begin());
 }
 
+double expected_speed(const device_facts& device) {
+    const auto units = static_cast<double>(device.compute_units);
+    // Drivers give one processor different clocks, and seldom fill its vectors.
+    if (device.kind == device_kind::cpu || device.kind == device_kind::other) return units * 4 * 3000;
+    const double lanes = device.nvidia_compute_capability != 0 ? 128
+                         : device.vendor.starts_with("Intel")  ? 8
+                                                               : 64;
+    return units * lanes * static_cast<double>(std::max<std::size_t>(device.clock, 1000));
+}
+
 std::vector<double> speeds_of(std::span<const device_facts* const> devices, const speed_meter& measure) {
     std::vector<double> speeds;
     speeds.reserve(devices.size());

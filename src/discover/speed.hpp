@@ -12,6 +12,10 @@ namespace yoke::detail {
 /// Higher for a kind that is better than another, whatever their speeds.
 int standing_of(device_kind kind);
 
+/// A rough figure for the device's arithmetic, from what its driver says. It compares devices of any kinds,
+/// but may be wrong by a few times.
+double expected_speed(const device_facts& device);
+
 /// The `measured_speed` of the device at a position.
 using speed_meter = std::function<double(std::size_t position)>;
 

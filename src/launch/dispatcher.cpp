@@ -24,6 +24,7 @@ dispatcher::dispatcher(const launch_job& job, const launch_shape& shape, launch_
 
 std::vector<run_report::share> dispatcher::run() {
     std::unique_lock lock(mutex_);
+    if (is_shared_by_speed() && shape_.layers() > 0) begin_builds();
     // Even an empty launch has its arguments checked by one worker.
     while (std::ranges::none_of(members_, &member::is_active))
         if (!admit_another()) workers_.fail_for_all();
@@ -39,6 +40,25 @@ std::vector<run_report::share> dispatcher::run() {
     return shares_done();
 }
 
+void dispatcher::begin_builds() {
+    reserves_.emplace(job_, shape_, workers_);
+    for (std::size_t worker = 0; worker < members_.size(); ++worker)
+        if (!reserves_->holds(worker))
+            workers_.begin_on(worker,
+                              members_.size() == 1 ? build_thread::this_one : build_thread::background);
+}
+
+/// A reserve's trial must be due both when its build begins and when it joins.
+void dispatcher::admit_those_ready() {
+    for (std::size_t worker = 0; worker < members_.size(); ++worker) {
+        if (is_held_back(worker)) {
+            if (!reserves_->is_due(worker, now(), plan_.time_left(now()))) continue;
+            workers_.begin_on(worker, build_thread::background);
+        }
+        if (workers_.is_waiting(worker)) admit(worker);
+    }
+}
+
 /// Lets a worker whose build has been begun join, or else leaves it out.
 void dispatcher::admit(std::size_t worker) {
     member& joiner = members_[worker];
@@ -47,7 +67,8 @@ void dispatcher::admit(std::size_t worker) {
         if (loaded_kernel* const function = workers_.take(worker)) {
             joiner.part = std::make_unique<participant>(job_, shape_, mode_, worker, workers_.worker(worker),
                                                         *function, on_devices_);
-            activate(worker, members_.size() > 1 ? company::with_others : company::alone);
+            const std::size_t absent = reserves_ && !reserves_->holds(worker) ? reserves_->count() : 0;
+            activate(worker, members_.size() - absent > 1 ? company::with_others : company::alone);
         }
     } catch (const error&) {
         workers_.leave_out(worker, team_builds::stage::checking, std::current_exception());
@@ -68,7 +89,8 @@ void dispatcher::activate(std::size_t worker, company setting) {
 /// Has all workers but one stand aside, if that one is faster alone or is due a trial.
 void dispatcher::choose_lineup() {
     if (shape_.layers() < 2 || std::ranges::count_if(members_, &member::is_active) < 2 ||
-        !std::ranges::all_of(members_, &member::was_tried))
+        static_cast<std::size_t>(std::ranges::count(members_, false, &member::was_tried)) >
+            reserves_->count())
         return;
     lineup_.emplace(shape_);
     lineup_start_ = now();
@@ -130,8 +152,7 @@ std::optional<dispatcher::task> dispatcher::next_task(std::size_t worker) {
 /// Gives out all the chunks that the scheduler will part with. One is returned for this thread to run.
 std::optional<dispatcher::task> dispatcher::hand_out_chunks(std::size_t preferred_worker) {
     std::optional<task> kept;
-    for (std::size_t worker = 0; mode_ != launch_mode::whole && worker < members_.size(); ++worker)
-        if (workers_.is_waiting(worker)) admit(worker);
+    if (mode_ != launch_mode::whole) admit_those_ready();
     for (bool any_taken = !failure_ && unreported_.empty(); any_taken;) {
         any_taken = false;
         for (std::size_t turn = 0; turn < members_.size(); ++turn) {
@@ -232,6 +253,7 @@ void dispatcher::take_refusal(const task& job, const work_refused& refusal) {
 void dispatcher::remember_rates() const {
     for (std::size_t worker = 0; worker < members_.size(); ++worker) {
         const member& each = members_[worker];
+        if (each.chunks_done > 0) reserves_->record(worker, now());
         std::optional<pace> measured = plan_.measured(worker);
         if (measured) measured = measured->scaled(static_cast<double>(shape_.items_per_layer()));
         if (!each.is_active || (!measured && each.chunks_done > 0)) continue;
@@ -258,8 +280,11 @@ std::vector<run_report::share> dispatcher::shares_done() const {
             note = each.part->placements().note;
         else if (each.stands_aside)
             note = "stood aside, as another worker may be faster alone";
+        else if (is_held_back(worker))
+            note = "is probably far slower than the best, and too little work has come to repay trying it";
         else if (shape_.layers() > 0 && mode_ != launch_mode::whole)
-            note = has_fixed_shares_ ? empty_share_note : "the others were done sooner without it";
+            note =
+                has_fixed_shares_ ? empty_share_note(job_.workers) : "the others were done sooner without it";
         shares.push_back(workers_.share_of(worker, each.items_done, each.chunks_done, std::move(note)));
         if (each.chunks_done > 0) shares.back().seconds = each.last_end - *each.first_start;
     }

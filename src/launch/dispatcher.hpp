@@ -2,7 +2,7 @@
 
 #include "launch/lineup_choice.hpp"
 #include "launch/participant.hpp"
-#include "launch/team_builds.hpp"
+#include "launch/reserves.hpp"
 
 #include <chrono>
 #include <condition_variable>
@@ -13,7 +13,11 @@ namespace yoke::detail {
 /// For each worker of the team, the layers that it is to run.
 using fixed_shares = std::vector<std::vector<index_range>>;
 
-inline constexpr const char* empty_share_note = "its fixed share is empty";
+/// Why a worker has nothing to do in a launch whose shares were settled beforehand.
+inline const char* empty_share_note(const team& workers) {
+    return workers.weights().empty() ? "holds none of the data, and moving some there is not expected to pay"
+                                     : "its fixed share is empty";
+}
 
 /// Those of the team's weights; none if it has no weights.
 fixed_shares shares_for(const team& workers, const launch_shape& shape);
@@ -49,6 +53,11 @@ private:
     };
 
     bool is_shared_by_speed() const { return mode_ == launch_mode::split && !has_fixed_shares_; }
+    bool is_held_back(std::size_t worker) const {
+        return reserves_ && reserves_->holds(worker) && !members_[worker].was_tried;
+    }
+    void begin_builds();
+    void admit_those_ready();
     void admit(std::size_t worker);
     void activate(std::size_t worker, company setting);
     bool admit_another();
@@ -78,6 +87,7 @@ private:
     scheduler plan_;
     std::vector<member> members_;
 
+    std::optional<reserves> reserves_; ///< if it is shared by speed, and not empty
     std::optional<lineup_choice> lineup_;
     seconds lineup_start_ = 0;
     bool is_typical_ = true; ///< whether the next launch of its kind can be expected to take as long

@@ -74,6 +74,8 @@ void queued_launch::drop_launched() {
 std::vector<run_report::share> queued_launch::shares_taken() const {
     std::vector<run_report::share> shares;
     shares.reserve(members_.size());
+    const bool could_be_shared =
+        mode_ != launch_mode::whole || state_of(job_.code).variant == kernel_variant::as_written;
     for (std::size_t worker = 0; worker < members_.size(); ++worker) {
         std::size_t items = 0;
         std::size_t chunks = 0;
@@ -84,7 +86,7 @@ std::vector<run_report::share> queued_launch::shares_taken() const {
         }
         std::string note;
         if (chunks > 0) note = members_[worker].call->placements().note;
-        if (chunks == 0 && shape_.layers() > 0 && mode_ != launch_mode::whole) note = empty_share_note;
+        if (chunks == 0 && shape_.layers() > 0 && could_be_shared) note = empty_share_note(job_.workers);
         shares.push_back(workers_.share_of(worker, items, chunks, std::move(note)));
     }
     return shares;

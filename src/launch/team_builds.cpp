@@ -3,6 +3,8 @@
 #include "base/fail.hpp"
 #include "base/log.hpp"
 #include "data/lent_data.hpp"
+#include "discover/speed.hpp"
+#include "schedule/trial.hpp"
 
 #include <functional>
 #include <numeric>
@@ -24,9 +26,22 @@ std::vector<std::size_t> order_of_preference(const launch_job& job) {
     return order;
 }
 
+const device_facts& likely_best(const team& workers) {
+    const auto speed = [](const worker& each) { return expected_speed(each.state()->facts()); };
+    return std::ranges::max_element(workers, {}, speed)->state()->facts();
+}
+
+bool is_far_slower(const device_facts& device, const device_facts& best) {
+    return expected_speed(device) < least_comparable_speed * expected_speed(best);
+}
+
 team_builds::team_builds(const team& workers, const kernel& code, grid_cut cut) : code_(code), cut_(cut) {
     members_.reserve(workers.size());
-    for (const yoke::worker& member : workers) members_.push_back({worker_pin(member)});
+    const device_facts& best = likely_best(workers);
+    for (const yoke::worker& member : workers) {
+        const bool has_weight = !workers.weights().empty() && workers.weights()[size()] > 0;
+        members_.push_back({worker_pin(member), !has_weight && is_far_slower(member.state()->facts(), best)});
+    }
 }
 
 void team_builds::begin_on(std::size_t index, build_thread where) {
@@ -40,11 +55,13 @@ void team_builds::begin_all() {
 }
 
 void team_builds::begin_for_a_split(bool has_fixed_shares) {
+    const bool is_one = std::ranges::count(members_, false, &member_build::is_reserve) == 1;
+    for (std::size_t i = 0; i < size(); ++i)
+        if (!is_reserve(i)) begin_on(i, is_one ? build_thread::this_one : build_thread::background);
+    has_fixed_shares ? wait_for_all() : wait_for_a_success();
+    if (std::ranges::any_of(members_, &member_build::has_kernel)) return;
     begin_all();
-    if (has_fixed_shares)
-        wait_for_all();
-    else
-        wait_for_a_success();
+    has_fixed_shares ? wait_for_all() : wait_for_a_success();
 }
 
 bool team_builds::is_waiting(std::size_t index) const {

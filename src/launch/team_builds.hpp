@@ -10,6 +10,10 @@ namespace yoke::detail {
 /// weight, and then in the team's order, which for `team::all()` is best first.
 std::vector<std::size_t> order_of_preference(const launch_job& job);
 
+/// The device with the highest `expected_speed`, and whether another is expected to be far slower.
+const device_facts& likely_best(const team& workers);
+bool is_far_slower(const device_facts& device, const device_facts& best);
+
 /// The workers of one launch while their kernels are being built. It pins them all, and keeps the reason for
 /// each that was left out. Not for two threads at once.
 class team_builds {
@@ -23,7 +27,11 @@ public:
     void begin_on(std::size_t index, build_thread where);
     void begin_all();
 
-    /// Begins all builds, and returns once one has succeeded. With fixed shares it waits for all.
+    /// Whether the worker is far slower than the best, and has no weight.
+    bool is_reserve(std::size_t index) const { return members_[index].is_reserve; }
+
+    /// Begins the builds, and returns once one has succeeded. With fixed shares it waits for all. Reserves
+    /// build only if no other worker can.
     void begin_for_a_split(bool has_fixed_shares);
 
     /// Whether the worker's build has ended and `take` has not been called for it.
@@ -62,6 +70,9 @@ public:
     run_report::share share_of(std::size_t index, std::size_t items, std::size_t chunks,
                                std::string note) const;
 
+    /// Whether such a note says that the worker was left out.
+    static bool tells_of_leaving(std::string_view note) { return note.starts_with("left "); }
+
     run_report::build_counts build_counts() const;
 
     /// For a caller that makes no report: the builds that it began count in the next launch's.
@@ -70,6 +81,7 @@ public:
 private:
     struct member_build {
         worker_pin pin;
+        bool is_reserve = false;
         build_claim<loaded_kernel> build;
         bool is_taken = false;
         stage reached = stage::starting;

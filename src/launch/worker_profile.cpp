@@ -90,12 +90,6 @@ seconds latency_of(const device_facts& device) {
     return 1e-6 * static_cast<double>(is_cpu ? cpu_chunk_latency_microseconds : chunk_latency_microseconds);
 }
 
-std::size_t layers_that_fill(const device_facts& device, const launch_shape& shape) {
-    const std::size_t items_per_unit = device.kind == device_kind::cpu ? 1 : 1024;
-    const std::size_t items = device.compute_units * std::max(items_per_unit, shape.items_per_group());
-    return divide_up(items, shape.items_per_layer());
-}
-
 std::uint64_t rate_key_for(const launch_job& job, const launch_shape& shape, const chunk_sizes& sizes,
                            bool is_staged, company setting) {
     const std::array traits{rate_class(shape.items()),
@@ -108,6 +102,12 @@ std::uint64_t rate_key_for(const launch_job& job, const launch_shape& shape, con
 }
 
 } // namespace
+
+std::size_t layers_that_fill(const device_facts& device, const launch_shape& shape) {
+    const std::size_t items_per_unit = device.kind == device_kind::cpu ? 1 : 1024;
+    const std::size_t items = device.compute_units * std::max(items_per_unit, shape.items_per_group());
+    return divide_up(items, shape.items_per_layer());
+}
 
 worker_settings settings_for(const launch_job& job, const launch_shape& shape, launch_mode mode,
                              worker_state& worker, std::span<const placed_argument> placements,

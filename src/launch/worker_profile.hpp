@@ -12,6 +12,9 @@ struct worker_settings {
     std::size_t feeding_cores = 0; ///< the host cores that keep this device busy
 };
 
+/// The fewest layers that keep all of the device busy.
+std::size_t layers_that_fill(const device_facts& device, const launch_shape& shape);
+
 enum class company { alone, with_others };
 
 worker_settings settings_for(const launch_job& job, const launch_shape& shape, launch_mode mode,

@@ -34,6 +34,48 @@ TEST(sharing, a_much_slower_worker_gets_much_less) {
     EXPECT_GT(std::min(report.workers[1].items, report.workers[2].items), 16000U) << report;
 }
 
+/// A card that claims to be very fast, and the CPU.
+team card_and_cpu() {
+    faults::pose_as_discrete_gpu(faults::device(0));
+    faults::set_info(faults::device(0), CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint{2});
+    faults::set_info(faults::device(0), CL_DEVICE_MAX_CLOCK_FREQUENCY, cl_uint{200'000});
+    const team workers = layer_workers();
+    return team({workers[0], workers[1]});
+}
+
+TEST(sharing, a_far_slower_worker_neither_builds_nor_runs_until_the_work_so_far_repays_a_trial) {
+    if (ran_with_faults({"YOKE_CACHE=off"})) return;
+    const team workers = card_and_cpu();
+    const grid items = grid(80000).local(8);
+    checked_saxpy(workers,
+                  grid(8).local(8)); // its time, with the driver's compiling, counts for small launches
+    run_report report = checked_saxpy(workers, items);
+    EXPECT_EQ(faults::calls("clBuildProgram", faults::device(1)), 0U);
+    EXPECT_TRUE(mentions(report.workers[1].note, {"probably far slower"}));
+
+    faults::slow_down(faults::device(0), 1us);
+    for (int launch = 0; launch < 300 && report.workers[1].items == 0; ++launch)
+        report = checked_saxpy(workers, items);
+    EXPECT_GT(report.workers[1].items, 0U) << report;
+
+    // From then on its measured rate counts, and no longer what was expected.
+    for (int launch = 0; launch < 20 && report.workers[1].items <= 40000; ++launch)
+        report = checked_saxpy(workers, items);
+    EXPECT_GT(report.workers[1].items, 40000U) << report;
+}
+
+TEST(sharing, a_far_slower_worker_steps_in_at_once_for_a_best_one_that_cannot_build_or_run) {
+    if (ran_with_faults({"YOKE_CACHE=off"})) return;
+    const team workers = card_and_cpu();
+    std::size_t size = 240;
+    for (const char* const call : {"clBuildProgram", "clEnqueueNDRangeKernel"}) {
+        faults::heal();
+        faults::fail_call({.call = call, .device = faults::device(0), .times = faults::always});
+        size *= 16; // another kind of launch
+        EXPECT_EQ(checked_saxpy(workers, grid(size).local(8)).workers[1].items, size) << call;
+    }
+}
+
 bool stood_aside(const run_report::share& share) {
     return share.note.find("stood aside") != std::string::npos;
 }
