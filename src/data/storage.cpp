@@ -112,6 +112,16 @@ std::span<array_part> storage::parts_to_write(index_range range) {
     return overlapping(parts_to_write(), range);
 }
 
+std::shared_ptr<void> storage::balance() const {
+    const std::lock_guard lock(copies_mutex_);
+    return balance_;
+}
+
+void storage::set_balance(const std::shared_ptr<void>& shared) const {
+    const std::lock_guard lock(copies_mutex_);
+    balance_ = shared;
+}
+
 void storage::wait() const {
     for (const array_part& part : parts_) part.worker->stream().wait(part.written);
 }

@@ -84,6 +84,11 @@ public:
     /// Differs for every storage, and after every write.
     YOKE_API std::uint64_t version() const;
 
+    /// What launches have learned of the best shares for this array and those that it has met. Only the
+    /// launch room looks inside, and any reader may set it.
+    std::shared_ptr<void> balance() const;
+    void set_balance(const std::shared_ptr<void>& shared) const;
+
     /// Returns when the last writes have ended. Throws if one failed.
     void wait() const;
 
@@ -103,6 +108,7 @@ private:
     mutable std::atomic<std::uint64_t> version_ = 0; ///< 0 until somebody asks
 
     mutable std::mutex copies_mutex_;
+    mutable std::shared_ptr<void> balance_; ///< under that mutex too
     mutable buffer copies_;
     mutable std::uint64_t writes_before_copies_ = 0;
 };

@@ -23,7 +23,10 @@ std::shared_ptr<storage> copy_to_layout(const storage& values, const team& home,
 }
 
 void make_exclusive(std::shared_ptr<storage>& values) {
-    if (!has_owners(values, 1)) values = copy_to_layout(*values, values->home(), values->layout());
+    if (has_owners(values, 1)) return;
+    const std::shared_ptr<void> balance = values->balance();
+    values = copy_to_layout(*values, values->home(), values->layout());
+    values->set_balance(balance);
 }
 
 fetched_elements fetch_elements(const storage& from, index_range range, const worker_state& reader) try {

@@ -10,11 +10,6 @@
 namespace yoke::detail {
 namespace {
 
-bool is_split_array(const launch_job& job, std::size_t index) {
-    const argument_request& use = job[index];
-    return use.data.array && *use.data.array && is_sliced(use, job.items) && (*use.data.array)->size() > 0;
-}
-
 /// Those of the array's own elements that `use`, a form of that argument, declares for `layers`.
 index_range declared_elements(const launch_job& job, std::size_t index, const argument_request& use,
                               const launch_shape& shape, index_range layers) {
@@ -76,6 +71,11 @@ fixed_shares shares_of_ready(std::vector<double> weights, std::size_t layers,
 }
 
 } // namespace
+
+bool is_split_array(const launch_job& job, std::size_t index) {
+    const argument_request& use = job[index];
+    return use.data.array && *use.data.array && is_sliced(use, job.items) && (*use.data.array)->size() > 0;
+}
 
 std::optional<std::size_t> leading_array(const launch_job& job) {
     std::optional<std::size_t> leader;

@@ -6,6 +6,9 @@
 
 namespace yoke::detail {
 
+/// Whether the argument is an array that has elements, of which each chunk gets a slice.
+bool is_split_array(const launch_job& job, std::size_t index);
+
 /// The argument beside whose parts a split launch runs: the first split output that is an array, or else the
 /// first such input.
 std::optional<std::size_t> leading_array(const launch_job& job);

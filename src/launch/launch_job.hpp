@@ -28,6 +28,8 @@ struct local_piece {
     std::vector<remote_bytes> remote = {};
 };
 
+struct launch_watch;
+
 /// What the caller of `run` asked for.
 struct launch_job {
     const team& workers;
@@ -37,6 +39,8 @@ struct launch_job {
 
     /// Only in a `partial_launch`: one for each argument, whose pointer or array leads to that piece.
     std::span<const local_piece> pieces = {};
+
+    launch_watch* watch = nullptr; ///< Hears of each kernel that is queued on a stream.
 
     const argument_request& operator[](std::size_t index) const { return arguments[index].request(); }
 };

@@ -161,7 +161,7 @@ launch_receipt start_launch(const launch_job& asked, launch_call call) {
     const bool is_declared_whole = must_stay_whole(given);
     launch_builds builds(given, is_declared_whole ? launch_mode::whole : launch_mode::split);
 
-    const launch_job job{asked.workers, builds.code(), asked.items, homes.arguments()};
+    const launch_job job{asked.workers, builds.code(), asked.items, homes.arguments(), {}, asked.watch};
     const built_kernel& first = builds.ready().front().built;
     const launch_shape shape = shape_launch(job, builds.ready());
     homes.check(job, builds.ready().front());

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/log.hpp"
+#include "launch/loop_timer.hpp"
 #include "launch/team_builds.hpp"
 #include "trace/spans.hpp"
 
@@ -88,7 +89,10 @@ void planned_launch::execute(std::span<const worker_share> shares, std::span<con
         const worker_share& share = shares[step.share];
         const std::uint64_t worker = share.call->worker().id();
         const trace_chunk traced(worker, shape_.in_grid(step.groups), shape_.all_layers());
+        const auto before =
+            job_.watch != nullptr ? job_.watch->begin(share.call->worker()) : loop_timer::mark{};
         const ticket end = sums_.launch(*share.call, step.groups, buffers, {inputs.begin(), inputs.end()});
+        if (job_.watch != nullptr) job_.watch->end(job_.code, share.member, share.call->worker(), before);
         log(log_topic::schedule, "{}: worker {} queued layers {} to {} of {}", job_.code.name(), worker,
             step.groups.begin, step.groups.end, shape_.layers());
         launched_.push_back({share.member, step.groups, end});

@@ -1,6 +1,6 @@
 #include "yoke/launch/run.hpp"
 
-#include "launch/launch_start.hpp"
+#include "launch/balanced_launch.hpp"
 #include "launch/repeated_launch.hpp"
 #include "launch/team_builds.hpp"
 #include "os/process_exit.hpp"
@@ -23,6 +23,7 @@ void forget_failure_of_outputs(const launch_job& asked) {
 }
 
 std::shared_ptr<launch_receipt> start_or_repeat(const launch_job& asked, launch_call call) {
+    if (may_be_balanced(asked)) return start_balanced(asked, call);
     if (auto repeated = repeat_launch(asked, call)) return repeated;
     return std::make_shared<launch_receipt>(start_launch(asked, call));
 }
@@ -70,9 +71,8 @@ queued_run enqueue(const team& workers, const kernel& code, const grid& items,
 
 std::vector<parameter> parameters_of(const team& workers, const kernel& code, const grid& items) {
     detail::team_builds present(workers, code, {items.request().rank, items.request().last_long_dimension()});
-    present.begin_all();
+    present.begin_for_a_split(false);
     present.pass_on_build_counts();
-    present.wait_for_a_success();
     return present.ready_or_fail().front().built.parameters;
 }
 

@@ -32,7 +32,8 @@ public:
     /// to `record` it under.
     std::optional<std::uint64_t> begin_launch(std::uint64_t kind, seconds now);
 
-    /// Timings must come in the order of their launches. One that failed has no shares, and begins a new round.
+    /// Timings must come in the order of their launches. One that failed has no shares, and begins a new
+    /// round.
     void record(std::uint64_t round, const launch_timing& launch);
 
     /// Whether the next launch should wait for a timing, when that many have not been recorded. Otherwise a

@@ -91,7 +91,6 @@ void worker_state::start_in_background() {
     });
 }
 
-/// Runs `job` on a helper thread. It does not pin the worker: `remove` waits for it instead of refusing.
 void worker_state::in_background(std::function<void()> job) {
     ++background_jobs_;
     auto run = [self = shared_from_this(), job = std::make_shared<std::function<void()>>(std::move(job))] {

@@ -96,6 +96,10 @@ public:
     /// it.
     build_claim<loaded_kernel> user_kernel(const kernel& code, grid_cut cut, build_thread where);
 
+    /// Runs `job`, which must not throw, on a helper thread. It does not pin the worker: `remove` waits for
+    /// it instead of refusing.
+    void in_background(std::function<void()> job);
+
     /// Has a helper thread run `job`, which carries `bytes` from this worker to another, after all earlier
     /// such jobs. It needs no pin, as `remove` waits for it.
     void send_in_background(std::function<void()> job, std::size_t bytes);
@@ -131,7 +135,6 @@ private:
         return origin_.is_on_trial ? std::nullopt : std::optional(id_);
     }
     void require_tested(test_stage last, const ocl::context& context) const;
-    void in_background(std::function<void()> job);
 
     static constexpr long closed = -1;
     static constexpr int most_start_attempts = 3;
