@@ -57,7 +57,7 @@ lent_pair::~lent_pair() {
 }
 
 std::optional<device_pair> cpu_sub_devices(cpu_cut cut) try {
-    const device_pair devices = cut_cpu(cut);
+    device_pair devices = cut_cpu(cut);
     const lent_pair two(devices);
     std::string line = "two sub-devices of the CPU:";
     for (const worker& each : two.workers) {

@@ -18,11 +18,12 @@ int main(int argc, char** argv) try {
     const bool has_gpu = yoke::team::all()[0].properties().kind != yoke::device_kind::cpu;
     std::size_t most_items = has_gpu ? 100'000'000 : 1'000'000;
     std::vector<table> chosen;
-    for (const std::string_view word : std::span(argv + 1, argv + argc)) {
-        const char* const end = word.data() + word.size();
+    for (const char* const text : std::span(argv + 1, argv + argc)) {
+        const std::string_view word = text;
+        const char* const end = text + word.size();
         if (const auto* const named = std::ranges::find(tables, word, &table::first); named != tables.end())
             chosen.push_back(*named);
-        else if (std::from_chars(word.data(), end, most_items).ptr != end)
+        else if (std::from_chars(text, end, most_items).ptr != end)
             throw std::runtime_error(
                 fmt::format("'{}' is not steps, two, balance, first or a number of items", word));
     }
