@@ -108,7 +108,7 @@ bool set_repeated_arguments(const launch_job& asked, const argument_parts& parts
             const std::optional<std::string> bytes = number_as(*read_number(use.value.data(), given), wanted);
             if (!bytes) return false;
             set_argument(function, i, use, *bytes, {});
-        } else {
+        } else if (use.role != argument_role::value || function.last_arguments[i].value != use.value) {
             set_argument(function, i, use, use.value, {});
         }
     }

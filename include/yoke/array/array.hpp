@@ -165,10 +165,7 @@ array<T> wrap(storage_ptr values) {
 template <class T>
 struct operand_maker<array<T>> {
     static operand to_write(array<T>& values) {
-        operand data; // Braces would clear it first, which g++ does slowly.
-        data.elements = {nullptr, values.size(), element_type_of<T>};
-        data.array = {storage_ptr(), &storage_of(values)};
-        return data;
+        return {{nullptr, values.size(), element_type_of<T>}, nullptr, {storage_ptr(), &storage_of(values)}};
     }
     static operand to_read(const array<T>& values) { return to_write(const_cast<array<T>&>(values)); }
 };
