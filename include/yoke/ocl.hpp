@@ -6,6 +6,7 @@
 #include "yoke/data/svm_buffer.hpp"
 #include "yoke/discover/device_filter.hpp"
 #include "yoke/discover/self_test.hpp"
+#include "yoke/launch/image_view.hpp"
 #include "yoke/launch/lent_memory.hpp"
 #include "yoke/memory/device_allocator.hpp"
 #include "yoke/ocl/buffer.hpp"

@@ -15,6 +15,10 @@ constexpr const char* run_example =
 
   yoke run scale.cl --global 1000000 --in x=x.npy --out y=y.npy --arg a=2.5 --split x --split y
 
+Example: for kernel void blur(read_only image2d_t from, write_only image2d_t to),
+
+  yoke run blur.cl --in from=a.png --out to=b.png --split to
+
 Exit status: 0 done, 1 the job failed, 2 the call or its input is wrong.)";
 
 constexpr const char* devices_example = R"(Example: the memory of each GPU, and how fast data reaches it.
@@ -79,12 +83,13 @@ void add_parameter_flags(CLI::App& command, run_call& run) {
     const auto add = [&](const char* flag, const char* form, const char* help) {
         add_list(command, flag, form, help, run.by_flag[flag])->group(group);
     };
-    add("--arg", "NAME=V[,V...]", "A scalar or vector, passed by value");
+    add("--arg", "NAME=V[,V...]", "A scalar, a vector, or a sampler such as linear,clamp");
     add("--in", "NAME=A.npy", "An array (also A.npz or A.npz:ARRAY) or a PNG picture to read");
     add("--convert", "NAME", "Convert that --in to the kernel's type, if its values fit");
     add("--out", "NAME=B.npy", "One to write (.npy, .png); starts as its --in, else as zeros");
     add("--shape", "NAME=ROWS[,COLS...]", "Of an --out with no --in (default: the grid's, reversed)");
-    add("--bits", "NAME=8|16", "Of a sample, in a picture that is written from floats");
+    add("--bits", "NAME=8|16", "Of a sample, in a picture from floats or an image");
+    add("--pixels", "NAME=float|int|uint", "What an image holds, if the kernel leaves that open");
     add("--null", "NAME", "A null pointer, for a buffer that the kernel tests");
     add("--local-mem", "NAME=BYTES", "Local memory for each work-group");
     group = "Declarations; an output needs one for the launch to be split";

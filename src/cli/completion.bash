@@ -9,6 +9,8 @@ _yoke() {
         choices="--help --version $("$program" --help | sed -n '/^Subcommands:/I,/^$/s/^  \([a-z]\{1,\}\) .*/\1/p')"
     elif [[ $before == --devices ]]; then
         choices='all best cpu gpu accelerator fp64 svm aliases'
+    elif [[ $COMP_CWORD -gt 3 && $before == = && ${COMP_WORDS[COMP_CWORD - 3]} == --pixels ]]; then
+        choices='float int uint'
     elif [[ $word == -* ]]; then
         choices=$("$program" "$command" --help 2>/dev/null | grep -E '^ +-' | cut -c1-38 |
             grep -oE -- '(^| |,)--?[A-Za-z][a-z-]*' | tr -d ' ,')

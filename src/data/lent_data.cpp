@@ -27,10 +27,26 @@ buffer lent_data::as_buffer(std::span<worker_state* const> users, std::size_t by
     return whole;
 }
 
+backing lent_data::pack(worker_state& user, std::size_t bytes, ticket after) const {
+    backing packed = backing_of(user, user.pool().acquire_untried(bytes));
+    packed.written = user.stream().submit(
+        after, [&](const ocl::queue& queue) { return queue.copy(image, {}, *packed.memory, 0); });
+    return packed;
+}
+
+ticket lent_data::unpack(const backing& packed) const {
+    return packed.worker->stream().submit(
+        packed.written, [&](const ocl::queue& queue) { return queue.copy(*packed.memory, 0, image, {}); });
+}
+
 void lent_data::download_to(std::byte* to, std::span<worker_state* const> users, const void* address,
                             std::size_t bytes) const {
     if (bytes == 0) return;
     const ticket joined = join_queues(users);
+    if (image) {
+        const backing packed = pack(*users.front(), bytes, joined);
+        return download({*users.front(), *packed.memory, 0, packed.written}, to, bytes);
+    }
     if (!is_svm()) return download({*users.front(), memory, 0, joined, true}, to, bytes);
     command_stream& stream = users.front()->stream();
     stream.wait(

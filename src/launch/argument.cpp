@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
+#include "launch/image_request.hpp"
 
 namespace yoke {
 
@@ -44,6 +45,9 @@ argument argument::with_split(split_rule rule, std::size_t rows_per_group, std::
     changed.request_.split = rule;
     changed.request_.rows_per_group = rows_per_group;
     changed.request_.row = row;
+    if (detail::is_image(request_)) // whose declarations count pixels
+        changed.request_.row = detail::saturated_product(row, request_.data.image->pixel.size /
+                                                                  request_.data.elements.type.size);
     return changed;
 }
 

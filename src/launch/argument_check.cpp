@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
 #include "launch/declarations.hpp"
+#include "launch/image_request.hpp"
 #include "launch/member_match.hpp"
 #include "launch/value_conversion.hpp"
 
@@ -58,7 +59,12 @@ public:
             check_data(index);
             break;
         case parameter_kind::image:
+            check_image(index);
+            break;
         case parameter_kind::sampler:
+            if (!job_[index].data.image || is_image(job_[index]))
+                refuse_type(index, "; pass a sampler_settings or an ocl::sampler");
+            break;
         case parameter_kind::unsupported:
             refuse(index, "run cannot pass that; launch the kernel with <yoke/ocl.hpp>");
         }
@@ -78,6 +84,8 @@ private:
     [[noreturn]] void refuse_type(std::size_t index, std::string_view advice = {}) const {
         const argument_request& use = job_[index];
         const std::string type = to_string(use.data.elements.type);
+        if (use.data.image)
+            refuse(index, fmt::format("got {}{}", is_image(use) ? "an image" : "a sampler", advice));
         if (use.role == argument_role::null) refuse(index, fmt::format("got nullptr{}", advice));
         if (use.role == argument_role::value)
             refuse(index, fmt::format("got a value that is {}{}", type, advice));
@@ -100,7 +108,7 @@ private:
         const argument_request& use = job_[index];
         const element_type given = use.data.elements.type;
         const element_type wanted = parameters_[index].element;
-        if (use.role != argument_role::value) refuse_type(index, "; pass a plain value");
+        if (use.role != argument_role::value || use.data.image) refuse_type(index, "; pass a plain value");
         check_members(index);
         if (given == wanted || struct_fits(given, wanted)) return use.value;
         if (!is_single_number(given) || !is_single_number(wanted)) refuse_type(index);
@@ -131,11 +139,18 @@ private:
         const argument_request& use = job_[index];
         const parameter& wanted = parameters_[index];
         if (use.role == argument_role::null) return;
-        if (!is_data(use)) refuse_type(index, "; pass an array as in, out or inout");
+        if (!is_data(use) || use.data.image) refuse_type(index, "; pass an array as in, out or inout");
         check_members(index);
         if (!is_bare_buffer(use) && !array_fits(use.data.elements.type, bytes_of(use), wanted.element))
             refuse_type(index);
         if (wanted.is_const && is_written(use)) refuse(index, "got an output; the kernel can only read it");
+    }
+
+    void check_image(std::size_t index) const {
+        if (!is_image(job_[index]))
+            refuse_type(index, "; pass an image_view or an ocl::image as in, out or inout");
+        if (const auto misfit = misfit_of_image(job_[index], parameters_[index].image))
+            refuse(index, *misfit);
     }
 
     const launch_job& job_;

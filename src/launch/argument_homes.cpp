@@ -96,7 +96,7 @@ void argument_homes::settle_svm(std::size_t index, argument_request& use,
         if (const std::size_t bytes = held_bytes(asked_, index).size(); bytes > block->size() - offset)
             refuse(index, fmt::format("has {} bytes from byte {} of an SVM allocation that has only {}",
                                       bytes, offset, block->size()));
-        const bool is_host_memory = !use.data.on_device && (!asked_.pieces.empty() ||
+        const bool is_host_memory = !use.data.on_device && (!asked_.pieces.empty() || use.data.image ||
                                                             !has_worker_on(asked_.workers, block->context()));
         claims_.emplace_back(block, is_host_memory ? svm_block::user::host : svm_block::user::launch);
         if (is_host_memory) return;

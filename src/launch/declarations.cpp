@@ -18,11 +18,11 @@ std::optional<std::string> fault_in(const argument_request& use, const grid_requ
         return "cannot have a halo: only an input can, as chunks would write each other's rows";
     if (has_halo && use.split == split_rule::none) return "has a halo but no split";
     if (use.overwritten && use.role != argument_role::out) return "cannot be overwritten: only an output can";
-    if (use.split == split_rule::per_item && size != work_items)
+    if (use.split == split_rule::per_item && size != saturated_product(work_items, use.row))
         return fmt::format(
             "is split with one element per work-item, but has {} elements for {} work-items; give the "
             "split its row length",
-            size, work_items);
+            size / use.row, work_items);
     if ((use.row == 0 || use.rows_per_group == 0) && size > 0 && work_items > 0)
         return "is split into rows of 0 elements";
     if (use.split == split_rule::by_group && items.local_rank == 0)

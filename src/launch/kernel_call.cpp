@@ -49,6 +49,9 @@ kernel_call::kernel_call(const launch_job& job, const launch_shape& shape, launc
     values_ = check_arguments(job, target);
     check_shape(job, shape, target);
     placements_ = place_arguments(job, shape, mode, worker, function.built);
+    if (std::ranges::any_of(job.arguments,
+                            [](const argument& each) { return each.request().data.image != nullptr; }))
+        images_ = std::make_unique<bound_images>(job, shape, mode, worker, function.built.parameters);
 }
 
 launch_share kernel_call::share_of(index_range layers) const {
@@ -91,13 +94,17 @@ loaded_kernel& kernel_call::set_arguments(std::span<const bound_buffer> buffers,
         if (!indirect.empty()) own->handle.set_indirect_svm(indirect);
     }
     loaded_kernel& function = own ? *own : function_;
-    for (unsigned i = 0; i < buffers.size(); ++i) set_argument(function, i, job_[i], values_[i], buffers[i]);
+    for (unsigned i = 0; i < buffers.size(); ++i)
+        if (!job_[i].data.image) set_argument(function, i, job_[i], values_[i], buffers[i]);
+    if (images_) images_->set_arguments(function.handle);
     return function;
 }
 
 ticket kernel_call::launch(index_range layers, std::span<const bound_buffer> buffers,
                            std::span<const ticket> inputs, transfer_lane* lane) const {
     const std::lock_guard lock(function_.mutex);
+    std::vector<ticket> with_images;
+    if (images_) inputs = with_images = images_->fill(layers, buffers, inputs);
     std::optional<loaded_kernel> own;
     ticket last;
     index_range left = layers;
@@ -115,7 +122,7 @@ ticket kernel_call::launch(index_range layers, std::span<const bound_buffer> buf
                                                [&] { is_input_spoilt = false; });
             left.begin = now.end;
         }
-        return last;
+        return images_ ? images_->copy_back(layers, buffers, last) : last;
     } catch (const error&) {
         if (is_input_spoilt || left != layers) throw; // what is left cannot go elsewhere
         try {

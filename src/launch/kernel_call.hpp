@@ -1,6 +1,7 @@
 #pragma once
 
 #include "execute/executor.hpp"
+#include "launch/bound_images.hpp"
 #include "launch/placement.hpp"
 
 namespace yoke::detail {
@@ -47,6 +48,7 @@ private:
     loaded_kernel& function_;
     std::vector<std::string> values_;
     argument_placements placements_;
+    std::unique_ptr<bound_images> images_; ///< Null if there are none. The function's mutex guards it.
 };
 
 } // namespace yoke::detail

@@ -60,7 +60,8 @@ inline bool is_host_data(const argument_request& use) {
 
 /// Whether it is a `cl_mem` of no stated type, which is counted in bytes.
 inline bool is_bare_buffer(const argument_request& use) {
-    return use.data.on_device && use.data.elements.type == element_type{scalar_type::opaque, 1};
+    return use.data.on_device && !use.data.image &&
+           use.data.elements.type == element_type{scalar_type::opaque, 1};
 }
 
 inline std::size_t bytes_of(const argument_request& use) {

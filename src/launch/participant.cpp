@@ -177,7 +177,7 @@ void participant::run_on_stream(index_range layers, std::span<bound_buffer> buff
     ticket end;
     try {
         end = on_devices_.queue_chunk({member_, layers, &call_}, buffers);
-    } catch (const error&) {
+    } catch (...) {
         worker_.stream().drain();
         throw;
     }

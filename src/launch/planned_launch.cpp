@@ -19,6 +19,7 @@ planned_launch::planned_launch(const launch_job& job, const launch_shape& shape,
     : job_(job), shape_(shape), mode_(mode), sums_(job) {
     for (std::size_t i = 0; i < job.arguments.size(); ++i) {
         const argument_request& use = job[i];
+        if (use.data.image) needs_streams_ = true; // a worker has one object for it, which its chunks share
         if (!is_data(use) || (is_host_data(use) && !has_private_sums(use))) continue;
         needs_streams_ = true;
         if (has_private_sums(use) || bytes_of(use) == 0) continue;
@@ -48,6 +49,8 @@ std::size_t planned_launch::buffer_for(std::size_t index) {
             joined =
                 joined_.emplace(joined, users.front(), preferred.size() > 1 ? join_queues(users) : ticket{});
         made.backings[0].written = joined->second;
+        if (use.data.on_device->image && needs_packing(job_, index))
+            made.backings[0] = use.data.on_device->pack(*users.front(), bytes_of(use), joined->second);
     } else if (!job_.pieces.empty()) {
         if (*use.data.array) made = (*use.data.array)->as_buffer(held_bytes(job_, index).begin);
         add_remote_bytes(job_, index, made);
@@ -108,6 +111,12 @@ void planned_launch::execute(std::span<const worker_share> shares, std::span<con
 void planned_launch::finish(launch_receipt& receipt) {
     for (const launched_layers& each : launched_)
         receipt.commands.push_back({job_.workers[each.member], each.end});
+    for (std::size_t i = 0; i < buffers_.size(); ++i) {
+        const argument_request& use = job_[argument_of_buffer_[i]];
+        if (const auto& lent = use.data.on_device;
+            lent && lent->image && is_written(use) && !buffers_[i].backings[0].is_lent)
+            buffers_[i].backings[0].written = lent->unpack(buffers_[i].backings[0]);
+    }
     for (std::size_t i = 0; i < buffers_.size(); ++i)
         for (std::size_t index = 0; index < buffers_[i].state.size(); ++index)
             if (const backing& home = buffers_[i].backings[index];

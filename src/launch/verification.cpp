@@ -44,6 +44,7 @@ public:
                     std::copy_n(host_bytes_of(use), bytes_of(use), copies_[i].data());
                 if (is_bare_buffer(use)) count_in(parameters[i].element, use);
                 use.data = {{copies_[i].data(), use.data.elements.size, use.data.elements.type}, nullptr};
+                use.data.image = job[i].data.image;
             }
             if (mode == launch_mode::whole) use.overwritten = false; // the promise is under test too
             arguments_.emplace_back(std::move(use));

@@ -189,6 +189,7 @@ void memory_pool::drop_idle_beyond(std::size_t bytes) noexcept {
 }
 
 void memory_pool::trim() {
+    images_.trim();
     const std::lock_guard lock(mutex_);
     log(log_topic::memory, "trimming {} on '{}'", format_bytes(usage_.idle), facts_.name);
     drop_idle_beyond(0);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "memory/command_stream.hpp"
+#include "memory/image_pool.hpp"
 #include "yoke/memory/device_allocator.hpp"
 
 #include <mutex>
@@ -66,7 +67,9 @@ public:
     /// A block that no command is using, for any queue. Its own commands must have ended before it is freed.
     pool_block acquire_idle(std::size_t bytes);
 
-    /// Hands every unused block back to the driver.
+    image_pool& images() { return images_; }
+
+    /// Hands every unused block and image back to the driver.
     void trim();
 
     /// The most bytes that the pool may hold, used and unused together. At first, the device's whole memory.
@@ -109,6 +112,7 @@ private:
     const device_facts& facts_;
     command_stream& stream_;
     ocl::queue first_use_queue_;
+    image_pool images_{context_, facts_};
     mutable std::mutex mutex_;
     std::vector<idle_block> idle_; ///< the longest unused first
     usage usage_;

@@ -51,6 +51,12 @@ inline constexpr std::size_t most_idle_blocks = 256;
 inline constexpr std::size_t idle_memory_divisor = 4;
 inline constexpr std::size_t idle_bytes_floor = 256 * mib;
 
+/// A worker keeps at most so many idle images, in that share of the device's memory. Up to the last number of
+/// one form keep the pixels of their arrays before one is overwritten.
+inline constexpr std::size_t most_idle_images = 16;
+inline constexpr std::size_t idle_image_divisor = 8;
+inline constexpr std::ptrdiff_t most_images_alike = 4;
+
 /// How long a wait spins before it begins to sleep.
 inline constexpr std::size_t eager_spin_microseconds = 5000;
 inline constexpr std::size_t relaxed_spin_microseconds = 200;

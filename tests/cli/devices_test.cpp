@@ -90,6 +90,7 @@ TEST_F(command, bash_completes_commands_flags_and_selectors_and_leaves_files_to_
     const auto completions = [&](const std::string& line) { return shell("bash complete.sh " + line).out; };
     EXPECT_EQ(completions("yoke d"), "devices doctor\n");
     EXPECT_EQ(completions("yoke run k.cl --sp"), "--split --split-by-group\n");
+    EXPECT_EQ(completions("yoke run k.cl --pixels to = u"), "uint\n");
     EXPECT_EQ(completions("yoke doctor -"), "-h --help --timeout --json\n");
     EXPECT_EQ(completions("yoke build --devices g"), "gpu\n");
     EXPECT_EQ(completions("yoke cache c"), "clear\n");

@@ -89,6 +89,12 @@ TEST_F(command_on_ranks, pictures_are_read_and_written) {
                      "y.png", {2});
 }
 
+TEST_F(command_on_ranks, an_image_is_refused) {
+    EXPECT_TRUE(ends(mpirun(2) + "yoke run --mpi '" YOKE_SOURCE_FOLDER "/examples/soften.cl' --in from=x.npy "
+                                 "--out to=y.png --arg how=linear",
+                     2, {"'from'", "--mpi passes no images"}));
+}
+
 TEST_F(command_on_ranks, vectors_of_three_records_archives_and_null_give_the_same_file) {
     folder.write("d.npy", npy_bytes("<f8", "(8, 3)", fixture("f8.npy").substr(128)));
     folder.write("a.npz", fixture("deflated.npz"));

@@ -5,6 +5,7 @@
 
 #include <zlib.h>
 
+#include <array>
 #include <cmath>
 #include <cstring>
 
@@ -204,6 +205,103 @@ TEST_F(command, refuses_an_output_that_is_no_picture_and_a_picture_that_is_cut) 
     folder.write("row.npy", npy_bytes("|u1", "(2,)", "ab"));
     EXPECT_TRUE(fails(keep + "cut.png", 2, {"cut.png", "cut short"}));
     EXPECT_TRUE(fails(keep + "row.npy", 2, {"(2,)", "ROWS,COLUMNS"}));
+}
+
+/// Writes images.cl, and runs its kernels.
+class command_with_images : public command {
+protected:
+    command_with_images() {
+        folder.write("images.cl", R"(
+kernel void every_way(image2d_t f, image2d_t u, image2d_t i, write_only image2d_t to_f, write_only image2d_t to_u,
+                      write_only image2d_t to_i, sampler_t how, float shift) {
+    const int2 at = (int2)(get_global_id(0), get_global_id(1));
+    write_imagef(to_f, at, read_imagef(f, how, convert_float2(at) + (float2)(0.5f + shift, 0.5f)));
+    write_imageui(to_u, at, 2 * read_imageui(u, at));
+    if (at.x > 0) write_imagei(to_i, at, read_imagei(i, at) - 2);
+}
+float first(image3d_t any, int as_int) {
+    return as_int ? read_imagei(any, (int4)(1, 0, 1, 0)).x : read_imagef(any, (int4)(1, 0, 1, 0)).x;
+}
+kernel void either(image3d_t box, global float* to, int as_int) { *to = first(box, as_int); })");
+    }
+
+    /// All three inputs are `input`, and the outputs f, u and i have that `ending`.
+    static std::string every_way(const std::string& input, const std::string& ending,
+                                 const std::string& more = "",
+                                 const std::string& sampling = "--arg how=nearest --arg shift=0") {
+        return "yoke run images.cl --kernel every_way --in f=" + input + " --in u=" + input +
+               " --in i=" + input + " --out to_f=f." + ending + " --out to_u=u." + ending + " --out to_i=i." +
+               ending + " " + sampling + " " + more;
+    }
+
+    void succeeds(const std::string& line) const {
+        const child_result result = shell(line);
+        EXPECT_EQ(result.status, 0) << result.err;
+    }
+
+    std::string picture(const std::string& name) const { return described(decode_png(folder.read(name))); }
+};
+
+TEST_F(command_with_images, every_kind_of_picture_is_rgba_to_each_of_the_three_read_functions) {
+    const std::vector<std::pair<png_recipe, std::array<std::string, 3>>> cases{
+        {{2, 1, 8, grey, {0, 7, 200}},
+         {"u1 (1, 2, 4): 7 7 7 255 200 200 200 255", "u1 (1, 2, 4): 14 14 14 255 255 255 255 255",
+          "u1 (1, 2, 4): 0 0 0 0 198 198 198 253"}},
+        {{2, 1, 16, grey_alpha, {0, 1, 0, 0, 9, 0, 1, 0, 3}},
+         {"u2 (1, 2, 4): 256 256 256 9 1 1 1 3", "u2 (1, 2, 4): 512 512 512 18 2 2 2 6",
+          "u2 (1, 2, 4): 0 0 0 0 0 0 0 1"}},
+        {{2, 1, 4, palette, {0, 0x10}, their_palette},
+         {"u1 (1, 2, 4): 255 0 51 255 1 2 3 255", "u1 (1, 2, 4): 255 0 102 255 2 4 6 255",
+          "u1 (1, 2, 4): 0 0 0 0 0 0 1 253"}}};
+    for (const auto& [recipe, expected] : cases) {
+        folder.write("in.png", recipe.file());
+        succeeds(every_way("in.png", "png", "--devices best"));
+        EXPECT_EQ((std::array{picture("f.png"), picture("u.png"), picture("i.png")}), expected);
+    }
+}
+
+TEST_F(command_with_images, a_sampler_and_the_flags_of_outputs_apply_to_images) {
+    folder.write("in.png", png_recipe{2, 2, 8, grey, {0, 10, 30, 0, 50, 90}}.file());
+    folder.write("start.png", png_recipe{2, 2, 8, grey, {0, 1, 2, 0, 3, 4}}.file());
+    succeeds(every_way("in.png", "png",
+                       "--shape to_f=2,2,1 --shape to_u=2,2,2 --bits to_u=16 --in to_i=start.png --local 2,1 "
+                       "--split to_f --split to_u=2 --split to_i --split u --weights 1,1,0 --verify",
+                       "--arg 'how=CLK_FILTER_LINEAR | CLK_ADDRESS_CLAMP' --arg shift=0.5"));
+    EXPECT_EQ(picture("f.png"), "u1 (2, 2): 20 15 70 45");
+    EXPECT_EQ(picture("u.png"), "u2 (2, 2, 2): 20 510 60 510 100 510 180 510");
+    EXPECT_EQ(picture("i.png"), "u1 (2, 2, 4): 1 1 1 255 28 28 28 253 3 3 3 255 88 88 88 253");
+}
+
+TEST_F(command_with_images, an_array_is_an_image_and_comes_back_with_its_own_type_and_channels) {
+    folder.write("in.npy", npy_bytes("<f8", "(1, 2, 2)", std::vector{1.0, 2.0, 30.0, 40.0}));
+    folder.write("start.npy", npy_bytes("<i2", "(1, 2)", std::vector<std::int16_t>{-5, -6}));
+    EXPECT_TRUE(fails(every_way("in.npy", "npy"), 2, {"'f'", "double", "--convert f"}));
+    succeeds(
+        every_way("in.npy", "npy", "--convert f --convert u --convert i --in to_i=start.npy --devices best"));
+    EXPECT_EQ(folder.read("f.npy"),
+              npy_bytes("<f4", "(1, 2, 4)", std::vector<float>{1, 2, 0, 1, 30, 40, 0, 1}));
+    EXPECT_EQ(folder.read("u.npy"),
+              npy_bytes("<u4", "(1, 2, 4)", std::vector<unsigned>{2, 4, 0, 2, 60, 80, 0, 2}));
+    EXPECT_EQ(folder.read("i.npy"), npy_bytes("<i2", "(1, 2)", std::vector<std::int16_t>{-5, 28}));
+}
+
+TEST_F(command_with_images, what_is_in_doubt_or_does_not_fit_an_image_is_refused) {
+    const std::string either =
+        "yoke run images.cl --kernel either --global 1 --out to=to.npy --arg as_int=0 ";
+    EXPECT_TRUE(fails(either + "--in box=x.npy", 2, {"'box'", "--pixels box=float"}));
+    succeeds(either + "--in box=x.npy --pixels box=float --devices best");
+    EXPECT_EQ(folder.read("to.npy"), npy_bytes("<f4", "(1,)", std::vector{13.0F}));
+
+    folder.write("in.png", two_colours.file());
+    EXPECT_TRUE(fails(either + "--in box=in.png", 2, {"read_only image3d_t", ".npy"}));
+    EXPECT_TRUE(fails(either + "--null box", 2, {"--in box=FILE.png, not --null"}));
+    EXPECT_TRUE(
+        fails(every_way("in.png", "png", "--shape to_f=4,4"), 2, {"'f' has (1, 2)", "'to_f' has (4, 4)"}));
+    EXPECT_TRUE(fails(every_way("in.png", "png", "--shape to_f=1,2,5"), 2, {"(1, 2, 5)", "1 to 4 channels"}));
+    EXPECT_TRUE(
+        fails(every_way("in.png", "png", "", "--arg how=cubic --arg shift=0"), 2, {"'cubic'", "linear"}));
+    EXPECT_TRUE(
+        fails(every_way("in.png", "png", "", "--arg how=clamp,none --arg shift=0"), 2, {"contradicts"}));
 }
 
 TEST_F(command, the_demo_draws_an_opaque_picture_with_blue_on_its_left_and_the_set_on_its_right) {

@@ -104,6 +104,27 @@ bool lent_steps(const team& workers, int seed) {
     return copy_from_buffer<int>(workers[1], lent.get(), job_size).to_vector() == values;
 }
 
+bool images(const team& workers, int seed) {
+    static const kernel brighten(source::from_string(R"(
+kernel void brighten(read_only image1d_t from, write_only image1d_t to, sampler_t how) {
+    const int i = get_global_id(0);
+    write_imagei(to, i, read_imagei(from, how, i) + 1);
+})"),
+                                 "brighten");
+    const cl_image_format format{CL_RGBA, CL_SIGNED_INT32};
+    const std::size_t pixels = 96;
+    std::vector<int> values = numbers(4 * pixels, seed);
+    const ocl::image own(workers[1].context(), format, pixels);
+    array<int> result(workers, values);
+    const grid items = grid(pixels).local(32);
+    const sampler_settings how;
+    run(workers, brighten, items, in(image_view(values, format, pixels)).split(), out(own).split(), how);
+    enqueue(workers, brighten, items, in(own), out(image_view(result, format, pixels)).split().overwrite(),
+            how);
+    for (int& value : values) value += 2;
+    return result.to_vector() == values;
+}
+
 bool long_transfers(const team& workers, int seed) {
     std::vector<int> values(std::size_t{5} << 18U, seed);
     const team by_speed(std::vector<worker>(workers.begin(), workers.end()));

@@ -33,6 +33,9 @@ bool queued_steps(const team& workers, int seed);
 /// A queued launch that writes a buffer of the second worker's context, shared with the others.
 bool lent_steps(const team& workers, int seed);
 
+/// Pixels from the host into the application's image, and from there into an array, both times split.
+bool images(const team& workers, int seed);
+
 /// Data large enough to move in stripes, on several threads, and in many chunks that are shared out by speed.
 bool long_transfers(const team& workers, int seed);
 

@@ -212,6 +212,10 @@ TEST(sweep, a_split_launch_that_writes_a_lent_buffer) {
     sweep_on_three_workers(jobs::lent_steps, usual_kinds());
 }
 
+TEST(sweep, images) {
+    sweep_on_three_workers(jobs::images, is_large_run() ? every_kind() : std::vector{refusal, late_failure});
+}
+
 TEST(sweep, a_scan) {
     sweep_on_three_workers(jobs::scan, usual_kinds());
 }

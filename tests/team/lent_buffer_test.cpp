@@ -153,7 +153,7 @@ TEST(lent_buffers, a_wrong_type_size_access_or_overlap_is_refused_and_nothing_ch
     EXPECT_TRUE(throws<argument_error>([&] { buffer_view<int>(memory, values.size() + 1); }, {"holds"}));
     EXPECT_TRUE(throws<argument_error>([] { in(cl_mem{}); }, {"null buffer"}));
     const ocl::image picture(app.context, {CL_RGBA, CL_UNORM_INT8}, {4, 4});
-    EXPECT_TRUE(throws<argument_error>([&] { in(picture.get()); }, {"image"}));
+    EXPECT_TRUE(throws<argument_error>([&] { in(buffer_view<int>(picture.get())); }, {"image"}));
     EXPECT_EQ(app.contents(memory), values);
 
     const ocl::buffer upper = memory.sub_buffer(half, half);

@@ -10,6 +10,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <span>
 
 namespace yoke::cli {
 namespace {
@@ -123,6 +124,20 @@ void check_picture(const npy_array& elements, std::optional<unsigned> bits) {
     if (std::max(shape[0], shape[1]) > longest_png_side)
         refuse("a picture's sides are at most {} pixels, but this array has the shape {}; write a .npy file",
                longest_png_side, shape_text(shape));
+}
+
+npy_array clamped_to_samples(const npy_array& integers, unsigned bits) {
+    npy_array samples =
+        zero_array(npy_type_of(bits == 8 ? scalar_type::u8 : scalar_type::u16), integers.shape);
+    const bool is_signed = integers.type.element.scalar == scalar_type::i32;
+    const std::span words(reinterpret_cast<const std::uint32_t*>(integers.bytes.data()),
+                          integers.bytes.size() / 4);
+    with_samples(samples, [&]<class Sample>(Sample* next) {
+        for (const std::uint32_t word : words)
+            *next++ =
+                static_cast<Sample>(is_signed && word > INT32_MAX ? 0 : std::min(word, (1U << bits) - 1));
+    });
+    return samples;
 }
 
 std::string picture_of(const npy_array& elements, const parameter& target, unsigned bits) {

@@ -20,6 +20,9 @@ npy_array elements_for(npy_array samples, const parameter& target);
 /// for.
 void check_picture(const npy_array& elements, std::optional<unsigned> bits = std::nullopt);
 
+/// The samples of `bits` that are nearest to some `int` or `uint`, in the same shape.
+npy_array clamped_to_samples(const npy_array& integers, unsigned bits);
+
 /// The PNG file for what a kernel wrote through `target`. Floating types are clamped to 0 to 1 and rounded to
 /// the nearest sample of `bits`, and NaN becomes 0.
 std::string picture_of(const npy_array& elements, const parameter& target, unsigned bits = 16);

@@ -14,18 +14,27 @@ namespace {
 
 std::string way_to_pass(const parameter& target) {
     if (target.kind == parameter_kind::value) return fmt::format("--arg {}=VALUE", target.name);
+    if (target.kind == parameter_kind::sampler)
+        return fmt::format("--arg {}=nearest,clamp_to_edge", target.name);
+    if (target.kind == parameter_kind::image)
+        return fmt::format("{} {}=FILE.png", target.is_const ? "--in" : "--out", target.name);
     if (target.kind == parameter_kind::local_pointer) return fmt::format("--local-mem {}=BYTES", target.name);
     if (target.is_const) return fmt::format("--in {}=FILE.npy", target.name);
     return fmt::format("--in or --out {}=FILE.npy", target.name);
 }
 
 bool suits(const std::string& flag, parameter_kind kind) {
-    return (flag == "--arg") == (kind == parameter_kind::value) &&
+    const bool is_image = kind == parameter_kind::image;
+    if (is_image ? flag == "--null" || flag == "--accumulate" : flag == "--pixels") return false;
+    return (flag == "--arg") == (kind == parameter_kind::value || kind == parameter_kind::sampler) &&
            (flag == "--local-mem") == (kind == parameter_kind::local_pointer);
 }
 
 void check_flags(const parameter& target, const parameter_flags& flags) {
-    if (target.kind >= parameter_kind::unsupported) refuse("yoke run can pass only values and pointers");
+    if (target.kind == parameter_kind::unsupported)
+        refuse("yoke run can pass only values, pointers, plain images and samplers");
+    if (target.kind == parameter_kind::image && !target.is_const && !flags.out)
+        refuse("the kernel writes it; give {}", way_to_pass(target));
     for (const std::string& flag : flags.given)
         if (!suits(flag, target.kind)) refuse("it takes {}, not {}", way_to_pass(target), flag);
     if (!flags.value && !flags.local_bytes && !flags.in && !flags.out && !flags.is_null)
@@ -118,7 +127,10 @@ std::string warning_of_unlikely_rows(const std::string& name, const npy_array& a
 shaped_array shaped(const parameter& target, const parameter_flags& flags, const input_array* input) {
     using enum shaped_array::precedence;
     shaped_array result{target.name, flags.shape, array, flags.is_split_per_item()};
-    if (input != nullptr ? input->is_picture : flags.writes_a_picture()) {
+    if (target.kind == parameter_kind::image) {
+        result.shape = shape_in_pixels(input != nullptr ? input->array.shape : *flags.shape, target, input);
+        if (target.image.rank() == 2) result.kind = picture;
+    } else if (input != nullptr ? input->is_picture : flags.writes_a_picture()) {
         result.shape = input != nullptr ? input->array.shape : *flags.shape;
         const bool counts_samples = flags.is_split_per_item() && lanes_of(target) == 1;
         if (result.shape->size() > 2 && !counts_samples) result.shape->resize(2);
@@ -137,10 +149,11 @@ std::string subject_of(const kernel& code, const parameter& target) {
     return fmt::format("{}, argument '{}' ({})", code.name(), target.name, target.type);
 }
 
-argument with_access(const untyped_span& span, const parameter_flags& flags) {
-    if (flags.accumulates) return accumulate(span);
-    if (!flags.out) return in(span);
-    return flags.in ? inout(span) : out(span);
+template <class Data>
+argument with_access(Data data, const parameter_flags& flags) {
+    if (flags.accumulates) return accumulate(data);
+    if (!flags.out) return in(data);
+    return flags.in ? inout(data) : out(data);
 }
 
 argument with_declarations(argument data, const parameter_flags& flags) {
@@ -154,7 +167,7 @@ argument with_declarations(argument data, const parameter_flags& flags) {
 } // namespace
 
 job_data::job_data(const run_call& run, const source& text, holding amount)
-    : run_(run), flags_(flags_by_parameter(run)) {
+    : run_(run), amount_(amount), flags_(flags_by_parameter(run)) {
     if (const auto extents = stated_extents(run)) stated_grid_ = grid_of(run, *extents);
     check_outputs(run, text);
     for (const auto& [name, flags] : flags_) {
@@ -164,6 +177,8 @@ job_data::job_data(const run_call& run, const source& text, holding amount)
                 return amount == holding::slices ? open_input(*path) : read_input(*path);
             });
     }
+    for (const auto& [name, input] : arrays_)
+        if (input.array.type.code == "u2") image_bits_ = 16;
 }
 
 void job_data::check_outputs(const run_call& run, const source& text) {
@@ -192,6 +207,8 @@ grid job_data::grid_for(const kernel& code, const std::vector<parameter>& parame
     for (const parameter& target : parameters) {
         const parameter_flags& flags = flags_[target.name];
         concerning(subject_of(code, target), [&] {
+            if (target.kind == parameter_kind::image && amount_ == holding::slices)
+                refuse("--mpi passes no images; leave it out, or take the pixels through a pointer");
             check_flags(target, flags);
             if (flags.in || flags.shape)
                 shapes_.push_back(shaped(target, flags, flags.in ? &arrays_.at(target.name) : nullptr));
@@ -216,14 +233,17 @@ std::vector<argument> job_data::arguments_for(const kernel& code, const std::vec
 /// A line of work-items makes no picture, so there an input with as many pixels or samples lends its shape.
 std::vector<std::size_t> job_data::shape_for_output(const parameter& target, const grid& items) const {
     std::vector<std::size_t> shape = shape_of_grid_.value_or(shape_of(items));
-    if (shape.size() != 1 || !flags_.at(target.name).writes_a_picture()) return shape;
+    const bool is_image = target.kind == parameter_kind::image;
+    if (shape.size() != 1 ||
+        !(is_image ? target.image.rank() > 1 : flags_.at(target.name).writes_a_picture()))
+        return shape;
     std::set<std::vector<std::size_t>> fitting;
     for (const shaped_array& each : shapes_) {
         if (!flags_.at(each.name).in || !each.shape || each.shape->size() < 2) continue;
         const std::vector<std::size_t>& samples = arrays_.at(each.name).array.shape;
         if (bytes_in_shape(*each.shape, 1) == shape.front())
             fitting.insert(*each.shape);
-        else if (lanes_of(target) == 1 && bytes_in_shape(samples, 1) == shape.front())
+        else if (!is_image && lanes_of(target) == 1 && bytes_in_shape(samples, 1) == shape.front())
             fitting.insert(samples);
     }
     if (fitting.size() == 1) return *fitting.begin();
@@ -235,6 +255,8 @@ std::vector<std::size_t> job_data::shape_for_output(const parameter& target, con
 
 argument job_data::argument_for(const parameter& target, const grid& items, const slicer& choose) {
     const parameter_flags& flags = flags_.at(target.name);
+    if (target.kind == parameter_kind::image) return image_argument(target, items);
+    if (target.kind == parameter_kind::sampler) return parse_sampler(flags.value.value_or(""));
     if (flags.value) return {parse_value(*flags.value, target).data(), target.element};
     if (flags.local_bytes) return local_memory<std::byte>(flags.local_bytes->front());
     if (flags.is_null) return {nullptr};
@@ -268,7 +290,28 @@ argument job_data::array_argument(const parameter& target, const grid& items, co
     const byte_range range = choose ? choose(target.name, whole) : all;
     hold(target.name, range);
     return with_declarations(
-        with_access({array.bytes.data(), range.size() / whole.type.size, whole.type}, flags), flags);
+        with_access(untyped_span{array.bytes.data(), range.size() / whole.type.size, whole.type}, flags),
+        flags);
+}
+
+argument job_data::image_argument(const parameter& target, const grid& items) {
+    parameter_flags& flags = flags_.at(target.name);
+    if (flags.in) {
+        input_array& input = arrays_.at(target.name);
+        npy_array taken{input.array.type, input.array.shape, std::move(input.array.bytes)};
+        images_.try_emplace(target.name, input_array{std::move(taken), input.is_picture}, target, flags);
+    } else if (flags.shape) {
+        images_.try_emplace(target.name, *flags.shape, target, flags);
+    } else {
+        std::vector<std::size_t> shape = shape_for_output(target, items);
+        while (shape.size() > target.image.rank() && shape.front() == 1) shape.erase(shape.begin());
+        if (shape.size() != target.image.rank())
+            refuse("the grid's shape, {}, is not that of such an image; give it a --shape",
+                   shape_text(shape));
+        images_.try_emplace(target.name, shape, target, flags);
+    }
+    if (flags.writes_a_picture()) picture_outputs_[target.name] = target;
+    return with_declarations(with_access(images_.at(target.name).view(), flags), flags);
 }
 
 void job_data::hold(const std::string& name, byte_range range) {
@@ -293,6 +336,14 @@ void job_data::hold(const std::string& name, byte_range range) {
 
 void job_data::take_outputs_back() {
     for (const auto& [name, target] : targets_) {
+        if (const auto image = images_.find(name); image != images_.end()) {
+            parameter_flags& flags = flags_.at(name);
+            arrays_[name].array = concerning(fmt::format("--out {}={}", name, flags.out.value_or("")), [&] {
+                return image->second.for_file(flags, flags.bits.value_or(image_bits_));
+            });
+            flags.bits = flags.bits.value_or(image_bits_);
+            continue;
+        }
         const std::optional<element_map>& map = fits_.at(name).to_file;
         if (!map) continue;
         page_memory& bytes = arrays_.at(name).array.bytes;

@@ -2,6 +2,7 @@
 
 #include "cli/files/input_file.hpp"
 #include "cli/run/array_fit.hpp"
+#include "cli/run/image_fit.hpp"
 #include "cli/run/input_grid.hpp"
 #include "cli/run/parameter_flags.hpp"
 #include "os/command/output_files.hpp"
@@ -68,9 +69,11 @@ private:
     std::vector<std::size_t> shape_for_output(const parameter& target, const grid& items) const;
     argument argument_for(const parameter& target, const grid& items, const slicer& choose);
     argument array_argument(const parameter& target, const grid& items, const slicer& choose);
+    argument image_argument(const parameter& target, const grid& items);
     void hold(const std::string& name, byte_range range);
 
     run_call run_;
+    holding amount_;
     std::optional<grid> stated_grid_;
     std::map<std::string, parameter_flags> flags_;
     std::vector<shaped_array> shapes_;
@@ -78,9 +81,12 @@ private:
     std::map<std::string, output_target> targets_;
     std::optional<output_target> trace_target_;
     std::map<std::string, input_array> arrays_;
+    std::map<std::string, image_data>
+        images_; ///< Their files are in `arrays_` only before and after the launch.
     std::map<std::string, array_fit> fits_;
     std::map<std::string, byte_range> held_; ///< As the kernel sees them.
     std::map<std::string, parameter> picture_outputs_;
+    unsigned image_bits_ = 8; ///< Of a picture that is written from an image: as many as any input has.
     std::string warnings_;
 };
 

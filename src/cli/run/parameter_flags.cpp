@@ -22,6 +22,12 @@ unsigned parse_bits(const std::string& text) {
     return static_cast<unsigned>(bits);
 }
 
+scalar_type parse_pixel_type(const std::string& text) {
+    for (const scalar_type type : {scalar_type::f32, scalar_type::i32, scalar_type::u32})
+        if (text == name_of(type)) return type;
+    refuse("a kernel sees pixels as float, int or uint");
+}
+
 void note_flag(parameter_flags& flags, const std::string& flag, const std::optional<std::string>& text) {
     if (std::ranges::count(flags.given, flag) != 0) refuse("that name has an earlier {}", flag);
     flags.given.push_back(flag);
@@ -40,6 +46,7 @@ void note_flag(parameter_flags& flags, const std::string& flag, const std::optio
     if (flag == "--out") flags.out = text;
     if (flag == "--shape") flags.shape = parse_sizes(*text, highest_npy_rank);
     if (flag == "--bits") flags.bits = parse_bits(*text);
+    if (flag == "--pixels") flags.pixels = parse_pixel_type(*text);
     if (flag == "--local-mem") flags.local_bytes = parse_sizes(*text, 1);
     if (flag == "--split") flags.split = parse_sizes(*text, 1);
     if (flag == "--split-by-group") flags.split_by_group = parse_sizes(*text, 2);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/commands.hpp"
+#include "yoke/base/element_type.hpp"
 
 #include <cstddef>
 #include <map>
@@ -19,6 +20,7 @@ struct parameter_flags {
     std::optional<std::string> out;
     std::optional<sizes> shape;
     std::optional<unsigned> bits;
+    std::optional<scalar_type> pixels;
     std::optional<sizes> local_bytes;
     std::optional<sizes> split; ///< Holds no number for one element per work-item.
     std::optional<sizes> split_by_group;
