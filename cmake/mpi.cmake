@@ -21,6 +21,13 @@ set(yoke_mpi_test_environment
   OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_oob_tcp_if_include=lo
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
 
+# The script that runs each rank in a network namespace of its own, and the switch that it puts between them.
+set(yoke_mpi_between_namespaces ${PROJECT_SOURCE_DIR}/tests/mpi/between-namespaces)
+if(yoke_has_mpi AND PROJECT_IS_TOP_LEVEL)
+  add_executable(delaying_switch EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/mpi/delaying_switch.cpp)
+  yoke_compiler_options(delaying_switch)
+endif()
+
 # yoke_mpi_test(NAME RANKS PROGRAM [ARG...]) adds a test that runs PROGRAM on that many ranks.
 function(yoke_mpi_test name ranks)
   add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${ARGN})

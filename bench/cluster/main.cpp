@@ -1,5 +1,6 @@
 /// Launches over ranks on this machine's CPU, and the scheduler on simulated clusters with the figures that
-/// those gave. It starts `mpirun` itself. `measure` does only the first, and `simulate` only the second, with
+/// those gave. It starts `mpirun` itself. `measure` does only the first, `overlap` only its time loops over
+/// a slow link, and `simulate` only the second, with
 /// the figures of another network and rank.
 #include "measurements.hpp"
 #include "schedule/cluster_simulation.hpp"
@@ -12,6 +13,7 @@
 #include <cstdlib>
 #include <sched.h>
 #include <stdexcept>
+#include <sys/wait.h>
 
 namespace {
 
@@ -22,24 +24,49 @@ int measure_as_a_rank(std::string_view what) {
     int rank = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    const std::vector<double> figures = what == "messages" ? bench::measure_messages()
-                                        : what == "speed"  ? bench::measure_speed({MPI_COMM_WORLD, "cpu"})
-                                                           : bench::measure_memory({MPI_COMM_WORLD, "cpu"});
+    const std::vector<double> figures = what == "messages"  ? bench::measure_messages()
+                                        : what == "overlap" ? bench::measure_overlap({MPI_COMM_WORLD, "cpu"})
+                                        : what == "speed"   ? bench::measure_speed({MPI_COMM_WORLD, "cpu"})
+                                                            : bench::measure_memory({MPI_COMM_WORLD, "cpu"});
     if (rank == 0) fmt::print("{}\n", fmt::join(figures, " "));
     MPI_Finalize();
     return 0;
 }
 
-std::vector<double> measured_on(int ranks, std::string_view what, std::string_view settings = "") {
-    const std::string command = fmt::format(R"({} {} {} {} "$YOKE_BENCH" rank {})", YOKE_MPI_ENVIRONMENT,
-                                            settings, YOKE_MPIEXEC, ranks, what);
+/// Empty if the command says that it is skipped.
+std::vector<double> figures_from(const std::string& command) {
     std::fflush(stdout);
     std::FILE* const output = popen(command.c_str(), "r");
     if (output == nullptr) throw std::runtime_error("cannot start " + command);
     std::vector<double> figures;
     for (double figure = 0; std::fscanf(output, "%lf", &figure) == 1;) figures.push_back(figure);
-    if (pclose(output) != 0 || figures.empty()) throw std::runtime_error("this failed: " + command);
+    for (int letter = 0; (letter = std::fgetc(output)) != EOF;) std::putchar(letter);
+    const int status = pclose(output);
+    if (WIFEXITED(status) && WEXITSTATUS(status) == 77) return {};
+    if (status != 0 || figures.empty()) throw std::runtime_error("this failed: " + command);
     return figures;
+}
+
+std::vector<double> measured_on(int ranks, std::string_view what, std::string_view settings = "") {
+    return figures_from(fmt::format(R"({} {} {} {} "$YOKE_BENCH" rank {})", YOKE_MPI_ENVIRONMENT, settings,
+                                    YOKE_MPIEXEC, ranks, what));
+}
+
+void print_overlap(std::string_view link, const std::vector<double>& figures) {
+    if (figures.empty()) return;
+    fmt::print("\na stencil's step on 2 ranks {}, where a message takes {:.3f} ms\n{:>16}{:>16}{:>16}\n",
+               link, figures[0] * 1e3, "no messages", "mpi::enqueue", "mpi::run");
+    for (std::size_t at = 1; at + 2 < figures.size(); at += 3)
+        fmt::print("{:13.3f} ms{:13.3f} ms{:13.3f} ms\n", figures[at] * 1e3, figures[at + 1] * 1e3,
+                   figures[at + 2] * 1e3);
+}
+
+void measure_overlap() {
+    print_overlap("over shared memory", measured_on(2, "overlap"));
+    // Each of the two takes itself to be alone on its machine.
+    const char* const own_half = "export POCL_MAX_PTHREAD_COUNT=$((($(nproc) + 1) / 2));";
+    print_overlap("in network namespaces", figures_from(fmt::format(R"({} {} 2 "$YOKE_BENCH" rank overlap)",
+                                                                    own_half, YOKE_SLOW_MPIEXEC)));
 }
 
 void simulate(double latency, double bytes_per_second, double items_per_second, double chunk_start) {
@@ -100,6 +127,7 @@ void measure_and_simulate(bool simulates) {
     fmt::print(
         "\nmessages: shared memory {:.1f} us and {:.2f} GB/s; TCP on loopback {:.1f} us and {:.2f} GB/s\n",
         memory[0] * 1e6, memory[1] / 1e9, tcp[0] * 1e6, tcp[1] / 1e9);
+    measure_overlap();
     if (simulates) simulate(tcp[0], tcp[1], speed[0], speed[8]);
 }
 
@@ -112,11 +140,13 @@ int main(int argc, char** argv) try {
     if (words.size() == 5 && words[0] == "simulate")
         simulate(std::stod(words[1]) / 1e6, std::stod(words[2]) * 1e9, std::stod(words[3]),
                  std::stod(words[4]) / 1e6);
+    else if (words == std::vector<std::string>{"overlap"})
+        measure_overlap();
     else if (words.empty() || words == std::vector<std::string>{"measure"})
         measure_and_simulate(words.empty());
     else
         throw std::runtime_error(
-            "usage: cluster_bench [measure | simulate LATENCY_US GB_PER_S ITEMS_PER_S CHUNK_US]");
+            "usage: cluster_bench [measure | overlap | simulate LATENCY_US GB_PER_S ITEMS_PER_S CHUNK_US]");
 } catch (const std::exception& failure) {
     std::fprintf(stderr, "%s\n", failure.what());
     return 1;

@@ -25,6 +25,12 @@ kernel void scramble(global const uint* x, global uint* y, int rounds) {
 kernel void smooth(global const int* from, global int* to, int w, int h) {
     const size_t y = get_global_id(1), i = y * w + get_global_id(0);
     to[i] = from[y > 0 ? i - w : i] + from[y < h - 1 ? i + w : i];
+}
+kernel void churn(global const uint* from, global uint* to, int w, int h, int rounds) {
+    const size_t y = get_global_id(1), i = y * w + get_global_id(0);
+    uint v = from[y > 0 ? i - w : i] + from[y < h - 1 ? i + w : i];
+    for (int k = 0; k < rounds; ++k) v = (v ^ v >> 15) * 2246822519u + 1;
+    to[i] = v;
 })";
 
 std::uint32_t scrambled(std::uint32_t value) {
@@ -145,6 +151,61 @@ std::vector<double> measure_memory(const mpi::cluster& ranks) {
     status >> kibibytes;
     MPI_Allreduce(MPI_IN_PLACE, &kibibytes, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     return {kibibytes * 1024};
+}
+
+std::vector<double> measure_overlap(const mpi::cluster& ranks) {
+    constexpr int width = 64;
+    constexpr int rows = 512;
+    constexpr int steps = 100;
+    const int height = rows * ranks.size();
+    const kernel code(source::from_string(cluster_kernels), "churn");
+    const team own = ranks.team().value();
+    mpi::array<std::uint32_t> now(ranks, indices(static_cast<std::size_t>(width) * height));
+    mpi::array<std::uint32_t> next = now;
+    std::array<array<std::uint32_t>, 2> pieces{now.piece(), now.piece()};
+    int work = 0;
+    const auto step_of = [&](const auto& launch) {
+        return [&, launch] {
+            for (int step = 0; step < steps; ++step, std::swap(now, next))
+                launch(ranks, code, grid(width, height).local(width, 1), in(now).split(width).halo(1),
+                       out(next).split(width), width, height, work);
+            now.wait();
+        };
+    };
+    const auto alone = [&] {
+        for (int step = 0; step < steps; ++step, std::swap(pieces[0], pieces[1]))
+            enqueue(own, code, grid(width, rows).local(width, 1), in(pieces[0]).split(width).halo(1),
+                    out(pieces[1]).split(width), width, rows, work);
+        ranks.together([&] { own.wait(); });
+    };
+    const auto queued = step_of([](const auto&... all) { mpi::enqueue(all...); });
+    const auto blocking = step_of([](const auto&... all) { mpi::run(all...); });
+    // Every rank must take the same number of trials.
+    const auto per_step = [&](const std::function<void()>& loop) {
+        return median_of({seconds_for(loop), seconds_for(loop), seconds_for(loop)}) / steps;
+    };
+
+    std::vector<double> figures{per_step([&] {
+        for (int step = 0; step < steps; ++step) MPI_Barrier(MPI_COMM_WORLD);
+    })};
+    work = 32;
+    double seconds_per_round = per_step(alone) / work;
+    MPI_Bcast(&seconds_per_round, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+    for (const double milliseconds : {0.0, 1.0, 2.0, 4.0}) {
+        work = static_cast<int>(milliseconds / 1e3 / seconds_per_round);
+        figures.insert(figures.end(), {per_step(alone), per_step(queued), per_step(blocking)});
+    }
+
+    std::vector<std::uint32_t> expected = now.to_vector();
+    work = 0;
+    queued();
+    for (int step = 0; step < steps; ++step) {
+        const std::vector<std::uint32_t> from = expected;
+        for (std::size_t i = 0; i < from.size(); ++i)
+            expected[i] = from[i < width ? i : i - width] + from[i + width < from.size() ? i + width : i];
+    }
+    if (now.to_vector() != expected) throw std::runtime_error("churn gave a wrong result");
+    return figures;
 }
 
 std::vector<double> measure_messages() {

@@ -93,7 +93,7 @@ public:
     void wait() const;
 
     /// Of the elements, without their padding. The first call after a change downloads them.
-    std::uint32_t checksum() const;
+    YOKE_API std::uint32_t checksum() const;
 
 private:
     static constexpr std::int64_t unknown_checksum = -1;

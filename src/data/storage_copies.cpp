@@ -1,6 +1,7 @@
 #include "data/storage_copies.hpp"
 
 #include "execute/executor.hpp"
+#include "os/process_exit.hpp"
 
 namespace yoke::detail {
 
@@ -27,6 +28,27 @@ void make_exclusive(std::shared_ptr<storage>& values) {
     const std::shared_ptr<void> balance = values->balance();
     values = copy_to_layout(*values, values->home(), values->layout());
     values->set_balance(balance);
+}
+
+void spoil(std::shared_ptr<storage>& values, const std::exception_ptr& failure) noexcept try {
+    if (!values) return;
+    make_exclusive(values);
+    std::promise<void> write;
+    write.set_exception(failure);
+    const std::shared_future<void> outcome = write.get_future();
+    for (array_part& part : values->parts_to_write()) {
+        command_stream& stream = part.worker->stream();
+        part.written = stream.submit({}, [](const ocl::queue& queue) { return queue.marker(); }, outcome);
+        stream.drain(); // It would spoil the next command too.
+    }
+} catch (const std::exception&) {
+    return;
+}
+
+void forget_failure(const std::shared_ptr<storage>& values) {
+    if (exiting() || !values || !has_owners(values, 1)) return;
+    for (array_part& part : values->parts_to_write())
+        if (part.worker->stream().is_known_to_be_spoilt(part.written)) part.written = {};
 }
 
 fetched_elements fetch_elements(const storage& from, index_range range, const worker_state& reader) try {

@@ -84,6 +84,8 @@ void private_sums::add_to_data(launch_receipt& receipt) {
         if (is_host_data(totals)) {
             std::vector<std::byte> sums(bytes_of(totals));
             download_elements(*each.numbers, {0, each.numbers->size()}, sums.data());
+            static std::mutex adding; // Two chunks of a `partial_launch` may end at once.
+            const std::lock_guard lock(adding);
             add_numbers(elements, sums.data());
             continue;
         }

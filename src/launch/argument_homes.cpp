@@ -19,12 +19,13 @@ struct data_extent {
     index_range bytes;
 };
 
-data_extent extent_of(const launch_job& asked, std::size_t index) {
-    const argument_request& use = asked[index];
+data_extent extent_of(const argument_request& use, std::size_t held) {
+    if (!is_data(use)) return {};
+    if (use.data.over_ranks) return {use.data.over_ranks.get(), {0, 1}};
     if (use.data.array) return {use.data.array.get(), {0, 1}};
     if (!use.data.on_device || use.data.on_device->is_svm()) {
         const auto start = reinterpret_cast<std::uintptr_t>(host_bytes_of(use));
-        return {nullptr, {start, start == 0 ? 0 : start + held_bytes(asked, index).size()}};
+        return {nullptr, {start, start == 0 ? 0 : start + held}};
     }
     const ocl::buffer& memory = use.data.on_device->memory;
     const cl_mem parent = memory.info<CL_MEM_ASSOCIATED_MEMOBJECT>();
@@ -46,9 +47,17 @@ bool declares_too_little(const argument_request& use, const grid_request& items)
 
 } // namespace
 
+bool overlap(const argument_request& a, std::size_t held_of_a, const argument_request& b,
+             std::size_t held_of_b) {
+    const data_extent first = extent_of(a, held_of_a);
+    const data_extent second = extent_of(b, held_of_b);
+    return first.whole == second.whole && !intersection(first.bytes, second.bytes).empty();
+}
+
 argument_homes::argument_homes(const launch_job& asked) : asked_(asked) {
     for (std::size_t i = 0; i < asked.arguments.size(); ++i) {
         const operand& data = asked[i].data;
+        if (data.over_ranks) refuse(i, "is spread over ranks; use yoke::mpi::run, or pass its piece()");
         const std::shared_ptr<svm_block> block = svm_block::holding(data.elements.data);
         if (!data.array && !data.on_device && !block) continue;
         argument_request use = asked[i];
@@ -137,11 +146,10 @@ void argument_homes::check(const launch_job& job, kernel_on_device first) const 
                                  "adopted or shares that context",
                                  argument_label(job, parameters, i));
         if (!is_written(job[i])) continue;
-        const data_extent written = extent_of(asked_, i);
         for (std::size_t other = 0; other < job.arguments.size(); ++other) {
-            const data_extent used =
-                other != i && is_data(job[other]) ? extent_of(asked_, other) : data_extent{};
-            if (used.whole != written.whole || intersection(used.bytes, written.bytes).empty()) continue;
+            if (other == i || !overlap(asked_[i], held_bytes(asked_, i).size(), asked_[other],
+                                       held_bytes(asked_, other).size()))
+                continue;
             fail<argument_error>("{} is written, but {} argument {} '{}'; pass a copy",
                                  argument_label(job, parameters, i),
                                  job[i].data.array ? "is the same array as" : "its memory overlaps that of",

@@ -5,6 +5,10 @@
 
 namespace yoke::detail {
 
+/// Whether two arguments have some data in common, given how many bytes this process has of each.
+YOKE_API bool overlap(const argument_request& a, std::size_t held_of_a, const argument_request& b,
+                      std::size_t held_of_b);
+
 /// The arguments of one launch, with the home of each one's data found and made ready. Host memory that turns
 /// out to be shared virtual memory becomes lent data, and stays unmapped if it is coarse. An array that is
 /// written gets a new owner, which takes the place of the user's only in `finish`.

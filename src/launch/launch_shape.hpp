@@ -24,6 +24,7 @@ struct launch_shape {
     /// The work-items that the kernel sees in some layers.
     std::size_t items_in(index_range counted) const {
         if (!is_padded) return counted.size() * items_per_layer();
+        counted = in_grid(counted);
         const std::size_t all_rows = extents[cut.along];
         const std::size_t rows =
             std::min(counted.end * local[cut.along], all_rows) - counted.begin * local[cut.along];

@@ -1,5 +1,7 @@
 #include "launch/partial_launch.hpp"
 
+#include "compile/kernel_variants.hpp"
+#include "launch/argument_check.hpp"
 #include "launch/declarations.hpp"
 #include "launch/launch_start.hpp"
 #include "launch/verification.hpp"
@@ -44,11 +46,23 @@ std::uint64_t partial_launch::fingerprint(const kernel& code) {
 }
 
 partial_launch::partial_launch(const team& workers, const kernel& code, const grid_request& items,
-                               std::span<const argument> arguments)
-    : job_{workers, code, items, arguments},
-      builds_(std::make_unique<team_builds>(workers, code, cut_of(job_))) {
-    builds_->begin_for_a_split(!workers.weights().empty());
-    ready_ = builds_->ready_or_fail();
+                               std::span<const argument> arguments, padding rule)
+    : job_{workers, build({workers, code, items, arguments}, rule), items, arguments} {}
+
+/// Returns the variant of the kernel that it has built.
+const kernel& partial_launch::build(const launch_job& asked, padding rule) {
+    const auto builds = [&](const kernel& variant) {
+        builds_ = std::make_unique<team_builds>(asked.workers, variant, cut_of(asked));
+        builds_->begin_for_a_split(!asked.workers.weights().empty());
+        ready_ = builds_->ready();
+        return !ready_.empty();
+    };
+    const kernel* const padded = rule == padding::if_it_pays && gains_from_padding(asked)
+                                     ? variant_of(asked.code, kernel_variant::padded)
+                                     : nullptr;
+    if (padded != nullptr && builds(*padded) && skips_padding(ready_.front().built)) return *padded;
+    if (!builds(asked.code)) builds_->ready_or_fail();
+    return asked.code;
 }
 
 partial_launch::~partial_launch() = default;
@@ -60,6 +74,10 @@ std::optional<std::string> partial_launch::why_whole() const {
         return detail::why_whole(job_, first.parameters);
     if (first.form == kernel_form::unsplittable) return first.reason;
     return std::nullopt;
+}
+
+bool partial_launch::is_padded() const {
+    return state_of(job_.code).variant == kernel_variant::padded;
 }
 
 local_size_limits partial_launch::limits() const {
@@ -75,18 +93,22 @@ void partial_launch::check(const launch_shape& shape, std::span<const local_piec
                         why_whole() ? launch_mode::whole : launch_mode::split);
 }
 
-launch_receipt partial_launch::start(const launch_shape& shape, index_range layers,
-                                     std::span<const local_piece> data,
-                                     const progress_listener& on_progress) const {
-    const trace_span traced(activity::run, job_.code.name());
-    return start_shaped_launch(job_on_pieces(job_, data, on_progress).job(), part_of(shape, layers),
-                               launch_mode::split);
+void partial_launch::check_again(const launch_shape& shape, std::span<const local_piece> data) const try {
+    const job_on_pieces given(job_, data);
+    argument_homes(given.job()).check(given.job(), ready_.front());
+    check_arguments(given.job(), ready_.front());
+} catch (const argument_error&) {
+    check(shape, data); // Another worker may do.
 }
 
-launch_receipt partial_launch::start_whole(const launch_shape& shape,
-                                           std::span<const local_piece> data) const {
+queued_run partial_launch::start(const launch_shape& shape, index_range layers,
+                                 std::span<const local_piece> data,
+                                 const progress_listener& on_progress) const {
     const trace_span traced(activity::run, job_.code.name());
-    return start_shaped_launch(job_on_pieces(job_, data).job(), shape, launch_mode::whole);
+    const job_on_pieces given(job_, data, on_progress);
+    return queued_run(std::make_shared<launch_receipt>(
+        why_whole() ? start_shaped_launch(given.job(), shape, launch_mode::whole)
+                    : start_shaped_launch(given.job(), part_of(shape, layers), launch_mode::split)));
 }
 
 void partial_launch::verify(const launch_shape& shape, std::span<const local_piece> data) const {

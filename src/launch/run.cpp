@@ -1,9 +1,9 @@
 #include "yoke/launch/run.hpp"
 
+#include "data/storage_copies.hpp"
 #include "launch/balanced_launch.hpp"
 #include "launch/repeated_launch.hpp"
 #include "launch/team_builds.hpp"
-#include "os/process_exit.hpp"
 #include "trace/spans.hpp"
 
 namespace yoke {
@@ -12,14 +12,9 @@ namespace {
 
 /// The caller is about to hear of a failure, after which the outputs hold unspecified values but can be used.
 void forget_failure_of_outputs(const launch_job& asked) {
-    if (exiting()) return;
-    for (const argument& each : asked.arguments) {
-        const argument_request& use = each.request();
-        if (!is_written(use) || !use.data.array || !*use.data.array || !has_owners(*use.data.array, 1))
-            continue;
-        for (array_part& part : (*use.data.array)->parts_to_write())
-            if (part.worker->stream().is_known_to_be_spoilt(part.written)) part.written = {};
-    }
+    for (const argument& each : asked.arguments)
+        if (const argument_request& use = each.request(); is_written(use) && use.data.array)
+            forget_failure(*use.data.array);
 }
 
 std::shared_ptr<launch_receipt> start_or_repeat(const launch_job& asked, launch_call call) {

@@ -1,12 +1,12 @@
 # This room is a library of its own, so that only programs that link yoke::mpi need MPI.
 add_library(yoke_mpi_room OBJECT
-  agreement.cpp cluster.cpp communicator.cpp device_sharing.cpp messages.cpp own_devices.cpp waiting.cpp
+  agreement.cpp cluster.cpp communicator.cpp device_sharing.cpp messages.cpp own_devices.cpp rank_copies.cpp waiting.cpp
 
-  call_description.cpp chunk_dealer.cpp chunk_runner.cpp chunk_taker.cpp cluster_launch.cpp exchange.cpp run.cpp
-  run_report.cpp stretches.cpp trace.cpp trace_joining.cpp whole_data.cpp
+  call_description.cpp chunk_dealer.cpp chunk_runner.cpp chunk_taker.cpp cluster_launch.cpp cluster_receipt.cpp
+  rank_launch.cpp rank_plan.cpp run.cpp run_report.cpp trace.cpp trace_joining.cpp unsplit_data.cpp
 
-  array/range_exchange.cpp array/rank_layout.cpp array/rank_source.cpp array/sample_splitters.cpp
-  array/spread_array.cpp array/spread_scan.cpp array/spread_sort.cpp
+  array/rank_layout.cpp array/rank_source.cpp array/sample_splitters.cpp array/spread_array.cpp array/spread_scan.cpp
+  array/spread_sort.cpp
 )
 yoke_room_options(yoke_mpi_room)
 find_package(nlohmann_json REQUIRED)
@@ -27,5 +27,6 @@ if(BUILD_SHARED_LIBS)
   # What libyoke hides, this library has copies of. Only code that keeps no state may be listed here.
   add_library(yoke_mpi_copies OBJECT ../base/sizes.cpp)
   yoke_room_options(yoke_mpi_copies)
-  target_sources(yoke_mpi PRIVATE $<TARGET_OBJECTS:yoke_mpi_copies> $<TARGET_OBJECTS:yoke_schedule>)
+  target_sources(yoke_mpi PRIVATE $<TARGET_OBJECTS:yoke_mpi_copies> $<TARGET_OBJECTS:yoke_schedule>
+    $<TARGET_OBJECTS:yoke_coherence>)
 endif()

@@ -2,8 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/hash.hpp"
-#include "mpi/messages.hpp"
-#include "mpi/waiting.hpp"
+#include "mpi/wire.hpp"
 #include "yoke/ocl/error.hpp"
 
 #include <algorithm>
@@ -12,6 +11,7 @@
 #include <mutex>
 #include <new>
 #include <set>
+#include <utility>
 
 namespace yoke::detail {
 namespace {
@@ -108,10 +108,7 @@ std::string_view line_around(std::string_view text, std::size_t at) {
     return line.empty() ? "nothing more" : line;
 }
 
-[[noreturn]] void refuse_different_calls(const communicator& ranks, std::string_view call) {
-    const std::vector<std::uint64_t> hashes = gather_on_all(ranks, stable_hash(call));
-    const auto other = static_cast<int>(
-        std::ranges::find_if(hashes, [&](std::uint64_t hash) { return hash != hashes[0]; }) - hashes.begin());
+[[noreturn]] void refuse_different_calls(const communicator& ranks, std::string_view call, int other) {
     const std::string first = broadcast_text(ranks, 0, std::string(call) + '\n');
     const std::string second = broadcast_text(ranks, other, std::string(call) + '\n');
     const auto at = static_cast<std::size_t>(std::ranges::mismatch(first, second).in1 - first.begin());
@@ -119,23 +116,53 @@ std::string_view line_around(std::string_view text, std::size_t at) {
                          other, line_around(second, at), line_around(first, at));
 }
 
+/// An earlier failure is likely to be the cause of one that is met now.
+enum class trouble : char { earlier, now, none };
+
+struct vote {
+    trouble met = trouble::none;
+    std::uint64_t call_hash = 0;
+};
+
 } // namespace
 
-void agree(const communicator& ranks, std::string_view call, const std::exception_ptr& failure) {
+agreement::agreement(const communicator& ranks, std::string_view call, std::exception_ptr failure,
+                     const std::string& note)
+    : ranks_(ranks), call_(call), failure_(std::move(failure)), votes_(ranks, cast_vote(note)) {}
+
+std::string agreement::cast_vote(const std::string& note) {
     require_usable_mpi();
     // A rank whose step threw before this call would be one agreement behind the others from then on.
-    if (ranks.is_in_step)
+    if (ranks_.is_in_step)
         fail<argument_error>(
             "a step of cluster::together makes a collective call [{}]; make it outside the step",
-            call.substr(0, call.find('\n')));
-    // The least of a hash and of its negative tell whether all are equal. Signed numbers, since some
-    // versions of Open MPI compare unsigned ones as signed.
-    const auto hash = static_cast<std::int64_t>(stable_hash(call) >> 1U);
-    std::array<std::int64_t, 3> least{failure ? ranks.rank() : ranks.size(), hash, -hash};
-    call_patiently(MPI_Iallreduce, MPI_IN_PLACE, least.data(), static_cast<int>(least.size()), MPI_INT64_T,
-                   MPI_MIN, ranks.get());
-    if (least[0] < ranks.size()) throw_on_all(ranks, static_cast<int>(least[0]), failure);
-    if (least[1] != -least[2]) refuse_different_calls(ranks, call);
+            call_.substr(0, call_.find('\n')));
+    ++ranks_.agreements;
+    trouble met = failure_ ? trouble::now : trouble::none;
+    if (ranks_.unreported_failure) {
+        met = trouble::earlier;
+        failure_ = std::exchange(ranks_.unreported_failure, nullptr);
+    }
+    wire_writer wire;
+    wire(met, stable_hash(call_), note);
+    return wire.bytes();
+}
+
+std::vector<std::string> agreement::conclude() {
+    std::vector<std::string> notes = votes_.take();
+    std::vector<vote> votes(notes.size());
+    for (std::size_t rank = 0; rank < votes.size(); ++rank) {
+        const std::string bytes = std::move(notes[rank]);
+        wire_reader{bytes}(votes[rank].met, votes[rank].call_hash, notes[rank]);
+    }
+    const auto culprit = std::ranges::min_element(votes, {}, &vote::met);
+    const auto odd =
+        std::ranges::find_if(votes, [&](const vote& each) { return each.call_hash != votes[0].call_hash; });
+    if (culprit->met == trouble::none && odd == votes.end()) return notes;
+    discard_early_messages(ranks_);
+    if (culprit->met != trouble::none)
+        throw_on_all(ranks_, static_cast<int>(culprit - votes.begin()), failure_);
+    refuse_different_calls(ranks_, call_, static_cast<int>(odd - votes.begin()));
 }
 
 } // namespace yoke::detail

@@ -86,12 +86,12 @@ private:
     void run_here(index_range layers) {
         std::vector<local_piece> data;
         data.reserve(launch_.size());
-        for (std::size_t i = 0; i < launch_.size(); ++i) data.push_back(launch_.data(i).own);
+        for (std::size_t i = 0; i < launch_.size(); ++i) data.push_back(launch_.own(i));
         runner_.add(layers, std::move(data));
     }
 
     std::span<std::byte> slice_of(std::size_t index, index_range layers) const {
-        return memory_of(launch_.data(index).own, launch_.bytes_for(index, layers));
+        return memory_of(launch_.own(index), launch_.bytes_for(index, layers));
     }
 
     void send(const rank_chunk& chunk) {

@@ -12,7 +12,7 @@ namespace yoke::detail {
 enum class chunk_result : char { done, failed };
 
 inline bool travels_in_slices(const cluster_launch& launch, std::size_t index) {
-    return is_data(launch[index]) && launch.data(index).home == data_home::first_rank;
+    return is_data(launch[index]) && launch.place(index).home == data_home::first_rank;
 }
 
 /// The most layers in a chunk for a rank other than 0, which has room for `chunks_per_rank` of them.

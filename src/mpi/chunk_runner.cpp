@@ -61,7 +61,7 @@ void chunk_runner::work() noexcept {
         order& next = orders_[begun_++]; // a deque's elements stay where they are
         std::exception_ptr failure = failure_;
         lock.unlock();
-        if (!failure) failure = failure_of([&] { launch_.run(next.layers, next.data); });
+        if (!failure) failure = failure_of([&] { launch_.start(next.layers, next.data); });
         lock.lock();
         if (!failure_) failure_ = failure;
         next.failure = failure;

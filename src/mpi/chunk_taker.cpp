@@ -61,7 +61,7 @@ private:
         for (std::size_t i = 0; i < launch_.size(); ++i) {
             const bool travels = travels_in_slices(launch_, i);
             const local_piece& piece = next.data.emplace_back(
-                travels ? next.room[i].holding(launch_.bytes_for(i, layers)) : launch_.data(i).own);
+                travels ? next.room[i].holding(launch_.bytes_for(i, layers)) : launch_.own(i));
             if (!travels || launch_[i].overwritten) continue;
             next.moving.receive(0, memory_of(piece, piece.bytes));
             launch_.count_received(piece.bytes.size());

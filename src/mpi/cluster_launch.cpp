@@ -3,11 +3,12 @@
 #include "base/fail.hpp"
 #include "base/hash.hpp"
 #include "base/sizes.hpp"
-#include "launch/accumulation.hpp"
+#include "data/storage.hpp"
 #include "launch/declarations.hpp"
-#include "mpi/agreement.hpp"
-#include "mpi/call_description.hpp"
+#include "mpi/array/rank_source.hpp"
+#include "mpi/rank_plan.hpp"
 #include "mpi/wire.hpp"
+#include "yoke/mpi/untyped_array.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -15,152 +16,263 @@ namespace {
 /// A local size that yoke chooses leaves at least this many places to cut for each rank.
 constexpr std::size_t layers_per_rank = 16;
 
+constexpr std::size_t items_that_fill_a_group = 64;
+
+constexpr std::size_t most_remembered_launches = 256;
+
 double seconds_since(std::chrono::steady_clock::time_point start) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// All that a rank adds to the report.
-struct rank_outcome {
-    mpi::run_report::share done;
-    run_report::build_counts builds;
-    double seconds = 0;
-};
-
-void carry_outcome(auto& wire, rank_outcome& outcome) {
-    mpi::run_report::share& done = outcome.done;
-    wire(outcome.builds, outcome.seconds, done.host, done.items, done.chunks, done.bytes_received,
-         done.seconds);
-    wire.list(done.workers, [&](run_report::share& each) {
-        wire(each.id, each.device, each.items, each.chunks, each.seconds, each.note);
-    });
+bool is_struct_value(const argument_request& use) {
+    return use.role == argument_role::value && use.data.elements.type.scalar == scalar_type::opaque;
 }
 
-/// Collective. Replicated copies must be equal. Structs may differ in their padding alone, so there rank 0's
-/// count and are sent.
-data_home checked_home(const communicator& ranks, const kernel& code, std::size_t index,
-                       const mpi::argument& given) {
-    if (given.home() != data_home::replicated || ranks.size() == 1) return given.home();
+/// Whether only each rank itself knows how much it has of the argument.
+bool has_own_size(const mpi::argument& given) {
     const argument_request& use = given.declared().request();
-    const std::uint32_t own = checksum_of({host_bytes_of(use), bytes_of(use)});
-    agree(ranks, "comparing replicated data");
-    const std::vector<std::uint32_t> sums = gather_on_all(ranks, own);
-    const auto odd = std::ranges::find_if(sums, [&](std::uint32_t sum) { return sum != sums[0]; });
-    if (odd == sums.end()) return data_home::replicated;
-    if (use.data.elements.type.scalar == scalar_type::opaque) return data_home::first_rank;
-    fail<argument_error>(
-        "{}: {}, argument {} is replicated, but rank {} has other elements than rank 0; without "
-        "replicated(), rank 0's are sent to all",
-        code.source_name(), code.name(), index + 1, odd - sums.begin());
+    return is_data(use) && !use.data.over_ranks && given.home() != data_home::replicated;
+}
+
+/// Such a piece cannot move, so a work-group that straddled two would have to be waited for.
+bool is_output_of_fixed_size(const mpi::argument& given) {
+    return given.declared().request().data.array && is_written(given.declared().request());
+}
+
+std::size_t own_bytes_of(const mpi::argument& given, int rank) {
+    const argument_request& use = given.declared().request();
+    if (!is_data(use) || (given.home() == data_home::first_rank && rank != 0)) return 0;
+    return use.data.array ? array_size(use.data.array->get()) * use.data.elements.type.size : bytes_of(use);
+}
+
+std::uint32_t checksum_of_data(const argument_request& use) {
+    if (!use.data.array) return checksum_of({host_bytes_of(use), bytes_of(use)});
+    return *use.data.array ? (*use.data.array)->checksum() : 0;
+}
+
+/// Where an `mpi::array` keeps this rank's piece. One that is written first gets a source of its own.
+storage_ptr* piece_behind(const argument_request& use) {
+    graph& stored = *spread_array_of(use);
+    const rank_source* const source = stored ? source_of(*stored) : nullptr;
+    if (source == nullptr) return nullptr;
+    if (is_written(use) && !(has_owners(stored, 1) && has_owners(stored->view.source, 1)))
+        stored = stored_graph(source->ranks, stored->type, source->layout, source->piece);
+    return &const_cast<rank_source*>(source_of(*stored))->piece;
+}
+
+rank_layout bytes_by_rank(const argument_request& use, std::size_t ranks) {
+    std::vector<std::size_t> shares = shares_by_rank(*spread_array_of(use));
+    shares.resize(ranks);
+    return in_bytes(layout_of_sizes(shares), use.data.elements.type.size);
 }
 
 } // namespace
 
 cluster_launch::cluster_launch(const mpi::cluster& ranks, const kernel& code, const grid_request& items,
                                std::span<const mpi::argument> given)
-    : cluster_(ranks), code_(code), items_(items) {
-    std::string call;
-    const std::exception_ptr failure = failure_of([&] {
-        check_homes(ranks.rank(), code, given);
-        call = describe_call(ranks, code, items, given);
+    : cluster_(ranks), code_(code), items_(items), given_(given), structs_(given.size()),
+      no_elements_(given.size()), receipt_(std::make_shared<cluster_receipt>(cluster_receipt{
+                                      ranks, std::string(code.name()), ranks.state().ranks.agreements})) {
+    receipt_->own.done.host = ranks.state().hosts[ranks.rank()];
+}
+
+bool cluster_launch::recall(call_kind kind) {
+    call_ = describe_call(cluster_, kind, code_, items_, given_);
+    const auto known = cluster_.state().launches.find(call_.key);
+    if (known != cluster_.state().launches.end()) terms_ = known->second;
+    const int rank = ranks().rank();
+    bool fits = terms_ != nullptr;
+    wire_writer wire;
+    for (std::size_t i = 0; i < size(); ++i) {
+        const argument_request& use = given_[i].declared().request();
+        if (is_struct_value(use) && rank == 0) wire(use.value);
+        if (given_[i].home() == data_home::replicated) wire(ranks().size() > 1 ? checksum_of_data(use) : 0U);
+        if (!has_own_size(given_[i])) continue;
+        wire(own_bytes_of(given_[i], rank));
+        fits = fits && terms_->places[i].held[rank].size() == own_bytes_of(given_[i], rank);
+    }
+    claim_ = wire.bytes();
+    if (!fits) return false;
+    take_places(terms_->places);
+    build(shape().is_padded ? padding::if_it_pays : padding::none);
+    if (own_part_) own_part_->check_again(shape(), own_);
+    return true;
+}
+
+/// Replicated copies must be equal. Structs on the host may differ in their padding alone, so there rank 0's
+/// count and are sent.
+std::vector<data_place> cluster_launch::places_by(const std::vector<std::string>& claims) {
+    std::vector<wire_reader> wires(claims.begin(), claims.end());
+    std::vector<data_place> places;
+    for (std::size_t i = 0; i < size(); ++i) {
+        const argument_request& use = given_[i].declared().request();
+        if (is_struct_value(use)) wires[0](structs_[i]);
+        std::vector<std::size_t> sizes(wires.size());
+        for (std::size_t rank = 0; has_own_size(given_[i]) && rank < wires.size(); ++rank)
+            wires[rank](sizes[rank]);
+        places.push_back({given_[i].home(),
+                          use.data.over_ranks ? bytes_by_rank(use, sizes.size()) : layout_of_sizes(sizes)});
+        if (given_[i].home() != data_home::replicated) continue;
+
+        std::vector<std::uint32_t> sums(wires.size());
+        for (std::size_t rank = 0; rank < wires.size(); ++rank) wires[rank](sums[rank]);
+        const auto odd = std::ranges::find_if(sums, [&](std::uint32_t sum) { return sum != sums[0]; });
+        sizes[0] = own_bytes_of(given_[i], 0);
+        places.back() = odd == sums.end() ? data_place{data_home::replicated, {sizes.size(), {0, sizes[0]}}}
+                                          : data_place{data_home::first_rank, layout_of_sizes(sizes)};
+        if (odd != sums.end() && (use.data.elements.type.scalar != scalar_type::opaque || use.data.array))
+            fail<argument_error>(
+                "{}: {}, argument {} is replicated, but rank {} has other elements than rank 0; without "
+                "replicated(), rank 0's host memory is sent to all",
+                code_.source_name(), code_.name(), i + 1, odd - sums.begin());
+    }
+    return places;
+}
+
+bool cluster_launch::confirm(const std::vector<std::string>& claims) {
+    start_ = clock::now();
+    std::vector<data_place> places;
+    const std::exception_ptr refusal = failure_of([&] { places = places_by(claims); });
+    if (!refusal && terms_ && terms_->places == places) {
+        for (std::size_t i = 0; i < size(); ++i)
+            if (!structs_[i].empty())
+                arguments_[i] = argument(structs_[i].data(), (*this)[i].data.elements.type);
+        return true;
+    }
+    if (terms_) discard_early_messages(ranks());
+    if (refusal) std::rethrow_exception(refusal);
+    terms_ = std::make_shared<launch_terms>(launch_terms{std::move(places)});
+    return false;
+}
+
+void cluster_launch::take_places(const std::vector<data_place>& places) {
+    places_ = places;
+    arguments_.resize(size(), nullptr);
+    own_.clear();
+    for (std::size_t i = 0; i < size(); ++i) {
+        argument_request use = given_[i].declared().request();
+        local_piece& piece = own_.emplace_back(
+            local_piece{host_bytes_of(use), places[i].held[ranks().rank()], use.data.array});
+        if (use.data.over_ranks) {
+            storage_ptr* const array = piece_behind(use);
+            piece = piece_in(array != nullptr ? *array : no_elements_[i], piece.bytes);
+        }
+        if (is_data(use)) {
+            const element_type type = use.data.elements.type;
+            use.data = {{nullptr, places[i].held.back().end / type.size, type}};
+        }
+        if (!structs_[i].empty()) use.value = structs_[i];
+        arguments_[i] = argument(std::move(use));
+    }
+}
+
+bool cluster_launch::is_fixed_by_call() const {
+    return std::ranges::none_of(given_, [](const mpi::argument& given) {
+        return has_own_size(given) || is_struct_value(given.declared().request());
     });
-    agree(this->ranks(), call, failure);
-    start_ = std::chrono::steady_clock::now();
-    done_.host = ranks.state().hosts[ranks.rank()];
-    take_arguments(given);
-    build();
+}
+
+void cluster_launch::settle() {
+    compare_builds();
     settle_shape();
+    terms_->layers = layers_by_rank(*this);
+    if (fit_outputs_to_cut() || items_.verify_tolerance) return;
+    auto& remembered = cluster_.state().launches;
+    if (remembered.size() == most_remembered_launches) remembered.clear();
+    remembered[call_.key] = terms_;
 }
 
-void cluster_launch::take_arguments(std::span<const mpi::argument> given) {
-    std::vector<std::size_t> own_sizes;
-    std::vector<data_home> homes;
-    for (const mpi::argument& each : given) {
-        const argument_request& use = each.declared().request();
-        homes.push_back(checked_home(ranks(), code_, homes.size(), each));
-        const bool counts = is_data(use) && (homes.back() != data_home::first_rank || ranks().rank() == 0);
-        own_sizes.push_back(counts ? bytes_of(use) : 0);
-    }
-    std::vector<std::size_t> sizes(own_sizes.size() * ranks().size());
-    gather_bytes_on_all(ranks(), std::as_bytes(std::span(own_sizes)),
-                        std::as_writable_bytes(std::span(sizes)));
-
-    for (std::size_t i = 0; i < given.size(); ++i) {
-        argument_request use = given[i].declared().request();
-        shared_data data{homes[i]};
-        std::size_t end = 0;
-        for (std::size_t at = i; at < sizes.size(); at += given.size()) {
-            const std::size_t begin = data.home == data_home::replicated ? 0 : end;
-            end = begin + sizes[at];
-            data.held.push_back({begin, end});
-        }
-        data.own = {host_bytes_of(use), data.held[ranks().rank()]};
-        if (is_data(use)) use.data.elements.size = end / use.data.elements.type.size;
-        if (use.role == argument_role::value && use.data.elements.type.scalar == scalar_type::opaque)
-            broadcast(ranks(), 0, std::as_writable_bytes(std::span(use.value)));
-        arguments_.emplace_back(std::move(use));
-        data_.push_back(std::move(data));
-    }
+void cluster_launch::build(padding rule) {
+    if (const std::optional<team>& workers = cluster_.team())
+        own_part_.emplace(*workers, code_, items_, arguments_, rule);
 }
 
-void cluster_launch::build() {
-    team_summary own;
-    together(ranks(), "building a kernel", [&] {
-        if (!cluster_.team()) return;
-        own_part_.emplace(*cluster_.team(), code_, items_, arguments_);
-        own.limits = own_part_->limits();
-        why_whole_ = own_part_->why_whole();
-        own.is_hindered = why_whole_.has_value();
-        for (const worker& member : *cluster_.team()) {
-            const worker_properties device = member.properties();
-            (device.kind == device_kind::cpu ? own.cpu_units : own.other_units) += device.compute_units;
-            done_.workers.push_back({.id = member.id(), .device = device.name});
-        }
-    });
-    teams_ = gather_on_all(ranks(), own);
-    if (const auto hindered = std::ranges::find_if(teams_, &team_summary::is_hindered);
-        hindered != teams_.end())
-        why_whole_ =
-            broadcast_text(ranks(), static_cast<int>(hindered - teams_.begin()), why_whole_.value_or(""));
+void cluster_launch::compare_builds() {
+    using team_summary = launch_terms::team_summary;
+    std::vector<team_summary>& teams = terms_->teams;
+    for (const padding rule : {padding::if_it_pays, padding::none}) {
+        team_summary own;
+        together(ranks(), "building a kernel", [&] {
+            take_places(terms_->places);
+            build(rule);
+            if (!own_part_) return;
+            terms_->why_whole = own_part_->why_whole();
+            own = {own_part_->limits(), 0, 0, terms_->why_whole.has_value(), !own_part_->is_padded()};
+            for (const worker& member : *cluster_.team()) {
+                const worker_properties device = member.properties();
+                (device.kind == device_kind::cpu ? own.cpu_units : own.other_units) += device.compute_units;
+            }
+        });
+        teams = gather_on_all(ranks(), own);
+        const auto unpadded = std::ranges::count_if(teams, &team_summary::lacks_padding);
+        if (unpadded == 0 || unpadded == std::ranges::count(cluster_.state().has_device, true)) break;
+    }
+    if (const auto hindered = std::ranges::find_if(teams, &team_summary::is_hindered);
+        hindered != teams.end())
+        terms_->why_whole = broadcast_text(ranks(), static_cast<int>(hindered - teams.begin()),
+                                           terms_->why_whole.value_or(""));
 }
 
 void cluster_launch::settle_shape() {
     const std::vector<bool>& has_device = cluster_.state().has_device;
     const auto first = static_cast<int>(std::ranges::find(has_device, true) - has_device.begin());
-    local_size_limits limits = teams_[first].limits;
-    for (std::size_t rank = 0; rank < teams_.size(); ++rank) {
+    local_size_limits limits = terms_->teams[first].limits;
+    for (std::size_t rank = 0; rank < has_device.size(); ++rank) {
         if (!has_device[rank]) continue;
-        const local_size_limits& theirs = teams_[rank].limits;
+        const local_size_limits& theirs = terms_->teams[rank].limits;
         limits.max_size = std::min(limits.max_size, theirs.max_size);
         limits.multiple = std::max(limits.multiple, theirs.multiple);
         for (unsigned d = 0; d < 3; ++d)
             limits.max_items[d] = std::min(limits.max_items[d], theirs.max_items[d]);
     }
-    if (teams_.size() > 1 && !why_whole_) {
+    if (has_device.size() > 1 && !terms_->why_whole) {
         const unsigned along = cut_of(items_, arguments_).along;
         std::size_t& last = limits.max_items[along];
-        last = std::clamp<std::size_t>(items_.extents[along] / layers_per_rank / teams_.size(), 1, last);
+        const std::size_t rows = items_.extents[along];
+        last = std::clamp<std::size_t>(rows / layers_per_rank / has_device.size(), 1, last);
+        const std::size_t items = items_.extents[0] * items_.extents[1] * items_.extents[2];
+        if (items / items_that_fill_a_group >= rows && std::ranges::any_of(given_, is_output_of_fixed_size))
+            last = 1;
     }
     together(ranks(), "choosing a local size", [&] {
-        if (ranks().rank() == first) shape_ = own_part_->shape_within(limits);
+        if (ranks().rank() == first) terms_->shape = own_part_->shape_within(limits);
     });
     static_assert(std::is_trivially_copyable_v<launch_shape>);
-    broadcast(ranks(), first, std::as_writable_bytes(std::span(&shape_, 1)));
-
-    std::vector<local_piece> own;
-    own.reserve(size());
-    for (const shared_data& each : data_) own.push_back(each.own);
+    broadcast(ranks(), first, std::as_writable_bytes(std::span(&terms_->shape, 1)));
     together(ranks(), "checking arguments", [&] {
-        if (own_part_) own_part_->check(shape_, own);
+        if (own_part_) own_part_->check(shape(), own_);
     });
+}
+
+/// Collective. Returns whether any has moved.
+bool cluster_launch::fit_outputs_to_cut() {
+    bool has_moved = false;
+    for (std::size_t i = 0; i < size() && !terms_->why_whole; ++i) {
+        graph* const stored = spread_array_of(given_[i].declared().request());
+        if (stored == nullptr || !is_written((*this)[i]) || (*this)[i].role == argument_role::accumulate)
+            continue;
+        const std::size_t element_size = (*this)[i].data.elements.type.size;
+        rank_layout wanted;
+        for (const index_range layers : terms_->layers) wanted.push_back(bytes_for(i, layers));
+        if (is_all_at_hand(places_[i].held, wanted)) continue;
+        rank_layout layout = terms_->places[i].held = layout_that_holds(places_[i].held, wanted);
+        for (index_range& piece : layout) piece = {piece.begin / element_size, piece.end / element_size};
+        *stored = stored_in(source_of(**stored)->ranks, "moving an output to the cut", *stored, layout);
+        has_moved = true;
+    }
+    if (has_moved) take_places(terms_->places);
+    return has_moved;
 }
 
 void cluster_launch::replicate(std::size_t index, std::byte* memory) {
     const index_range all{0, bytes_of((*this)[index])};
-    data_[index] = {data_home::replicated, std::vector(teams_.size(), all), {memory, all}};
+    places_[index] = {data_home::replicated, rank_layout(ranks().size(), all)};
+    own_[index] = {memory, all};
 }
 
 index_range cluster_launch::bytes_for(std::size_t index, index_range layers) const {
-    return is_data((*this)[index]) ? declared_bytes((*this)[index], shape_, layers) : index_range{};
+    return is_data((*this)[index]) && !layers.empty() ? declared_bytes((*this)[index], shape(), layers)
+                                                      : index_range{};
 }
 
 std::size_t cluster_launch::whole_bytes() const {
@@ -172,65 +284,56 @@ std::size_t cluster_launch::whole_bytes() const {
 }
 
 std::size_t cluster_launch::layers_that_fill(int rank) const {
-    const std::size_t group = shape_.items_per_group();
-    const std::size_t items =
-        teams_[rank].cpu_units * group + teams_[rank].other_units * std::max<std::size_t>(group, 1024);
-    return divide_up(items, shape_.items_per_layer());
+    const launch_terms::team_summary& team = terms_->teams[rank];
+    const std::size_t group = shape().items_per_group();
+    return divide_up(team.cpu_units * group + team.other_units * std::max<std::size_t>(group, 1024),
+                     shape().items_per_layer());
 }
 
-void cluster_launch::run(index_range layers, std::span<const local_piece> pieces,
-                         const progress_listener& on_progress) {
-    const auto start = std::chrono::steady_clock::now();
-    std::vector<local_piece> apart(pieces.begin(), pieces.end());
-    std::vector<std::vector<std::byte>> sums(size());
-    for (std::size_t i = 0; i < size(); ++i) {
-        if ((*this)[i].role != argument_role::accumulate) continue;
-        sums[i].resize(pieces[i].bytes.size());
-        apart[i].data = sums[i].data();
-    }
-    const std::vector<run_report::share> shares =
-        own_part_->start(shape_, layers, apart, on_progress).report->workers;
+void cluster_launch::start(index_range layers, std::span<const local_piece> pieces,
+                           const progress_listener& on_progress) {
+    const clock::time_point begun = clock::now();
+    const yoke::queued_run started = own_part_->start(shape(), layers, pieces, on_progress);
+    const std::vector<run_report::share> shares = started.report().workers;
 
     const std::lock_guard lock(counting_);
-    for (std::size_t i = 0; i < size(); ++i)
-        if (const untyped_span& whole = (*this)[i].data.elements; !sums[i].empty())
-            add_numbers({pieces[i].data, whole.size, whole.type}, sums[i].data());
-    count(layers, shares, start);
-}
-
-void cluster_launch::run_whole(std::span<const local_piece> pieces) {
-    const auto start = std::chrono::steady_clock::now();
-    count({0, shape_.layers()}, own_part_->start_whole(shape_, pieces).report->workers, start);
-}
-
-void cluster_launch::count(index_range layers, const std::vector<run_report::share>& shares,
-                           std::chrono::steady_clock::time_point start) {
-    done_.items += layers.size() * shape_.items_per_layer();
-    ++done_.chunks;
-    done_.seconds += seconds_since(std::max(start, busy_until_));
-    busy_until_ = std::chrono::steady_clock::now();
+    receipt_->queued.push_back(started);
+    mpi::run_report::share& done = receipt_->own.done;
+    done.items += shape().items_in(layers);
+    ++done.chunks;
+    done.seconds += seconds_since(std::max(begun, busy_until_));
+    busy_until_ = clock::now();
+    done.workers.resize(shares.size());
     for (std::size_t i = 0; i < shares.size(); ++i) {
-        run_report::share& total = done_.workers[i];
+        run_report::share& total = done.workers[i];
         // Why a worker sat one chunk out says nothing of a launch in which it did work.
-        if (shares[i].chunks > 0 || total.chunks == 0) total.note = shares[i].note;
-        total.items += shares[i].items;
-        total.chunks += shares[i].chunks;
-        total.seconds = std::min(total.seconds + shares[i].seconds, done_.seconds);
+        total = {shares[i].id,
+                 shares[i].device,
+                 total.items + shares[i].items,
+                 total.chunks + shares[i].chunks,
+                 std::min(total.seconds + shares[i].seconds, done.seconds),
+                 shares[i].chunks > 0 || total.chunks == 0 ? shares[i].note : total.note};
     }
 }
 
-mpi::run_report cluster_launch::report() const {
-    const rank_outcome own{done_, own_part_ ? own_part_->build_counts() : run_report::build_counts{},
-                           seconds_since(start_)};
-    mpi::run_report all{.not_split_because = why_whole_};
-    for (rank_outcome& each : gather_records_on_all(
-             ranks(), own, [](auto& wire, rank_outcome& outcome) { carry_outcome(wire, outcome); })) {
-        all.ranks.push_back(std::move(each.done));
-        all.builds.compiled += each.builds.compiled;
-        all.builds.cached += each.builds.cached;
-        all.seconds = std::max(all.seconds, each.seconds);
-    }
-    return all;
+void cluster_launch::wait_here() {
+    const clock::time_point begun = clock::now();
+    receipt_->wait_here();
+    receipt_->queued.clear();
+    mpi::run_report::share& done = receipt_->own.done;
+    if (done.chunks > 0) done.seconds += seconds_since(begun);
+    for (run_report::share& each : done.workers)
+        if (each.chunks > 0 && each.seconds == 0) each.seconds = done.seconds;
+    receipt_->own.seconds = seconds_since(start_);
+}
+
+std::shared_ptr<cluster_receipt> cluster_launch::take_receipt() {
+    receipt_->not_split_because = terms_->why_whole;
+    if (own_part_) receipt_->own.builds = own_part_->build_counts();
+    if (const std::optional<team>& workers = cluster_.team(); workers && receipt_->own.done.workers.empty())
+        for (const worker& member : *workers)
+            receipt_->own.done.workers.push_back({.id = member.id(), .device = member.properties().name});
+    return receipt_;
 }
 
 } // namespace yoke::detail

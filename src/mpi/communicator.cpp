@@ -65,6 +65,7 @@ communicator::communicator(MPI_Comm owned) : handle_(owned) {
     MPI_Comm_set_errhandler(handle_, MPI_ERRORS_ARE_FATAL);
     MPI_Comm_rank(handle_, &rank_);
     MPI_Comm_size(handle_, &size_);
+    early_messages.resize(size_);
 }
 
 communicator::~communicator() {

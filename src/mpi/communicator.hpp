@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstddef>
+#include <exception>
 #include <mpi.h>
+#include <vector>
 
 namespace yoke::detail {
 
@@ -24,6 +27,19 @@ public:
 
     /// Set while `cluster::together` runs a step, during which `agree` refuses.
     mutable bool is_in_step = false;
+
+    /// How many agreements have begun.
+    mutable std::size_t agreements = 0;
+
+    /// A failure of this rank's that the next agreement throws on all, before any other.
+    mutable std::exception_ptr unreported_failure;
+
+    /// For each rank, how many messages it was sent ahead of the agreement that is under way.
+    mutable std::vector<std::size_t> early_messages;
+
+    void report_later(const std::exception_ptr& failure) const {
+        if (!unreported_failure) unreported_failure = failure;
+    }
 
 private:
     explicit communicator(MPI_Comm owned);

@@ -2,9 +2,9 @@
 
 #include "base/sizes.hpp"
 #include "mpi/waiting.hpp"
+#include "mpi/wire.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace yoke::detail {
 namespace {
@@ -12,11 +12,24 @@ namespace {
 /// MPI sends one of this size without waiting for the other side to poll.
 constexpr std::size_t small_message = 4 * kib;
 
+/// Open MPI's limit over TCP is 64 KiB.
+constexpr std::size_t eager_message = 32 * kib;
+
 template <class Byte, class Visit>
-void for_each_message(std::span<Byte> bytes, const Visit& visit) {
-    const std::size_t most = longest_message();
+void for_each_message(std::span<Byte> bytes, message_tag tag, const Visit& visit) {
+    std::size_t most = tag == message_tag::gathered ? bytes.size() : longest_message();
+    if (tag == message_tag::planned && bytes.size() <= most_eager_bytes) most = std::min(most, eager_message);
     for (std::size_t at = 0; at < bytes.size(); at += most)
         visit(bytes.data() + at, static_cast<int>(std::min(most, bytes.size() - at)));
+}
+
+/// A probe that finds nothing is what makes MPI look at the network, so a second may find more.
+std::optional<MPI_Status> probe(const communicator& ranks, int from, message_tag tag) {
+    MPI_Status status;
+    int has_come = 0;
+    for (int attempt = 0; attempt < 2 && has_come == 0; ++attempt)
+        MPI_Iprobe(from, static_cast<int>(tag), ranks.get(), &has_come, &status);
+    return has_come != 0 ? std::optional(status) : std::nullopt;
 }
 
 } // namespace
@@ -26,14 +39,16 @@ std::size_t& longest_message() noexcept {
     return bytes;
 }
 
-void transfers::send(int to, std::span<const std::byte> bytes, message_tag tag) {
-    for_each_message(bytes, [&](const std::byte* piece, int size) {
+std::size_t transfers::send(int to, std::span<const std::byte> bytes, message_tag tag) {
+    const std::size_t before = requests_.size();
+    for_each_message(bytes, tag, [&](const std::byte* piece, int size) {
         MPI_Isend(piece, size, MPI_BYTE, to, static_cast<int>(tag), ranks_, &requests_.emplace_back());
     });
+    return requests_.size() - before;
 }
 
 void transfers::receive(int from, std::span<std::byte> bytes, message_tag tag) {
-    for_each_message(bytes, [&](std::byte* piece, int size) {
+    for_each_message(bytes, tag, [&](std::byte* piece, int size) {
         MPI_Irecv(piece, size, MPI_BYTE, from, static_cast<int>(tag), ranks_, &requests_.emplace_back());
     });
 }
@@ -51,18 +66,61 @@ void transfers::wait() {
 }
 
 std::optional<int> receive_if_come(const communicator& ranks, message_tag tag, std::span<std::byte> bytes) {
-    MPI_Status status;
-    int has_come = 0;
-    // A probe that finds nothing is what makes MPI look at the network, so the second may find more.
-    for (int probe = 0; probe < 2 && has_come == 0; ++probe)
-        MPI_Iprobe(MPI_ANY_SOURCE, static_cast<int>(tag), ranks.get(), &has_come, &status);
-    if (has_come == 0) return std::nullopt;
-    transfers(ranks).receive(status.MPI_SOURCE, bytes, tag);
-    return status.MPI_SOURCE;
+    const std::optional<MPI_Status> found = probe(ranks, MPI_ANY_SOURCE, tag);
+    if (!found) return std::nullopt;
+    transfers(ranks).receive(found->MPI_SOURCE, bytes, tag);
+    return found->MPI_SOURCE;
+}
+
+void discard_early_messages(const communicator& ranks) {
+    const std::vector<std::size_t> counts = all_to_all(ranks, ranks.early_messages);
+    std::ranges::fill(ranks.early_messages, 0);
+    std::vector<std::byte> dropped(eager_message);
+    for (int from = 0; from < ranks.size(); ++from)
+        for (std::size_t i = 0; i < counts[from]; ++i)
+            call_patiently(MPI_Irecv, dropped.data(), static_cast<int>(dropped.size()), MPI_BYTE, from,
+                           static_cast<int>(message_tag::planned), ranks.get());
+}
+
+gathering::gathering(const communicator& ranks, std::string own, std::size_t fan)
+    : ranks_(ranks), fan_(fan), known_{std::move(own)}, sending_(ranks) {
+    begin_round();
+}
+
+void gathering::begin_round() {
+    const auto size = static_cast<std::size_t>(ranks_.size());
+    const std::size_t known = known_before_round_ = known_.size();
+    for (std::size_t distance = known; distance < std::min(size, known * fan_); distance += known) {
+        wire_writer wire;
+        for (std::size_t i = 0; i < std::min(known, size - distance); ++i) wire(known_[i]);
+        sending_.send(static_cast<int>((ranks_.rank() + size - distance) % size),
+                      std::as_bytes(std::span(sent_.emplace_back(wire.bytes()))), message_tag::gathered);
+    }
+}
+
+bool gathering::is_done() {
+    while (std::ssize(known_) < ranks_.size()) {
+        const int from = (ranks_.rank() + static_cast<int>(known_.size())) % ranks_.size();
+        const std::optional<MPI_Status> found = probe(ranks_, from, message_tag::gathered);
+        if (!found) return false;
+        int size = 0;
+        MPI_Get_count(&*found, MPI_BYTE, &size);
+        std::string bytes(size, '\0');
+        transfers(ranks_).receive(from, std::as_writable_bytes(std::span(bytes)), message_tag::gathered);
+        for (wire_reader wire(bytes); !wire.is_at_end();) wire(known_.emplace_back());
+        if (known_.size() == known_before_round_ * fan_) begin_round();
+    }
+    return sending_.are_done();
+}
+
+std::vector<std::string> gathering::take() {
+    for (backoff idle; !is_done();) idle.pause();
+    std::ranges::rotate(known_, known_.end() - ranks_.rank());
+    return std::move(known_);
 }
 
 void broadcast(const communicator& ranks, int from, std::span<std::byte> bytes) {
-    for_each_message(bytes, [&](std::byte* piece, int size) {
+    for_each_message(bytes, message_tag::data, [&](std::byte* piece, int size) {
         if (bytes.size() > small_message)
             MPI_Bcast(piece, size, MPI_BYTE, from, ranks.get());
         else
@@ -104,28 +162,6 @@ void gather_bytes_on_all(const communicator& ranks, std::span<const std::byte> o
                          std::span<std::byte> all) {
     const auto size = static_cast<int>(own.size());
     call_patiently(MPI_Iallgather, own.data(), size, MPI_BYTE, all.data(), size, MPI_BYTE, ranks.get());
-}
-
-std::vector<std::string> gather_texts_on_all(const communicator& ranks, std::string_view own) {
-    const std::vector<std::size_t> sizes = gather_on_all(ranks, own.size());
-    const std::size_t total = std::accumulate(sizes.begin(), sizes.end(), std::size_t{0});
-    std::vector<std::string> texts;
-    texts.reserve(sizes.size());
-    if (total > longest_message()) {
-        for (int from = 0; from < ranks.size(); ++from)
-            texts.push_back(broadcast_text(ranks, from, std::string(from == ranks.rank() ? own : "")));
-        return texts;
-    }
-    std::vector<int> counts(sizes.size());
-    std::ranges::transform(sizes, counts.begin(), [](std::size_t size) { return static_cast<int>(size); });
-    std::vector<int> starts(counts.size());
-    std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
-    std::string joined(total, '\0');
-    call_patiently(MPI_Iallgatherv, std::span(own).data(), counts[ranks.rank()], MPI_BYTE, joined.data(),
-                   counts.data(), starts.data(), MPI_BYTE, ranks.get());
-    for (std::size_t from = 0; from < sizes.size(); ++from)
-        texts.push_back(joined.substr(starts[from], sizes[from]));
-    return texts;
 }
 
 } // namespace yoke::detail

@@ -5,6 +5,7 @@
 #include "mpi/communicator.hpp"
 
 #include <cstddef>
+#include <list>
 #include <optional>
 #include <span>
 #include <string>
@@ -18,7 +19,10 @@ namespace yoke::detail {
 std::size_t& longest_message() noexcept;
 
 /// Messages of one tag between two ranks arrive in the order in which they were sent.
-enum class message_tag { data, order, result };
+enum class message_tag { data, order, result, gathered, planned };
+
+/// Up to this many `planned` bytes go in pieces that MPI sends without first asking the other side.
+inline constexpr std::size_t most_eager_bytes = std::size_t{1} << 20U;
 
 /// Sends and receives that are under way. Both sides must give the same size; an empty one sends nothing.
 class transfers {
@@ -30,7 +34,8 @@ public:
     /// Waits, as MPI may be using the memory.
     ~transfers() { wait(); }
 
-    void send(int to, std::span<const std::byte> bytes, message_tag tag = message_tag::data);
+    /// Returns the number of messages that it took.
+    std::size_t send(int to, std::span<const std::byte> bytes, message_tag tag = message_tag::data);
     void receive(int from, std::span<std::byte> bytes, message_tag tag = message_tag::data);
 
     /// Moves them along, and says whether all have ended.
@@ -44,6 +49,32 @@ private:
 
 /// If some rank has sent a message with `tag`, of just this size, takes it and returns that rank.
 std::optional<int> receive_if_come(const communicator& ranks, message_tag tag, std::span<std::byte> bytes);
+
+/// Collective. Receives and drops the `early_messages` of all ranks, which are `planned` and eager.
+void discard_early_messages(const communicator& ranks);
+
+/// Collective. Brings every rank's text, which is short, to all. In each round a rank passes what it knows to
+/// `fan - 1` others, so up to `fan` ranks need the time of one message.
+class gathering {
+public:
+    gathering(const communicator& ranks, std::string own, std::size_t fan = 16);
+
+    /// Moves it along, and says whether it has ended.
+    bool is_done();
+
+    /// Waits, and returns the texts by rank.
+    std::vector<std::string> take();
+
+private:
+    void begin_round();
+
+    const communicator& ranks_;
+    std::size_t fan_;
+    std::vector<std::string> known_; ///< of this rank and those after it
+    std::size_t known_before_round_ = 0;
+    std::list<std::string> sent_;
+    transfers sending_;
+};
 
 /// Collective. `bytes` has one size on all ranks, and ends up as on rank `from`.
 void broadcast(const communicator& ranks, int from, std::span<std::byte> bytes);
@@ -71,6 +102,8 @@ std::vector<Value> gather_on_all(const communicator& ranks, const Value& own) {
 }
 
 /// Collective. Each rank's text, by rank. They may differ in size.
-std::vector<std::string> gather_texts_on_all(const communicator& ranks, std::string_view own);
+inline std::vector<std::string> gather_texts_on_all(const communicator& ranks, std::string own) {
+    return gathering(ranks, std::move(own)).take();
+}
 
 } // namespace yoke::detail

@@ -1,70 +1,119 @@
 #include "yoke/mpi/run.hpp"
 
-#include "base/fail.hpp"
-#include "mpi/agreement.hpp"
+#include "data/storage_copies.hpp"
 #include "mpi/chunk_protocol.hpp"
-#include "mpi/exchange.hpp"
-#include "mpi/whole_data.hpp"
+#include "mpi/rank_launch.hpp"
+#include "mpi/unsplit_data.hpp"
 
 namespace yoke {
 namespace detail {
 namespace {
 
-bool has_spread_data(const cluster_launch& launch) {
-    for (std::size_t i = 0; i < launch.size(); ++i)
-        if (launch.data(i).home == data_home::spread) return true;
-    return false;
-}
+/// A program's mistakes mostly show in the first steps of a loop, where they are to change nothing.
+constexpr std::size_t launches_before_early_start = 8;
 
-/// A missing declaration must not bring all of the ranks' data to one.
-void refuse_needless_gathering(const cluster_launch& launch) {
-    for (std::size_t i = 0; has_spread_data(launch) && i < launch.size(); ++i)
-        if (is_written(launch[i]) && launch[i].role != argument_role::accumulate &&
-            launch[i].split == split_rule::none)
-            fail<argument_error>("{}: {} cannot run on data that is spread over the ranks, as {}",
-                                 launch.code().source_name(), launch.code().name(), *launch.why_whole());
-}
+/// The way of a launch. A repeated one takes a single agreement, beside which its halos travel:
+///
+///     recall the terms, take memory, begin the downloads
+///     vote                          and, deep in a loop, start the interior at once
+///     send the halos                as the last step's kernels end
+///     conclude                      which discards those halos if it throws
+///     start the kernels, receive    the edges run when the halos have come
+class cluster_call {
+public:
+    cluster_call(const mpi::cluster& ranks, const kernel& code, const grid& items,
+                 std::span<const mpi::argument> arguments, call_kind kind)
+        : launch_(ranks, code, items.request(), arguments), kind_(kind) {}
 
-void verify_on_one_rank(cluster_launch& launch) {
-    const exchange gathered(launch, {whole_stretch(launch)}, exchange::old_values::always);
-    together(launch.ranks(), "verifying declarations", [&] {
-        for (const exchange::own_stretch& all : gathered.own()) launch.verify(all.data);
-    });
-}
-
-void run_on_one_rank(cluster_launch& launch) {
-    exchange gathered(launch, {whole_stretch(launch)}, exchange::old_values::always);
-    together(launch.ranks(), "running a launch in one piece", [&] {
-        for (const exchange::own_stretch& all : gathered.own()) launch.run_whole(all.data);
-        if (launch.ranks().rank() == 0 && launch.items().on_progress) launch.items().on_progress(1);
-    });
-    gathered.return_results();
-}
-
-/// Rank 0 reports its own progress for that of all.
-void run_own_stretches(cluster_launch& launch, const std::vector<exchange::own_stretch>& own) {
-    const progress_listener report =
-        launch.ranks().rank() == 0 ? launch.items().on_progress : progress_listener{};
-    if (own.empty() && report) report(1);
-    for (const exchange::own_stretch& next : own) {
-        const auto before = static_cast<double>(next.layers.begin - own.front().layers.begin);
-        const auto all = static_cast<double>(own.back().layers.end - own.front().layers.begin);
-        const grid listening = grid(1).on_progress(
-            [&](double done) { report((before + done * static_cast<double>(next.layers.size())) / all); });
-        launch.run(next.layers, next.data, report ? listening.request().on_progress : progress_listener{});
+    std::shared_ptr<cluster_receipt> perform() {
+        const cluster_state& state = launch_.cluster().state();
+        if (state.last_queued != state.ranks.agreements) state.queued_in_a_row = 0;
+        if (!repeat(kind_ == call_kind::enqueue && state.queued_in_a_row >= launches_before_early_start))
+            begin_anew();
+        if (launch_.shape().layers() > 0) run();
+        if (kind_ == call_kind::run) launch_.wait_here();
+        if (kind_ == call_kind::enqueue) {
+            ++state.queued_in_a_row;
+            state.last_queued = state.ranks.agreements;
+            leave_queued();
+        }
+        return launch_.take_receipt();
     }
-}
 
-void run_beside_data(cluster_launch& launch) {
-    exchange halos(launch, stretches_beside_data(launch), exchange::old_values::unless_overwritten);
-    together(launch.ranks(), "running beside the data", [&] { run_own_stretches(launch, halos.own()); });
-    halos.return_results();
-}
+    /// The caller is about to hear of a failure, after which the outputs hold unspecified values but can be
+    /// used.
+    void forget_failure() const {
+        for (std::size_t i = 0; has_run_ && i < launch_.size(); ++i)
+            if (is_written(launch_[i]) && launch_.is_array(i)) detail::forget_failure(*launch_.own(i).array);
+    }
 
-void run_in_chunks(cluster_launch& launch) {
-    agree(launch.ranks(), "running chunks",
-          launch.ranks().rank() == 0 ? deal_chunks(launch) : take_chunks(launch));
-}
+private:
+    bool repeat(bool starts_early) {
+        const std::exception_ptr failure = failure_of([&] {
+            if (launch_.recall(kind_)) prepare();
+        });
+        agreement vote(launch_.ranks(), launch_.call(), failure, launch_.claim());
+        if (work_ && vote.is_sound()) {
+            if (starts_early && launch_.is_fixed_by_call() && !unsplit_->has_sums()) work_->start_early();
+            work_->send_ahead_of(vote);
+        }
+        return launch_.confirm(vote.conclude());
+    }
+
+    void begin_anew() {
+        work_.reset();
+        launch_.settle();
+        if (launch_.items().verify_tolerance && !launch_.terms().why_whole && launch_.shape().layers() > 0) {
+            std::optional<rank_launch> gathered;
+            together(launch_.ranks(), "making room for verifying", [&] {
+                gathered.emplace(launch_, std::make_shared<rank_plan>(plan_on_one_rank(launch_)));
+            });
+            gathered->verify();
+        }
+        together(launch_.ranks(), "making room for halos", [&] { prepare(); });
+    }
+
+    void prepare() {
+        unsplit_.emplace(launch_);
+        launch_terms& terms = launch_.terms();
+        if (terms.shape.layers() == 0 || (terms.layers.empty() && !terms.why_whole)) return;
+        if (!terms.own_plan)
+            terms.own_plan = std::make_shared<rank_plan>(terms.why_whole ? plan_on_one_rank(launch_)
+                                                                         : plan_beside_data(launch_));
+        work_.emplace(launch_, terms.own_plan);
+    }
+
+    void run() {
+        has_run_ = true;
+        unsplit_->broadcast_inputs();
+        if (work_)
+            work_->run();
+        else
+            launch_.receipt().failure =
+                launch_.ranks().rank() == 0 ? deal_chunks(launch_) : take_chunks(launch_);
+        const bool has_results = work_ && launch_.terms().own_plan->has_results_to_return;
+        if (!has_results && !unsplit_->has_sums()) return;
+        launch_.wait_here();
+        if (has_results) work_->return_results();
+        agree(launch_.ranks(), "ending a launch", launch_.receipt().failure);
+        unsplit_->add_up();
+    }
+
+    /// The others have gone on, so they hear of a failure to start in the next agreement.
+    void leave_queued() {
+        cluster_receipt& receipt = launch_.receipt();
+        if (receipt.own.seconds == 0) receipt.own.done.seconds = 0;
+        if (!receipt.failure) return;
+        launch_.ranks().report_later(receipt.failure);
+        if (work_) work_->spoil_outputs(receipt.failure);
+    }
+
+    cluster_launch launch_;
+    call_kind kind_;
+    std::optional<unsplit_data> unsplit_;
+    std::optional<rank_launch> work_;
+    bool has_run_ = false;
+};
 
 } // namespace
 } // namespace detail
@@ -72,22 +121,21 @@ void run_in_chunks(cluster_launch& launch) {
 mpi::run_report mpi::run(const cluster& ranks, const kernel& code, const grid& items,
                          std::span<const argument> arguments) {
     using namespace detail;
-    cluster_launch launch(ranks, code, items.request(), arguments);
-    if (launch.why_whole()) refuse_needless_gathering(launch);
-    if (launch.shape().layers() == 0) return launch.report();
-    if (launch.why_whole()) {
-        run_on_one_rank(launch);
-        return launch.report();
+    cluster_call call(ranks, code, items, arguments, call_kind::run);
+    try {
+        const std::shared_ptr<cluster_receipt> receipt = call.perform();
+        receipt->gather_report("ending a run of");
+        return std::move(receipt->report).value_or(run_report{});
+    } catch (...) {
+        call.forget_failure();
+        throw;
     }
-    if (launch.items().verify_tolerance) verify_on_one_rank(launch);
+}
 
-    whole_data unsplit(launch);
-    if (has_spread_data(launch) || ranks.size() == 1)
-        run_beside_data(launch);
-    else
-        run_in_chunks(launch);
-    unsplit.add_up();
-    return launch.report();
+mpi::queued_run mpi::enqueue(const cluster& ranks, const kernel& code, const grid& items,
+                             std::span<const argument> arguments) {
+    return queued_run(
+        detail::cluster_call(ranks, code, items, arguments, detail::call_kind::enqueue).perform());
 }
 
 } // namespace yoke

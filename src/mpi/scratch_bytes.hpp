@@ -26,10 +26,4 @@ private:
     std::unique_ptr<std::byte[]> memory_;
 };
 
-/// Those `bytes` of an array, which `piece` holds.
-inline std::span<std::byte> memory_of(const local_piece& piece, index_range bytes) {
-    if (bytes.empty()) return {};
-    return {piece.data + (bytes.begin - piece.bytes.begin), bytes.size()};
-}
-
 } // namespace yoke::detail

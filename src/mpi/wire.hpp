@@ -37,6 +37,7 @@ public:
     explicit wire_reader(std::string_view bytes) : rest_(bytes) {}
 
     void operator()(auto&... fields) { (take(fields), ...); }
+    bool is_at_end() const { return rest_.empty(); }
 
     void list(auto& items, const auto& for_one) {
         items.resize(take_size());

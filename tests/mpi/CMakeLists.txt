@@ -3,7 +3,7 @@ add_executable(mpi_test main.cpp
 
   array_algorithm_test.cpp array_test.cpp random_array_test.cpp random_run_test.cpp
 
-  cluster_test.cpp device_sharing_test.cpp messages_test.cpp
+  cluster_test.cpp device_sharing_test.cpp enqueue_test.cpp messages_test.cpp
   run_errors_test.cpp run_test.cpp trace_test.cpp
 )
 yoke_test_options(mpi_test)
@@ -17,6 +17,11 @@ endforeach()
 set_property(TEST mpi.2 mpi.3 PROPERTY DEPENDS mpi.1)
 set_property(TEST mpi.2 APPEND PROPERTY ENVIRONMENT YOKE_ZERO_COPY=off)
 set_property(TEST mpi.3 APPEND PROPERTY ENVIRONMENT OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo)
+
+add_test(NAME mpi.namespaces COMMAND ${yoke_mpi_between_namespaces} $<TARGET_FILE:delaying_switch> 1000
+  ${MPIEXEC_EXECUTABLE} 3 $<TARGET_FILE:mpi_test> --gtest_filter=cluster_enqueue.*:cluster_errors.*)
+set_tests_properties(mpi.namespaces PROPERTIES SKIP_RETURN_CODE 77 DEPENDS mpi.1 TIMEOUT 600)
+add_dependencies(mpi_test delaying_switch)
 
 add_executable(mpi_start_test start_test.cpp)
 yoke_compiler_options(mpi_start_test)

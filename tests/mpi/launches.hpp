@@ -3,7 +3,7 @@
 
 #include "../launch/kernels.hpp"
 #include "clusters.hpp"
-#include "yoke/mpi/run.hpp"
+#include "yoke/mpi.hpp"
 
 namespace yoke::test {
 
@@ -14,9 +14,9 @@ std::vector<T> on_first_rank(std::vector<T> values) {
 }
 
 /// Adds the `reach` elements on each side of every element to it, and `table[i % 3]`; counts odd sums.
-inline kernel window_sum() {
-    return kernel_from("window_sum", R"(
-        kernel void window_sum(global const int* x, global int* y, global const int* table, global int* odd,
+inline kernel neighbour_sum() {
+    return kernel_from("neighbour_sum", R"(
+        kernel void neighbour_sum(global const int* x, global int* y, global const int* table, global int* odd,
                                int n, int reach) {
             const int i = get_global_id(0);
             if (i >= n) return;
@@ -27,13 +27,13 @@ inline kernel window_sum() {
         })");
 }
 
-inline const std::vector<int> window_table{100, 2001, 30000};
+inline const std::vector<int> offsets_table{100, 2001, 30000};
 
-/// What `window_sum` makes of `x = y = counting(size)`.
-inline std::vector<int> window_sums(int size, int reach) {
+/// What `neighbour_sum` makes of `x = y = counting(size)`.
+inline std::vector<int> neighbour_sums(int size, int reach) {
     std::vector<int> sums;
     for (int i = 0; i < size; ++i) {
-        sums.push_back(i + window_table[i % 3]);
+        sums.push_back(i + offsets_table[i % 3]);
         for (int j = std::max(i - reach, 0); j <= std::min(i + reach, size - 1); ++j) sums.back() += j;
     }
     return sums;

@@ -58,6 +58,11 @@ TEST_F(short_messages, texts_of_any_size_reach_all_ranks) {
     }
 }
 
+TEST_F(short_messages, a_gathering_may_take_several_rounds) {
+    const std::vector<std::string> texts = gathering(ranks, letter_between(ranks.rank(), 1), 2).take();
+    for (int from = 0; from < ranks.size(); ++from) EXPECT_EQ(texts.at(from), letter_between(from, 1));
+}
+
 TEST(messages, one_of_more_than_2_to_the_31_bytes_arrives) {
     if (std::getenv("YOKE_TEST_LARGE") == nullptr) GTEST_SKIP() << "needs 4 GiB; set YOKE_TEST_LARGE=1";
     const communicator ranks = communicator::duplicate_of(MPI_COMM_WORLD);

@@ -21,7 +21,7 @@ kernel edge_reader() {
             const int end = min((row + max(x_cut.y, 1) + halo.y) * x_cut.z, x_cut.x);
             uint value = table[(layer + across) % 5] + 7 * layer + across;
             if (begin < end) value += 3 * x[begin] + x[end - 1];
-            atomic_add(sums + layer % 3, value);
+            if (sums) atomic_add(sums + layer % 3, value);
             if (across != 0 || (y_cut.y && get_local_id(last) != 0)) return;
             const int length = max(y_cut.y, 1) * y_cut.z, first = (y_cut.y ? group : layer) * length;
             for (int i = first; i < min(first + length, y_cut.x); ++i)
@@ -113,6 +113,82 @@ void compare_one_launch(dice& roll, const mpi::cluster& ranks, const kernel& cod
              accumulate(own_sums), x.cut(), y.cut(), halo, on.extents, keeps);
     EXPECT_EQ(y.own, part_of(y.all, y.held));
     EXPECT_EQ(own_sums, on_first_rank(sums));
+}
+
+/// The same elements in an `mpi::array`, or in each rank's own array.
+struct random_array {
+    random_array(dice& roll, const mpi::cluster& ranks, const std::vector<unsigned>& all, bool may_be_own)
+        : held(roll.cut(all.size())), is_own(may_be_own && roll.one_in(3)) {
+        if (is_own)
+            own = array<unsigned>(ranks.team().value_or(best_workers(1)), part_of(all, held));
+        else
+            whole = mpi::array<unsigned>::from_pieces(ranks, part_of(all, held));
+    }
+
+    void expect(const std::vector<unsigned>& all) const {
+        EXPECT_EQ(is_own ? own.to_vector() : whole.to_vector(), is_own ? part_of(all, held) : all);
+    }
+
+    mpi::slice held;
+    bool is_own;
+    array<unsigned> own;
+    mpi::array<unsigned> whole;
+};
+
+void compare_launches_on_arrays(dice& roll, const mpi::cluster& ranks, const kernel& code) {
+    const random_grid on(roll);
+    const random_data x(roll, on);
+    random_data y(roll, on);
+    const std::array halo{static_cast<int>(roll.among({0, 1, 100})),
+                          static_cast<int>(roll.among({0, 3, 100}))};
+    const int keeps = roll.one_in(3) ? 0 : 1;
+    const std::vector<unsigned> table{1, 20, 300, 4000, 50000};
+    std::vector<unsigned> sums{1, 2, 3};
+
+    const random_array input(roll, ranks, x.all, true);
+    random_array output(roll, ranks, y.all, true);
+    const random_array spread_table(roll, ranks, table, false);
+    random_array spread_sums(roll, ranks, sums, false);
+    const array<unsigned> own_table(ranks.team().value_or(best_workers(1)), table);
+    const std::optional<random_array> copy = roll.one_in(2) ? std::optional(output) : std::nullopt;
+    const std::vector<unsigned> before = y.all;
+
+    const argument written = output.is_own
+                                 ? (keeps != 0 ? inout(output.own) : out(output.own).overwrite())
+                                 : (keeps != 0 ? inout(output.whole) : out(output.whole).overwrite());
+    const bool accumulates = roll.one_in(4);
+    const std::vector<mpi::argument> arguments{
+        mpi::spread(x.split(input.is_own ? in(input.own) : in(input.whole)).halo(halo[0], halo[1])),
+        mpi::spread(y.split(written)),
+        roll.one_in(2) ? mpi::replicated(in(own_table)) : mpi::argument(in(spread_table.whole)),
+        accumulates ? accumulate(spread_sums.whole) : argument(nullptr),
+        x.cut(),
+        y.cut(),
+        halo,
+        on.extents,
+        keeps};
+    const grid items = roll.one_in(8) ? on.items.verify() : on.items;
+    // The second launch may find its output moved, and the third is a repeat.
+    for (int round = 0; round < 3; ++round) {
+        run(best_workers(1), code, on.items, in(x.all), inout(y.all), in(table),
+            accumulates ? inout(sums) : argument(nullptr), x.cut(), y.cut(), halo, on.extents, keeps);
+        roll.one_in(2) ? void(mpi::run(ranks, code, items, arguments))
+                       : void(mpi::enqueue(ranks, code, items, arguments));
+    }
+    output.expect(y.all);
+    spread_sums.expect(sums);
+    if (copy) copy->expect(before);
+}
+
+TEST(cluster_arrays, random_launches_give_the_results_of_one_whole_launch) {
+    const std::vector<mpi::cluster> clusters = three_clusters();
+    const kernel code = edge_reader();
+    for (unsigned seed = 0; seed < seeds_to_try(60); ++seed) {
+        SCOPED_TRACE(seed);
+        dice roll(seed);
+        EXPECT_NO_THROW(
+            compare_launches_on_arrays(roll, roll.weighted(clusters[seed % clusters.size()]), code));
+    }
 }
 
 TEST(cluster_run, random_launches_give_the_results_of_one_whole_launch) {

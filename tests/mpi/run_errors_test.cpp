@@ -137,10 +137,10 @@ TEST_F(cluster_errors, verifying_finds_a_halo_that_is_too_narrow) {
     const std::vector<int> own(ranks.share(400).size(), 1);
     std::vector<int> sums(own.size());
     std::vector<int> odd(1);
-    EXPECT_TRUE(fails<launch_error>({"'y' differs at index"}, cluster_without(0), window_sum(),
+    EXPECT_TRUE(fails<launch_error>({"'y' differs at index"}, cluster_without(0), neighbour_sum(),
                                     items.verify(),
                                     {mpi::spread(in(own).split().halo(1)), mpi::spread(inout(sums).split()),
-                                     in(window_table), accumulate(odd), 400, 2}));
+                                     in(offsets_table), accumulate(odd), 400, 2}));
     EXPECT_EQ(sums, std::vector<int>(own.size()));
 }
 

@@ -13,15 +13,15 @@ grid groups_of_4(int size) {
     return grid(size).local(4).round_up();
 }
 
-/// Runs `window_sum` on data that rank 0 holds, and checks the result.
+/// Runs `neighbour_sum` on data that rank 0 holds, and checks the result.
 mpi::run_report checked_from_first_rank(const mpi::cluster& ranks, int size, int reach) {
     const std::vector<int> x = on_first_rank(counting<int>(size));
-    const std::vector<int> table = on_first_rank(window_table);
+    const std::vector<int> table = on_first_rank(offsets_table);
     std::vector<int> y = x;
     std::vector<int> odd{5};
-    mpi::run_report report = mpi::run(ranks, window_sum(), groups_of_4(size), in(x).split().halo(reach),
+    mpi::run_report report = mpi::run(ranks, neighbour_sum(), groups_of_4(size), in(x).split().halo(reach),
                                       inout(y).split(), in(table), accumulate(odd), size, reach);
-    const std::vector<int> expected = window_sums(size, reach);
+    const std::vector<int> expected = neighbour_sums(size, reach);
     EXPECT_TRUE(y == on_first_rank(expected)) << size << " elements\n" << report;
     EXPECT_EQ(odd[0], ranks.rank() == 0 ? 5 + odd_among(expected) : 5);
     return report;
@@ -34,10 +34,10 @@ mpi::run_report checked_in_place(const mpi::cluster& ranks, const grid& items, i
     const std::vector<int> x = part_of(counting<int>(size), x_own);
     std::vector<int> y = part_of(counting<int>(size), y_own);
     std::vector<int> odd{0};
-    mpi::run_report report = mpi::run(ranks, window_sum(), items, mpi::spread(in(x).split().halo(reach)),
-                                      mpi::spread(inout(y).split()), mpi::replicated(in(window_table)),
+    mpi::run_report report = mpi::run(ranks, neighbour_sum(), items, mpi::spread(in(x).split().halo(reach)),
+                                      mpi::spread(inout(y).split()), mpi::replicated(in(offsets_table)),
                                       accumulate(odd), size, reach);
-    const std::vector<int> expected = window_sums(size, reach);
+    const std::vector<int> expected = neighbour_sums(size, reach);
     EXPECT_EQ(y, part_of(expected, y_own)) << size << " elements, reach " << reach << '\n' << report;
     EXPECT_EQ(odd[0], ranks.rank() == 0 ? odd_among(expected) : 0);
     return report;
@@ -170,10 +170,10 @@ TEST(cluster_run, an_output_without_a_split_keeps_the_launch_on_one_rank) {
     const std::vector<int> x = on_first_rank(counting<int>(40));
     std::vector<int> y = x;
     std::vector<int> odd{5};
-    const mpi::run_report report = mpi::run(ranks, window_sum(), groups_of_4(40), in(x), inout(y),
-                                            in(window_table), accumulate(odd), 40, 2);
-    EXPECT_EQ(y, on_first_rank(window_sums(40, 2)));
-    EXPECT_EQ(odd[0], ranks.rank() == 0 ? 5 + odd_among(window_sums(40, 2)) : 5);
+    const mpi::run_report report = mpi::run(ranks, neighbour_sum(), groups_of_4(40), in(x), inout(y),
+                                            in(offsets_table), accumulate(odd), 40, 2);
+    EXPECT_EQ(y, on_first_rank(neighbour_sums(40, 2)));
+    EXPECT_EQ(odd[0], ranks.rank() == 0 ? 5 + odd_among(neighbour_sums(40, 2)) : 5);
     EXPECT_EQ(report.ranks.at(ranks.size() > 1 ? 1 : 0).items, 40U);
     EXPECT_TRUE(mentions(report.not_split_because.value_or(""), {"'y'", "no split"}));
 }
@@ -185,6 +185,9 @@ TEST(cluster_run, a_kernel_that_cannot_be_split_runs_on_one_rank_even_with_sprea
     const mpi::cluster ranks = full_cluster();
     std::vector<int> ids(ranks.share(6).size());
     const mpi::run_report report = mpi::run(ranks, code, grid(6).local(2), mpi::spread(out(ids).split()));
+    mpi::array<int> resident(ranks, 6);
+    mpi::enqueue(ranks, code, grid(6).local(2), out(resident).split());
+    EXPECT_EQ(resident.to_vector(), (std::vector{0, 0, 1, 1, 2, 2}));
     EXPECT_EQ(ids, part_of(std::vector{0, 0, 1, 1, 2, 2}, ranks.share(6)));
     EXPECT_TRUE(mentions(report.not_split_because.value_or(""), {"get_group_id"}));
 }

@@ -30,6 +30,7 @@ struct operand {
     std::shared_ptr<std::shared_ptr<storage>> array = nullptr; ///< of a `yoke::array`
     std::shared_ptr<const void> owned = nullptr;               ///< the data, if it was a temporary
     std::shared_ptr<const image_request> image = nullptr;      ///< set for an image, and for a sampler
+    std::shared_ptr<void> over_ranks = nullptr;                ///< the graph of a `yoke::mpi::array`
 };
 
 /// Makes an `operand` of a `Data`. This form takes contiguous host ranges; other kinds specialise it.

@@ -152,4 +152,17 @@ template <class T>
 array(const cluster&, const expr<T>&) -> array<T>;
 
 } // namespace mpi
+
+/// An argument of `mpi::run` refers to an array, as to any other data.
+template <class T>
+struct detail::operand_maker<mpi::array<T>> {
+    static operand to_write(mpi::array<T>& values) {
+        return {.elements = {nullptr, values.size(), element_type_of<T>},
+                .over_ranks = {std::shared_ptr<void>(), &array_access::values(values)}};
+    }
+    static operand to_read(const mpi::array<T>& values) {
+        return to_write(const_cast<mpi::array<T>&>(values));
+    }
+};
+
 } // namespace yoke

@@ -5,6 +5,7 @@
 #include "yoke/launch/argument.hpp"
 #include "yoke/launch/grid.hpp"
 #include "yoke/mpi/cluster.hpp"
+#include "yoke/mpi/queued_run.hpp"
 #include "yoke/mpi/run_report.hpp"
 
 #include <array>
@@ -19,11 +20,11 @@ enum class data_home { first_rank, spread, replicated };
 
 namespace mpi {
 
-/// One argument of a launch over a cluster: a `yoke::argument` on host memory, and which ranks hold its data.
+/// One argument of a launch over a cluster: a `yoke::argument`, and which ranks hold its data.
 class argument {
 public:
-    /// A value, local memory, or data that rank 0 holds. The other ranks declare it in the same way on any
-    /// data of that type, such as an empty vector, which is neither read nor written.
+    /// A value, local memory, an `mpi::array`, or host memory that rank 0 holds. The other ranks declare that
+    /// in the same way on any data of its type, such as an empty vector, which is neither read nor written.
     template <class Plain>
         requires(!std::same_as<Plain, argument> && std::convertible_to<const Plain&, yoke::argument>)
     argument(const Plain& plain) : declared_(plain) {}
@@ -32,15 +33,18 @@ public:
         : declared_(std::move(declared)), home_(home) {}
 
     const yoke::argument& declared() const noexcept { return declared_; }
-    detail::data_home home() const noexcept { return home_; }
+    detail::data_home home() const noexcept {
+        const bool is_spread = declared_.request().data.over_ranks && home_ == detail::data_home::first_rank;
+        return is_spread ? detail::data_home::spread : home_;
+    }
 
 private:
     yoke::argument declared_;
     detail::data_home home_ = detail::data_home::first_rank;
 };
 
-/// Data of which each rank holds a piece: the kernel's array is the pieces in rank order. They may have any
-/// sizes, 0 too. The declaration must have a split, which counts in the whole array.
+/// Host memory or a `yoke::array` of which each rank holds a piece: the kernel's array is the pieces in rank
+/// order. They may have any sizes, 0 too. The declaration must have a split, which counts in the whole array.
 inline argument spread(yoke::argument own_piece) {
     return argument(std::move(own_piece), detail::data_home::spread);
 }
@@ -51,11 +55,32 @@ inline argument replicated(yoke::argument whole_input) {
     return argument(std::move(whole_input), detail::data_home::replicated);
 }
 
+} // namespace mpi
+
+namespace detail {
+
+/// Whether these are a kernel's arguments one by one, and not a list of them.
+template <class... Arguments>
+concept separate_cluster_arguments =
+    sizeof...(Arguments) != 1 || !(std::convertible_to<Arguments, std::span<const mpi::argument>> && ...);
+
+template <class... Arguments>
+std::array<mpi::argument, sizeof...(Arguments)> cluster_argument_list(const Arguments&... arguments) {
+    static_assert((std::convertible_to<Arguments, mpi::argument> && ...),
+                  "pass data to a kernel as yoke::in(data), yoke::out(data) or yoke::inout(data)");
+    return {mpi::argument(arguments)...};
+}
+
+} // namespace detail
+
+namespace mpi {
+
 /// Collective. Runs `code` over `items`, shared among the ranks and then among each rank's workers. Each
 /// work-item sees the ids, sizes and array indices that it would see in one whole launch.
 ///
-/// If no argument is `spread`, ranks take chunks by their measured speed, or by the cluster's weights. If one
-/// is, each rank runs the work-groups whose rows it holds, and receives only the rows that they need besides.
+/// If no data is spread, ranks take chunks by their measured speed, or by the cluster's weights. If some is,
+/// each rank runs the work-groups whose rows it holds, and receives only the rows that they need besides. An
+/// `mpi::array` that is written first has its pieces moved to where the work-groups begin.
 ///
 /// All ranks must give the same kernel, grid, declarations and numbers, or all throw `argument_error`. Of a
 /// struct passed by value, rank 0's counts, and only its `on_progress` is called. Errors are those of
@@ -63,14 +88,30 @@ inline argument replicated(yoke::argument whole_input) {
 YOKE_API run_report run(const cluster& ranks, const kernel& code, const grid& items,
                         std::span<const argument> arguments);
 
-/// The same, with the kernel's arguments one by one.
+/// Collective. Runs `code` over `items` with the kernel's arguments one by one.
 template <class... Arguments>
-    requires(sizeof...(Arguments) != 1 || !(std::convertible_to<Arguments, std::span<const argument>> && ...))
+    requires detail::separate_cluster_arguments<Arguments...>
 run_report run(const cluster& ranks, const kernel& code, const grid& items, const Arguments&... arguments) {
-    static_assert((std::convertible_to<Arguments, argument> && ...),
-                  "pass data to a kernel as yoke::in(data), yoke::out(data) or yoke::inout(data)");
-    const std::array<argument, sizeof...(Arguments)> list{argument(arguments)...};
-    return run(ranks, code, items, std::span<const argument>(list));
+    return run(ranks, code, items, std::span<const argument>(detail::cluster_argument_list(arguments...)));
+}
+
+/// Collective. Queues the launch that `run` would make, and returns once its halos have changed hands. For
+/// that it waits for the earlier work that writes them, but not for its own kernels. It comes after earlier
+/// work on its arrays and before later work, and the arrays may be changed or destroyed at once.
+///
+/// Its data must be arrays: host memory is an `argument_error`. If the work fails on some rank, a later
+/// collective call throws that on all, at the latest the first that needs the outputs. From the ninth launch
+/// in a row a rank does not wait for the others' calls, so if those differ, the outputs are lost too.
+YOKE_API queued_run enqueue(const cluster& ranks, const kernel& code, const grid& items,
+                            std::span<const argument> arguments);
+
+/// Collective. Queues a launch with the kernel's arguments one by one.
+template <class... Arguments>
+    requires detail::separate_cluster_arguments<Arguments...>
+queued_run enqueue(const cluster& ranks, const kernel& code, const grid& items,
+                   const Arguments&... arguments) {
+    return enqueue(ranks, code, items,
+                   std::span<const argument>(detail::cluster_argument_list(arguments...)));
 }
 
 } // namespace mpi

@@ -1,5 +1,6 @@
 #include "mpi/array/rank_layout.hpp"
 
+#include "base/hash.hpp"
 #include "base/sizes.hpp"
 
 #include <algorithm>
@@ -11,6 +12,31 @@ rank_layout layout_of_sizes(std::span<const std::size_t> sizes) {
     for (const std::size_t size : sizes) {
         const std::size_t begin = layout.empty() ? 0 : layout.back().end;
         layout.push_back({begin, begin + size});
+    }
+    return layout;
+}
+
+std::uint64_t hash_of(const rank_layout& layout) {
+    return stable_hash({reinterpret_cast<const char*>(layout.data()), layout.size() * sizeof(index_range)});
+}
+
+rank_layout in_bytes(rank_layout elements, std::size_t element_size) {
+    for (index_range& range : elements) range = {range.begin * element_size, range.end * element_size};
+    return elements;
+}
+
+rank_layout layout_that_holds(const rank_layout& pieces, const rank_layout& wanted) {
+    rank_layout layout = pieces;
+    std::size_t least = 0;
+    for (std::size_t rank = 0; rank < layout.size(); ++rank) {
+        layout[rank].begin = std::max(layout[rank].begin, least);
+        if (!wanted[rank].empty()) least = wanted[rank].end;
+    }
+    std::size_t end = layout.back().end;
+    for (std::size_t rank = layout.size(); rank-- > 0;) {
+        const std::size_t most = wanted[rank].empty() ? end : wanted[rank].begin;
+        layout[rank] = {std::min(layout[rank].begin, most), end};
+        end = layout[rank].begin;
     }
     return layout;
 }

@@ -1,18 +1,12 @@
 #include "mpi/array/rank_source.hpp"
 
 #include "base/fail.hpp"
-#include "base/hash.hpp"
 #include "mpi/agreement.hpp"
-#include "mpi/array/range_exchange.hpp"
 #include "mpi/messages.hpp"
 #include "schedule/shares.hpp"
 
 namespace yoke::detail {
 namespace {
-
-std::uint64_t hash_of(const rank_layout& layout) {
-    return stable_hash({reinterpret_cast<const char*>(layout.data()), layout.size() * sizeof(index_range)});
-}
 
 /// Ranks that differ in any of this would wait for ever, exchange the wrong elements, or join pieces of
 /// unlike results.
@@ -46,7 +40,23 @@ graph own_part_of_leaf(const expression_node& leaf, const rank_layout& wanted) {
         return shown(piece, source.layout[me].begin, leaf.view, range);
     };
     if (is_all_at_hand(held, wanted)) return own(wanted[me]);
-    const storage_ptr fetched = move_between_devices(source.ranks, leaf.type, {held, wanted}, own);
+
+    // A view in steps of 1 is sent from where it is stored, and any other is computed first.
+    const bool is_dense = leaf.view.stride == 1;
+    rank_layout shifted = wanted;
+    for (index_range& range : shifted)
+        if (is_dense && !range.empty()) range = {range.begin + leaf.view.first, range.end + leaf.view.first};
+    const rank_layout from = in_bytes(is_dense ? source.layout : held, size_of(leaf.type));
+    const rank_layout to = in_bytes(std::move(shifted), size_of(leaf.type));
+    storage_ptr sent = source.piece;
+    if (!is_dense) on_own_team(source.ranks, [&] { sent = computed(own(held[me])); });
+    storage_ptr fetched;
+    redistribute(source.ranks.state(), from, to, piece_in(sent, from[me]), [&] {
+        const std::string zero(size_of(leaf.type), '\0');
+        if (const std::optional<team>& home = source.ranks.team(); home && !wanted[me].empty())
+            fetched = filled_array(*home, wanted[me].size(), scalar_node(leaf.type, zero.data()));
+        return piece_in(fetched, to[me]);
+    });
     return fetched ? array_node(fetched, leaf.type) : nullptr;
 }
 
@@ -137,6 +147,25 @@ storage_ptr computed(graph values) {
     storage_ptr result;
     assign_array(result, std::move(values));
     return result;
+}
+
+host_bytes downloaded(const graph& values) {
+    if (!values) return nullptr;
+    const std::size_t count = element_count(values);
+    host_bytes bytes = room_for(count * size_of(values->type));
+    if (values->is_plain_array())
+        read_elements(values->view.values.get(), values->view.first, count, bytes.get());
+    else
+        read_elements(computed(values).get(), 0, count, bytes.get());
+    return bytes;
+}
+
+graph stored_in(const mpi::cluster& ranks, std::string_view call, const graph& values,
+                const rank_layout& layout) {
+    graph mine = own_part_of(ranks, call, values, layout);
+    storage_ptr piece;
+    on_own_team(ranks, [&] { piece = computed(std::move(mine)); });
+    return stored_graph(ranks, values->type, layout, std::move(piece));
 }
 
 } // namespace yoke::detail

@@ -51,4 +51,17 @@ void on_own_team(const mpi::cluster& ranks, const std::function<void()>& step);
 /// Queues an ordinary graph for `team::current()`. Null gives null.
 storage_ptr computed(graph values);
 
+/// Memory that is not cleared first.
+using host_bytes = std::unique_ptr<std::byte[]>;
+inline host_bytes room_for(std::size_t bytes) {
+    return std::make_unique_for_overwrite<std::byte[]>(bytes);
+}
+
+/// Copies the elements of an ordinary graph to the host. Null has none.
+host_bytes downloaded(const graph& values);
+
+/// Collective. Computes `values` in that layout, and returns them as a stored graph.
+graph stored_in(const mpi::cluster& ranks, std::string_view call, const graph& values,
+                const rank_layout& layout);
+
 } // namespace yoke::detail

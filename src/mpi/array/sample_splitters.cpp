@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t samples_per_boundary = 16;
 
 /// A key's place in the order, and its index in the whole array. No two keys have the same.
-using key_rank = std::pair<std::uint64_t, std::uint64_t>;
+using key_place = std::pair<std::uint64_t, std::uint64_t>;
 
 /// A number that rises in the order of the sort, as `order_of` in key_order.cl does.
 std::uint64_t rising_number(const sorted_keys& keys, std::size_t index) {
@@ -63,7 +63,7 @@ public:
         const std::vector<std::uint64_t> totals = sum_on_all(ranks_, sizes);
         if (std::ranges::all_of(totals, [](std::uint64_t total) { return total == 0; })) return false;
 
-        const std::vector<key_rank> samples = draw(sum_of_earlier_ranks(ranks_, sizes), totals);
+        const std::vector<key_place> samples = draw(sum_of_earlier_ranks(ranks_, sizes), totals);
         std::vector<std::uint64_t> here(samples.size());
         for (std::size_t k = 0; k < samples.size(); ++k) here[k] = keys_before(samples[k]);
         const std::vector<std::uint64_t> everywhere = sum_on_all(ranks_, here);
@@ -80,7 +80,7 @@ public:
         return true;
     }
 
-    std::vector<index_range> stretches() const {
+    std::vector<index_range> ranges() const {
         std::vector<index_range> result(layout_.size(), {0, own_.size()});
         for (std::size_t boundary = 0; boundary < open_.size(); ++boundary)
             result[boundary].end = result[boundary + 1].begin = open_[boundary].begin;
@@ -88,25 +88,26 @@ public:
     }
 
 private:
-    key_rank rank_of(std::size_t index) const { return {rising_number(keys_, index), own_.begin + index}; }
+    key_place place_of(std::size_t index) const { return {rising_number(keys_, index), own_.begin + index}; }
 
-    std::size_t keys_before(const key_rank& sample) const {
-        return first_that_fails({0, own_.size()}, [&](std::size_t index) { return rank_of(index) < sample; });
+    std::size_t keys_before(const key_place& sample) const {
+        return first_that_fails({0, own_.size()},
+                                [&](std::size_t index) { return place_of(index) < sample; });
     }
 
     /// Random ones of each boundary's open keys, on all ranks. Only a sample's holder adds anything to it.
-    std::vector<key_rank> draw(const std::vector<std::uint64_t>& earlier,
-                               const std::vector<std::uint64_t>& totals) {
+    std::vector<key_place> draw(const std::vector<std::uint64_t>& earlier,
+                                const std::vector<std::uint64_t>& totals) {
         std::vector<std::uint64_t> words(2 * samples_per_boundary * open_.size());
         for (std::size_t k = 0; k < words.size() / 2; ++k) {
             const std::size_t boundary = k / samples_per_boundary;
             if (totals[boundary] == 0) continue;
             const std::uint64_t offset = random_() % totals[boundary] - earlier[boundary];
             if (offset < open_[boundary].size())
-                std::tie(words[2 * k], words[2 * k + 1]) = rank_of(open_[boundary].begin + offset);
+                std::tie(words[2 * k], words[2 * k + 1]) = place_of(open_[boundary].begin + offset);
         }
         words = sum_on_all(ranks_, words);
-        std::vector<key_rank> samples(words.size() / 2);
+        std::vector<key_place> samples(words.size() / 2);
         for (std::size_t k = 0; k < samples.size(); ++k) samples[k] = {words[2 * k], words[2 * k + 1]};
         return samples;
     }
@@ -122,12 +123,12 @@ private:
 
 } // namespace
 
-std::vector<index_range> stretches_by_rank(const mpi::cluster& ranks, const rank_layout& layout,
-                                           const sorted_keys& keys) {
+std::vector<index_range> keys_by_rank(const mpi::cluster& ranks, const rank_layout& layout,
+                                      const sorted_keys& keys) {
     boundary_search search(ranks, layout, keys);
     while (search.narrow()) {
     }
-    return search.stretches();
+    return search.ranges();
 }
 
 } // namespace yoke::detail

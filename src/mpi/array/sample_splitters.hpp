@@ -15,7 +15,7 @@ struct sorted_keys {
 
 /// Collective. For each rank, which of this rank's keys belong to its range of `layout` once all are sorted.
 /// Of equal keys, those of earlier ranks come first, so the cuts are exact whatever the keys are.
-std::vector<index_range> stretches_by_rank(const mpi::cluster& ranks, const rank_layout& layout,
-                                           const sorted_keys& keys);
+std::vector<index_range> keys_by_rank(const mpi::cluster& ranks, const rank_layout& layout,
+                                      const sorted_keys& keys);
 
 } // namespace yoke::detail

@@ -1,6 +1,6 @@
 #include "base/fail.hpp"
 #include "mpi/agreement.hpp"
-#include "mpi/array/range_exchange.hpp"
+#include "mpi/array/rank_source.hpp"
 #include "mpi/messages.hpp"
 #include "yoke/array/expr.hpp"
 #include "yoke/mpi/untyped_array.hpp"
@@ -35,25 +35,30 @@ bool can_stay(const mpi::cluster& ranks, const rank_layout& layout) {
                               [](index_range piece, bool has_device) { return piece.empty() || has_device; });
 }
 
-graph store_from_hosts(const mpi::cluster& ranks, data_type type, range_moves moves, const void* mine) {
-    const std::size_t count = moves.wanted[ranks.rank()].size();
+/// Collective. `held` has this rank's elements of the first layout, and `room()` gets those of the second.
+void move_between_hosts(const mpi::cluster& ranks, data_type type, const rank_layout& from,
+                        const rank_layout& to, const void* held, const std::function<void*()>& room) {
+    const rank_layout has = in_bytes(from, size_of(type));
+    const rank_layout wants = in_bytes(to, size_of(type));
+    redistribute(ranks.state(), has, wants,
+                 {static_cast<std::byte*>(const_cast<void*>(held)), has[ranks.rank()]},
+                 [&] { return local_piece{static_cast<std::byte*>(room()), wants[ranks.rank()]}; });
+}
+
+graph store_from_hosts(const mpi::cluster& ranks, data_type type, const rank_layout& held,
+                       const rank_layout& wanted, const void* mine) {
+    const std::size_t count = wanted[ranks.rank()].size();
     host_bytes arrived;
-    if (moves.held != moves.wanted) {
-        ranks.together([&] { arrived = room_for(count * size_of(type)); });
-        move_between_hosts(ranks, size_of(type), moves, mine, arrived.get());
+    if (held != wanted) {
+        move_between_hosts(ranks, type, held, wanted, mine,
+                           [&] { return (arrived = room_for(count * size_of(type))).get(); });
         mine = arrived.get();
     }
     storage_ptr piece;
     on_own_team(ranks, [&] {
         if (count != 0) piece = array_from_host(team::current(), type, mine, count);
     });
-    return stored_graph(ranks, type, moves.wanted, std::move(piece));
-}
-
-graph store_part(const mpi::cluster& ranks, data_type type, const rank_layout& layout, graph mine) {
-    storage_ptr piece;
-    on_own_team(ranks, [&] { piece = computed(std::move(mine)); });
-    return stored_graph(ranks, type, layout, std::move(piece));
+    return stored_graph(ranks, type, wanted, std::move(piece));
 }
 
 } // namespace
@@ -72,7 +77,7 @@ graph spread_over(const mpi::cluster& ranks, graph values) {
 graph store_host_pieces(const mpi::cluster& ranks, data_type type, const void* mine, std::size_t size) {
     const rank_layout held = layout_of_pieces(ranks, "from_pieces on the host", type, [&] { return size; });
     const rank_layout wanted = can_stay(ranks, held) ? held : even_layout(ranks, held.back().end);
-    return store_from_hosts(ranks, type, {held, wanted}, mine);
+    return store_from_hosts(ranks, type, held, wanted, mine);
 }
 
 graph store_device_pieces(const mpi::cluster& ranks, graph mine) {
@@ -85,10 +90,14 @@ graph store_device_pieces(const mpi::cluster& ranks, graph mine) {
         return element_count(mine);
     });
     if (held[ranks.rank()].empty()) mine = nullptr;
-    if (can_stay(ranks, held)) return store_part(ranks, type, held, std::move(mine));
+    if (can_stay(ranks, held)) {
+        storage_ptr piece;
+        on_own_team(ranks, [&] { piece = computed(std::move(mine)); });
+        return stored_graph(ranks, type, held, std::move(piece));
+    }
     host_bytes bytes;
     on_own_team(ranks, [&] { bytes = downloaded(mine); });
-    return store_from_hosts(ranks, type, {held, even_layout(ranks, held.back().end)}, bytes.get());
+    return store_from_hosts(ranks, type, held, even_layout(ranks, held.back().end), bytes.get());
 }
 
 graph store_from_rank(const mpi::cluster& ranks, int root, data_type type, const void* all,
@@ -97,12 +106,11 @@ graph store_from_rank(const mpi::cluster& ranks, int root, data_type type, const
         require_root(ranks, root);
         return ranks.rank() == root ? size : 0;
     });
-    return store_from_hosts(ranks, type, {held, even_layout(ranks, held.back().end)}, all);
+    return store_from_hosts(ranks, type, held, even_layout(ranks, held.back().end), all);
 }
 
 graph store_on(const mpi::cluster& ranks, const graph& values) {
-    const rank_layout layout = even_layout(ranks, element_count(values));
-    return store_part(ranks, values->type, layout, own_part_of(ranks, "making an array", values, layout));
+    return stored_in(ranks, "making an array", values, even_layout(ranks, element_count(values)));
 }
 
 void assign_spread(graph& stored, graph values) {
@@ -164,12 +172,9 @@ void read_spread(const graph& stored, std::size_t first, std::size_t count, std:
     rank_layout wanted(held.size(), {0, root ? 0 : count});
     if (root) wanted[*root] = {0, count};
     host_bytes bytes;
-    void* target = nullptr;
-    on_own_team(ranks, [&] {
-        bytes = downloaded(mine);
-        target = room(holder, wanted[ranks.rank()].size());
-    });
-    move_between_hosts(ranks, size_of(stored->type), {held, wanted}, bytes.get(), target);
+    on_own_team(ranks, [&] { bytes = downloaded(mine); });
+    move_between_hosts(ranks, stored->type, held, wanted, bytes.get(),
+                       [&] { return room(holder, wanted[ranks.rank()].size()); });
 }
 
 storage_ptr own_piece(const graph& stored) {

@@ -1,5 +1,5 @@
 #include "base/fail.hpp"
-#include "mpi/array/range_exchange.hpp"
+#include "mpi/array/rank_source.hpp"
 #include "mpi/array/sample_splitters.hpp"
 #include "mpi/messages.hpp"
 #include "yoke/mpi/algorithm.hpp"
@@ -21,12 +21,12 @@ void sort_pieces(std::vector<sort_column>& columns, sort_order direction) {
     sort_arrays(columns.front().piece, columns.size() > 1 ? &columns.back().piece : nullptr, direction);
 }
 
-/// Sends each rank its stretch. They arrive in the order of the ranks, which keeps the sort stable.
-void exchange_stretches(const mpi::cluster& ranks, const std::vector<index_range>& leaving,
-                        std::vector<sort_column>& columns) {
+/// Sends each rank its keys. They arrive in the order of the ranks, which keeps the sort stable.
+void send_to_new_ranks(const mpi::cluster& ranks, const std::vector<index_range>& leaving,
+                       std::vector<sort_column>& columns) {
     std::vector<std::size_t> counts;
     counts.reserve(leaving.size());
-    for (const index_range stretch : leaving) counts.push_back(stretch.size());
+    for (const index_range range : leaving) counts.push_back(range.size());
     const rank_layout arriving = layout_of_sizes(all_to_all(ranks.state().ranks, counts));
     for (sort_column& column : columns) {
         const std::size_t size = size_of(column.type);
@@ -51,8 +51,7 @@ void sort_across_ranks(const mpi::cluster& ranks, const rank_layout& layout,
             if (count != 0) column.bytes = downloaded(array_node(std::move(column.piece), column.type));
     });
     const sort_column& keys = columns.front();
-    exchange_stretches(ranks, stretches_by_rank(ranks, layout, {keys.bytes.get(), keys.type, direction}),
-                       columns);
+    send_to_new_ranks(ranks, keys_by_rank(ranks, layout, {keys.bytes.get(), keys.type, direction}), columns);
     on_own_team(ranks, [&] {
         if (count == 0) return;
         for (sort_column& column : columns) {
