@@ -303,6 +303,27 @@ TEST(image, a_worker_without_images_or_room_for_this_one_is_left_out_with_a_note
         {"'from'", "{CL_RGB, CL_FLOAT}", "lacks"}));
 }
 
+TEST(image, slower_workers_step_in_for_a_best_one_that_has_no_images) {
+    if (ran_with_faults()) return;
+    faults::pose_as_discrete_gpu(faults::device(0));
+    faults::set_info(faults::device(0), CL_DEVICE_IMAGE_SUPPORT, cl_bool{CL_FALSE});
+    const team workers = best_workers(3);
+    std::vector<float> expected = some_pixels(16);
+    std::vector<float> to = expected;
+    run(workers, mingle(), over_plane(), in(image_view(expected, floats, plane)),
+        out(image_view(to, floats, plane)).split(), sampler_settings{}, -1);
+    EXPECT_EQ(to, mingled(expected, expected));
+
+    array<float> now(workers, expected);
+    array<float> next = now;
+    for (int step = 0; step < 12; ++step, std::swap(now, next)) {
+        enqueue(workers, mingle(), over_plane(), in(image_view(now, floats, plane)).split().halo(1, 0),
+                out(image_view(next, floats, plane)).split(), sampler_settings{}, -1);
+        expected = mingled(expected, expected);
+    }
+    EXPECT_EQ(now.to_vector(), expected);
+}
+
 TEST(image, queued_steps_make_no_wait_no_new_object_and_no_copy_of_an_unchanged_array) {
     if (ran_with_faults()) return;
     const team workers = weighted_workers({1, 1});
