@@ -36,8 +36,8 @@ unsigned assign_width(const expression_program& program, const device_facts& dev
     if (program.type().compound != nullptr || is_gather(program)) return 1;
     const unsigned width =
         std::min(program.natural_width(), static_cast<unsigned>(16 / size_of(program.type())));
-    // A CPU driver makes its own vectors of neighbouring work-items, and compiles one lane far sooner.
-    if (device.kind == device_kind::cpu && program.goes_lane_by_lane()) return 1;
+    // A CPU driver makes its own vectors of neighbouring work-items, and compiles one component far sooner.
+    if (device.kind == device_kind::cpu && program.goes_by_component()) return 1;
     return device.kind == device_kind::cpu ? std::min(4 * width, 16U) : width;
 }
 

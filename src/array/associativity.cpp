@@ -151,27 +151,28 @@ public:
 private:
     bool compute(const listed_node& step, host_element& result) const {
         const expression_node& node = step.node();
-        const std::span lanes(result.data(), lane_count(node.type));
+        const std::span components(result.data(), component_count(node.type));
         if (node.op == operation::scalar) {
-            with_number_type(lane_type(node.type), [&]<class T>(T /*zero*/) {
-                for (std::size_t i = 0; i < lanes.size(); ++i)
-                    lanes[i] = load_as<T>(&node.scalar[i * sizeof(T)]);
+            with_number_type(component_type(node.type), [&]<class T>(T /*zero*/) {
+                for (std::size_t i = 0; i < components.size(); ++i)
+                    components[i] = load_as<T>(&node.scalar[i * sizeof(T)]);
             });
         } else if (node.op == operation::compose) {
-            for (std::size_t i = 0; i < lanes.size(); ++i) lanes[i] = values_[step.operands[i]][0];
+            for (std::size_t i = 0; i < components.size(); ++i) components[i] = values_[step.operands[i]][0];
         } else if (node.op == operation::member) {
             const auto& members = node.operands.front()->type.compound->members;
             const auto chosen = std::ranges::find(members, node.function, &compound_type::member::selector);
-            lanes[0] = values_[step.operands[0]][chosen - members.begin()];
+            components[0] = values_[step.operands[0]][chosen - members.begin()];
         } else {
             if (step.operand_count == 0 || node.type.compound != nullptr) return false;
             const std::optional<host_number> value =
                 number_step(node, values_[step.operands[0]][0],
                             step.operand_count > 1 ? values_[step.operands[1]][0] : 0);
             if (!value) return false;
-            lanes[0] = *value;
+            components[0] = *value;
         }
-        return std::ranges::all_of(lanes, [](host_number lane) { return std::isfinite(lane); });
+        return std::ranges::all_of(components,
+                                   [](host_number component) { return std::isfinite(component); });
     }
 
     const node_list& steps_;
@@ -182,28 +183,28 @@ private:
 bool differ_plainly(data_type type, const host_element& a, const host_element& b) {
     host_number scale = 1;
     host_number gap = 0;
-    for (std::size_t i = 0; i < lane_count(type); ++i) {
+    for (std::size_t i = 0; i < component_count(type); ++i) {
         scale = std::max({scale, std::fabs(a[i]), std::fabs(b[i])});
         gap = std::max(gap, std::fabs(a[i] - b[i]));
     }
-    return gap > (is_floating(lane_type(type)) ? scale / 1000 : 0);
+    return gap > (is_floating(component_type(type)) ? scale / 1000 : 0);
 }
 
 std::string host_text(data_type type, const host_element& value) {
-    const int digits = is_floating(lane_type(type)) ? 6 : 20;
+    const int digits = is_floating(component_type(type)) ? 6 : 20;
     std::string text;
-    for (std::size_t i = 0; i < lane_count(type); ++i)
+    for (std::size_t i = 0; i < component_count(type); ++i)
         text += fmt::format("{}{:.{}g}", i == 0 ? "" : ", ", value[i], digits);
     return type.compound != nullptr ? "{" + text + "}" : text;
 }
 
 using trial_operands = std::array<int, 3>;
 
-void try_both_groupings(host_operator& op, data_type type, const trial_operands& first_lanes) {
+void try_both_groupings(host_operator& op, data_type type, const trial_operands& first_components) {
     std::array<host_element, 3> operands{};
     for (std::size_t which = 0; which < operands.size(); ++which)
-        for (std::size_t i = 0; i < lane_count(type); ++i)
-            operands[which][i] = static_cast<host_number>(first_lanes[which] + i);
+        for (std::size_t i = 0; i < component_count(type); ++i)
+            operands[which][i] = static_cast<host_number>(first_components[which] + i);
     const auto& [a, b, c] = operands;
     const std::optional<host_element> left = op(op(a, b), c);
     const std::optional<host_element> right = op(a, op(b, c));

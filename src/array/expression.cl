@@ -50,15 +50,16 @@
 #define CONVERT_VECTOR(type, values) EXPR_JOIN(convert_, VECTOR_OF(type))(values)
 
 // The vector (0, 1, ... EXPR_WIDTH - 1).
-#define LANE_NUMBERS(type) ((VECTOR_OF(type))(EXPR_JOIN(EXPR_LANES_, EXPR_WIDTH)))
-#define EXPR_LANES_1 0
-#define EXPR_LANES_2 0, 1
-#define EXPR_LANES_4 EXPR_LANES_2, 2, 3
-#define EXPR_LANES_8 EXPR_LANES_4, 4, 5, 6, 7
-#define EXPR_LANES_16 EXPR_LANES_8, 8, 9, 10, 11, 12, 13, 14, 15
+#define COMPONENT_NUMBERS(type) ((VECTOR_OF(type))(EXPR_JOIN(EXPR_COMPONENTS_, EXPR_WIDTH)))
+#define EXPR_COMPONENTS_1 0
+#define EXPR_COMPONENTS_2 0, 1
+#define EXPR_COMPONENTS_4 EXPR_COMPONENTS_2, 2, 3
+#define EXPR_COMPONENTS_8 EXPR_COMPONENTS_4, 4, 5, 6, 7
+#define EXPR_COMPONENTS_16 EXPR_COMPONENTS_8, 8, 9, 10, 11, 12, 13, 14, 15
 
 // The body of a function that returns a vector of `type`, made one element at a time.
-#define EXPR_RETURN_LANES(type, element, first)                                                              \
-    type lanes[EXPR_WIDTH];                                                                                  \
-    for (uint lane = 0; lane < EXPR_WIDTH; ++lane) lanes[lane] = element(first + lane);                      \
-    return LOAD_VECTOR(lanes)
+#define EXPR_RETURN_COMPONENTS(type, element, first)                                                         \
+    type components[EXPR_WIDTH];                                                                             \
+    for (uint component = 0; component < EXPR_WIDTH; ++component)                                            \
+        components[component] = element(first + component);                                                  \
+    return LOAD_VECTOR(components)

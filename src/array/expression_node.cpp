@@ -100,7 +100,7 @@ graph view_node(operation op, data_type type, array_view&& view, std::optional<s
     node->extent.size = size;
     if (view.values) node->extent.home = &view.values->home();
     // A pointer and an offset, and perhaps a stride and the last position.
-    node->tree_bytes = 16 + (view.stride == 1 ? 0 : 8) + (op == operation::window ? 8 : 0);
+    node->tree_bytes = 16 + (view.stride == 1 ? 0 : 8) + (op == operation::pointer ? 8 : 0);
     node->spread = view.source.get();
     node->view = std::move(view);
     return node;
@@ -165,12 +165,12 @@ graph member_node(graph values, std::size_t offset) {
     return selection(std::move(values), *chosen);
 }
 
-graph lane_node(graph values, std::size_t lane) {
+graph component_node(graph values, std::size_t component) {
     const compound_type& type = *values->type.compound;
-    if (lane >= type.members.size())
-        fail<argument_error>("{} has no component {}: the last is {}", type.name, lane,
+    if (component >= type.members.size())
+        fail<argument_error>("{} has no component {}: the last is {}", type.name, component,
                              type.members.size() - 1);
-    return selection(std::move(values), type.members[lane]);
+    return selection(std::move(values), type.members[component]);
 }
 
 graph node_like(const expression_node& old, std::vector<graph> operands) {

@@ -63,7 +63,7 @@ struct expression_node {
     std::shared_ptr<const device_function> callee; ///< Of a `call` that is not built in.
     std::string scalar;                            ///< Of `scalar`: its bytes.
     std::optional<double> unrounded;               ///< Of `scalar`: see `rounded_node`.
-    array_view view;                               ///< Of `array` and `window`.
+    array_view view;                               ///< Of `array` and `pointer`.
     std::optional<team> own_home;                  ///< Of `index`.
     node_extent extent;
     const spread_source* spread = nullptr; ///< The first `view.source` from here down.
@@ -81,7 +81,7 @@ struct expression_node {
     expression_node& operator=(const expression_node&) = delete;
     ~expression_node();
 
-    bool reads_storage() const { return op == operation::array || op == operation::window; }
+    bool reads_storage() const { return op == operation::array || op == operation::pointer; }
 
     /// Whether two such leaves can share a kernel's parameters.
     bool reads_the_same_as(const expression_node& other) const {
@@ -92,7 +92,7 @@ struct expression_node {
     bool is_plain_array() const { return op == operation::array && view.stride == 1 && spread == nullptr; }
 };
 
-/// An `array` or `window` leaf. With a stride of 0 it fits any size, and `size` is left out.
+/// An `array` or `pointer` leaf. With a stride of 0 it fits any size, and `size` is left out.
 graph view_node(operation op, data_type type, array_view&& view, std::optional<std::size_t> size);
 
 /// The operation of `old` on other operands.

@@ -19,7 +19,7 @@ expression_program::expression_program(std::span<const graph> roots)
         const expression_node& node = steps_.nodes[place].node();
         needs_fp64_ =
             needs_fp64_ || detail::needs_fp64(node.type) || (node.callee && node.callee->needs_fp64);
-        goes_lane_by_lane_ = goes_lane_by_lane_ || node.type.compound != nullptr || node.callee ||
+        goes_by_component_ = goes_by_component_ || node.type.compound != nullptr || node.callee ||
                              (node.reads_storage() && !node.is_plain_array());
         if (node.reads_storage()) slots_[place] = slot_for_array(node);
         if (node.op == operation::scalar) {

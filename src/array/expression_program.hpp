@@ -35,7 +35,7 @@ public:
         return slots_.size() == 1 && scalars_.size() == 1 && type().compound == nullptr;
     }
     bool needs_fp64() const { return needs_fp64_; }
-    bool goes_lane_by_lane() const { return goes_lane_by_lane_; }
+    bool goes_by_component() const { return goes_by_component_; }
     data_type type(std::size_t root = 0) const { return steps_.nodes[steps_.roots[root]].node().type; }
 
     /// The width at which the widest array is read 16 bytes at a time. With none, the first root decides.
@@ -62,7 +62,7 @@ private:
     std::vector<const expression_node*> arrays_;
     std::vector<const expression_node*> scalars_;
     bool needs_fp64_ = false;
-    bool goes_lane_by_lane_ = false; ///< Whether some step has no vector form.
+    bool goes_by_component_ = false; ///< Whether some step has no vector form.
 };
 
 } // namespace yoke::detail

@@ -18,10 +18,10 @@ std::string leaf_text(const expression_node& node, std::size_t slot, vector_form
     if (node.op == operation::scalar)
         return fmt::format("{}{}_scalar{}", form.width == 1 ? "" : "(" + type + ")", prefix, slot);
     if (node.op == operation::index)
-        return fmt::format("(long)(EXPR_FIRST + i){}", form.width == 1 ? "" : " + LANE_NUMBERS(long)");
+        return fmt::format("(long)(EXPR_FIRST + i){}", form.width == 1 ? "" : " + COMPONENT_NUMBERS(long)");
     std::string address = fmt::format("expr_array{0} + expr_offset{0} + i", slot);
     if (node.view.stride != 1) address += fmt::format(" * expr_stride{}", slot);
-    if (node.op == operation::window) return address;
+    if (node.op == operation::pointer) return address;
     if (form.aligned || form.width == 1) return fmt::format("*(global const {}*)({})", type, address);
     return fmt::format("LOAD_VECTOR({})", address);
 }
@@ -39,7 +39,7 @@ std::string expression_program::parameter_macros(std::string_view prefix, std::s
         add(fmt::format("global const {}*", name_of(arrays_[slot]->type)), "array", slot);
         add("ulong", "offset", slot);
         if (arrays_[slot]->view.stride != 1) add("long", "stride", slot);
-        if (arrays_[slot]->op == operation::window) add("ulong", "last", slot);
+        if (arrays_[slot]->op == operation::pointer) add("ulong", "last", slot);
     }
     for (std::size_t slot = 0; slot < scalars_.size(); ++slot)
         add(name_of(scalars_[slot]->type), "scalar", slot);
@@ -67,10 +67,10 @@ std::string expression_program::body_text(std::size_t root, vector_form form, st
         const listed_node& step = steps_.nodes[place];
         const std::string type = vector_name(step.node().type, form.width);
         text += fmt::format("    const {} v{} = {};\n",
-                            step.node().op == operation::window ? "global " + type + "*" : type, place,
+                            step.node().op == operation::pointer ? "global " + type + "*" : type, place,
                             step.operand_count == 0 ? leaf_text(step.node(), slots_[place], form, prefix)
                                                     : operation_text(step, form));
-        if (step.node().op == operation::window)
+        if (step.node().op == operation::pointer)
             text += fmt::format("    const ulong v{}_last = expr_last{};\n", place, slots_[place]);
     }
     return text + fmt::format("    return v{};\n", steps_.roots[root]);
@@ -86,8 +86,8 @@ std::string expression_program::root_text(std::size_t root, vector_form form) co
                                    body_text(root, {.flushes_subnormals = form.flushes_subnormals}, "expr"),
                                    comparison_macro(type(root)));
     if (type(root).compound != nullptr && form.width > 1) return text;
-    const std::string body = goes_lane_by_lane_
-                                 ? fmt::format("    EXPR_RETURN_LANES(expr{0}_t, EXPR{0}, i);\n", root)
+    const std::string body = goes_by_component_
+                                 ? fmt::format("    EXPR_RETURN_COMPONENTS(expr{0}_t, EXPR{0}, i);\n", root)
                                  : body_text(root, form, "expr");
     return text + fmt::format("EXPR_INLINE {1} expr{0}_elements(uint i, EXPR_PARAMETERS) {{\n{2}}}\n"
                               "#define expr{0}_vector {1}\n"

@@ -174,7 +174,7 @@ void fused_expression::bind(const ocl::kernel& kernel, const expression_piece& p
         kernel.set_arg(index++, piece.arrays[slot].offset);
         const expression_node& leaf = *program_.arrays()[slot];
         if (leaf.view.stride != 1) kernel.set_arg(index++, cl_long{leaf.view.stride});
-        if (leaf.op == operation::window) kernel.set_arg(index++, cl_ulong{leaf.view.span - 1});
+        if (leaf.op == operation::pointer) kernel.set_arg(index++, cl_ulong{leaf.view.span - 1});
     }
     for (const expression_node* scalar : program_.scalars())
         kernel.set_arg_bytes(index++, scalar->scalar.data(), scalar->scalar.size());

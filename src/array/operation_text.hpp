@@ -14,11 +14,11 @@ bool is_signed_integer(scalar_type type);
 scalar_type signed_like(scalar_type type);
 scalar_type unsigned_like(scalar_type type);
 
-/// Of a vector; a number counts as one lane.
-inline std::size_t lane_count(data_type type) {
+/// Of a vector; a number counts as one component.
+inline std::size_t component_count(data_type type) {
     return type.compound != nullptr ? type.compound->members.size() : 1;
 }
-inline scalar_type lane_type(data_type type) {
+inline scalar_type component_type(data_type type) {
     return type.compound != nullptr ? type.compound->members.front().type : type;
 }
 

@@ -172,7 +172,7 @@ void simple_assignment::set_arguments(const generated_kernel& function, const ar
         if (has_few_parameters_) continue;
         next.number<cl_ulong>(only_part(*leaf).offset_of(leaf->view.first));
         if (leaf->view.stride != 1) next.number<cl_long>(leaf->view.stride);
-        if (leaf->op == operation::window) next.number<cl_ulong>(leaf->view.span - 1);
+        if (leaf->op == operation::pointer) next.number<cl_ulong>(leaf->view.span - 1);
     }
     for (const expression_node* scalar : scalars_.items()) next.scalar(scalar->scalar);
 }

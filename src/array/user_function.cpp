@@ -86,11 +86,11 @@ std::string holds_numbers_of(data_type type, const std::string& member) {
         return fmt::format("__builtin_types_compatible_p(__typeof__({}), {})", member, name);
     };
     if (type.compound == nullptr) return size_of(type) == 1 ? "1" : is(name_of(type));
-    const data_type lane = type.compound->members.front().type;
-    const std::size_t lanes = type.compound->members.size();
-    if (size_of(lane) == 1 || lane == scalar_type::u16) return "1";
-    return fmt::format("({} || {} || {})", is(name_of(type)), is(fmt::format("{}3", name_of(lane))),
-                       is(fmt::format("{}[{}]", name_of(lane), lanes)));
+    const data_type component = type.compound->members.front().type;
+    const std::size_t components = type.compound->members.size();
+    if (size_of(component) == 1 || component == scalar_type::u16) return "1";
+    return fmt::format("({} || {} || {})", is(name_of(type)), is(fmt::format("{}3", name_of(component))),
+                       is(fmt::format("{}[{}]", name_of(component), components)));
 }
 
 /// Assertions that the members under `path` of the user's struct `whole` are as the host has them.

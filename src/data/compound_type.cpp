@@ -48,14 +48,14 @@ const char* name_of(data_type type) noexcept {
     return type.compound != nullptr ? type.compound->name.c_str() : yoke::name_of(type.scalar);
 }
 
-data_type vector_type(scalar_type component, std::size_t lanes) {
+data_type vector_type(scalar_type component, std::size_t components) {
     const std::size_t step = yoke::size_of(component);
-    compound_type type{.name = fmt::format("{}{}", yoke::name_of(component), lanes),
-                       .size = lanes * step,
-                       .alignment = lanes * step,
+    compound_type type{.name = fmt::format("{}{}", yoke::name_of(component), components),
+                       .size = components * step,
+                       .alignment = components * step,
                        .has_doubles = component == scalar_type::f64};
-    for (std::size_t lane = 0; lane < lanes; ++lane)
-        type.members.push_back({"", fmt::format("s{:x}", lane), component, lane * step});
+    for (std::size_t position = 0; position < components; ++position)
+        type.members.push_back({"", fmt::format("s{:x}", position), component, position * step});
     return one_lasting_copy(type);
 }
 

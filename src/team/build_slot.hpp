@@ -72,7 +72,7 @@ struct build_claim {
 /// The builds of one worker, each made once however many threads ask. Past its limit it forgets the longest
 /// unused.
 template <class Key, class Built, class Hash>
-class build_shelf {
+class build_table {
 public:
     static constexpr std::size_t most_builds = 1024;
 

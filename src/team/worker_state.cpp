@@ -71,7 +71,7 @@ void worker_state::require_tested_algorithms() {
         may_hold_arrays_ = true;
     } catch (const error& failure) {
         if (known_fault(facts_)) {
-            for (auto& shelf : *origin_.kernels) shelf.clear(); // so that launches leave it out too
+            for (auto& table : *origin_.kernels) table.clear(); // so that launches leave it out too
             throw;
         }
         ++failed_tests_;
@@ -173,7 +173,7 @@ void worker_state::release_everything() {
     const std::lock_guard lock(start_mutex_);
     if (session_) finish_cache_stores(session_->context);
     programs_.clear();
-    for (auto& shelf : *origin_.kernels) shelf.clear();
+    for (auto& table : *origin_.kernels) table.clear();
     started_ = nullptr;
     session_.reset();
     forget_worker_in_traces(id_);

@@ -39,7 +39,7 @@ struct loaded_kernel {
 };
 
 /// The users' kernels of one worker, or of several like devices on one context.
-using kernel_shelves = std::array<build_shelf<kernel, loaded_kernel, kernel_hasher>, grid_cut::count>;
+using kernel_tables = std::array<build_table<kernel, loaded_kernel, kernel_hasher>, grid_cut::count>;
 
 enum class build_thread { this_one, background };
 
@@ -55,7 +55,7 @@ public:
         ocl::queue queue;
         bool is_lent = false;           ///< whether `remove` may take it away
         std::vector<ocl::device> twins; ///< the other devices that use `kernels`
-        std::shared_ptr<kernel_shelves> kernels = std::make_shared<kernel_shelves>();
+        std::shared_ptr<kernel_tables> kernels = std::make_shared<kernel_tables>();
         bool is_on_trial =
             false; ///< it serves the self-test alone, and uses neither traces nor the disk cache
     };
@@ -159,7 +159,7 @@ private:
     int failed_tests_ = 0;
     std::string test_failure_;
 
-    build_shelf<std::string, generated_program, text_hasher> programs_;
+    build_table<std::string, generated_program, text_hasher> programs_;
 };
 
 /// Keeps a worker from being removed, and gives access to it. Making one never waits. Copies are pins too.

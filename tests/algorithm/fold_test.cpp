@@ -186,7 +186,7 @@ TEST(folding, complex_numbers_are_multiplied_as_such_and_scanned) {
     EXPECT_EQ(yoke::exclusive_scan(z, 10).to_vector(), (numbers{{10, 0}, {11, 2}, {14, 1}}));
 }
 
-TEST(folding, vectors_are_added_lane_by_lane_and_integer_lanes_in_64_bits) {
+TEST(folding, vectors_are_added_by_component_and_integers_in_64_bits) {
     const yoke::team workers = weighted_workers({1});
     const auto points = array<cl_float4>::filled(workers, 100, {{1, 2, -3, 0.5F}});
     using floats = std::array<float, 4>;

@@ -30,8 +30,8 @@ numbers numbers_of(const array<T>& values) {
 }
 
 template <class T, std::size_t size>
-numbers numbers_of(const std::array<T, size>& lanes) {
-    return {lanes.begin(), lanes.end()};
+numbers numbers_of(const std::array<T, size>& components) {
+    return {components.begin(), components.end()};
 }
 
 /// `scalar` is for the message.
@@ -209,13 +209,14 @@ TEST(any_scalar, gives_a_compound_assignment_the_converted_result_of_its_arithme
 
 using extremes = std::array<std::uint64_t, 4>;
 
-/// The lanes are the smaller, the larger, the one clamped from `scalar` to 300, and a choice of the larger.
+/// The components are the smaller, the larger, the one clamped from `scalar` to 300, and a choice of the
+/// larger.
 void expect_extremes(const array<extremes>& got, const numbers& host, exact scalar) {
     const auto wrapped = [](exact integer) { return integer < 0 ? integer + 0x1p64L : integer; };
-    const std::vector<extremes> lanes = got.to_vector();
+    const std::vector<extremes> components = got.to_vector();
     for (std::size_t i = 0; i < host.size() && !testing::Test::HasFailure(); ++i) {
         const exact larger = std::max(host[i], scalar);
-        expect_numbers("an extreme", scalar, numbers_of(lanes[i]),
+        expect_numbers("an extreme", scalar, numbers_of(components[i]),
                        {wrapped(std::min(host[i], scalar)), wrapped(larger),
                         wrapped(std::min(larger, 300.0L)), wrapped(larger)});
     }

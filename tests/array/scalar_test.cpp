@@ -116,7 +116,7 @@ TEST(histogram, puts_a_float_that_lies_on_an_edge_above_it) {
               counts(41, 41));
 }
 
-TEST(lanes, are_promoted_as_plain_numbers_are) {
+TEST(components, are_promoted_as_plain_numbers_are) {
     array<cl_uchar4> bytes(best_workers(1), {cl_uchar4{{200, 5, 0, 255}}});
     const array<cl_uchar4> halves = bytes * 0.5F;
     EXPECT_EQ(std::to_array(halves[0].s), (std::array<cl_uchar, 4>{100, 2, 0, 127}));
@@ -131,7 +131,7 @@ TEST(lanes, are_promoted_as_plain_numbers_are) {
 template <class A, class B>
 using product_t = yoke::value_t<decltype(std::declval<A>() * std::declval<B>())>;
 
-TEST(lanes, keep_their_type_unless_they_are_promoted) {
+TEST(components, keep_their_type_unless_they_are_promoted) {
     using std::complex;
     EXPECT_TRUE((std::is_same_v<product_t<array<cl_float4>, double>, cl_float4>));
     EXPECT_TRUE((std::is_same_v<product_t<array<cl_int4>, double>, std::array<double, 4>>));

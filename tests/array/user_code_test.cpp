@@ -116,10 +116,10 @@ TEST(registered_struct, passes_to_and_from_a_function_that_declares_it_alike) {
 
     std::string whole_range = book_code;
     whole_range.replace(whole_range.find("float2"), 6, "int2");
-    const function<trade(book)> other_lanes(source::from_string(whole_range).define("VALUE", "float"),
-                                            "summary");
+    const function<trade(book)> other_components(source::from_string(whole_range).define("VALUE", "float"),
+                                                 "summary");
     EXPECT_TRUE(
-        throws<yoke::build_error>([&] { array(other_lanes(books)).wait(); }, {"book.range", "float2"}));
+        throws<yoke::build_error>([&] { array(other_components(books)).wait(); }, {"book.range", "float2"}));
 }
 
 TEST(registered_struct, a_layout_that_a_device_would_not_share_is_refused_with_both) {
@@ -129,7 +129,7 @@ TEST(registered_struct, a_layout_that_a_device_would_not_share_is_refused_with_b
     EXPECT_TRUE(throws<yoke::argument_error>([&] { array<user_types::misdeclared>(one, 1); }, {"'second'"}));
 }
 
-TEST(vectors, compute_lane_by_lane) {
+TEST(vectors, compute_component_by_component) {
     using quad = std::array<int, 4>;
     const yoke::team workers = weighted_workers({1, 1, 1});
     array<quad> v(workers, std::vector<quad>{{1, 2, 3, 4}, {5, 6, 7, 8}, {0, 0, 0, 9}});

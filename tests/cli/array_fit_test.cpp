@@ -19,8 +19,9 @@ parameter pointer_with(element_type element, std::vector<element_member> members
             .members = std::move(members)};
 }
 
-parameter pointer_to_lanes(scalar_type scalar, std::size_t lanes = 1) {
-    return pointer_with({scalar, size_of(scalar) * (lanes == 3 ? 4 : lanes)}, {{"", 0, scalar, lanes}});
+parameter pointer_to_components(scalar_type scalar, std::size_t components = 1) {
+    return pointer_with({scalar, size_of(scalar) * (components == 3 ? 4 : components)},
+                        {{"", 0, scalar, components}});
 }
 
 /// What the kernel gets of a file.
@@ -58,7 +59,7 @@ std::vector<float> turned(int vectors, float times_start = 0) {
 }
 
 TEST(array_fit, a_vector_of_three_goes_by_the_last_axis_and_a_doubtful_shape_is_refused) {
-    const parameter short3 = pointer_to_lanes(scalar_type::i16, 3);
+    const parameter short3 = pointer_to_components(scalar_type::i16, 3);
     const auto file = [](const char* shape, std::size_t count) {
         return npy_bytes("<i2", shape, counted<short>(count));
     };
@@ -81,29 +82,32 @@ TEST(array_fit, conversion_keeps_every_value_that_fits_and_refuses_any_other) {
         return npy_bytes("<i8", "(2,)", values);
     };
     const auto doubles = [](const std::vector<double>& values) { return npy_bytes("<f8", "(2,)", values); };
-    EXPECT_EQ(kernel_gets<int>(longs({INT32_MIN, INT32_MAX}), pointer_to_lanes(i32), convert),
+    EXPECT_EQ(kernel_gets<int>(longs({INT32_MIN, INT32_MAX}), pointer_to_components(i32), convert),
               (std::vector{INT32_MIN, INT32_MAX}));
-    EXPECT_EQ(kernel_gets<std::uint8_t>(longs({0, 255}), pointer_to_lanes(u8), convert),
+    EXPECT_EQ(kernel_gets<std::uint8_t>(longs({0, 255}), pointer_to_components(u8), convert),
               (std::vector<std::uint8_t>{0, 255}));
-    EXPECT_EQ(kernel_gets<std::uint64_t>(longs({1, INT64_MAX}), pointer_to_lanes(u64), convert),
+    EXPECT_EQ(kernel_gets<std::uint64_t>(longs({1, INT64_MAX}), pointer_to_components(u64), convert),
               (std::vector<std::uint64_t>{1, INT64_MAX}));
-    EXPECT_EQ(kernel_gets<float>(doubles({0.1, -HUGE_VAL}), pointer_to_lanes(f32), convert),
+    EXPECT_EQ(kernel_gets<float>(doubles({0.1, -HUGE_VAL}), pointer_to_components(f32), convert),
               (std::vector{0.1F, -HUGE_VALF}));
-    EXPECT_EQ(kernel_gets<std::uint16_t>(doubles({0.1, -2}), pointer_to_lanes(f16), convert),
+    EXPECT_EQ(kernel_gets<std::uint16_t>(doubles({0.1, -2}), pointer_to_components(f16), convert),
               (std::vector<std::uint16_t>{0x2e66, 0xc000}));
-    EXPECT_EQ(kernel_gets<float>(fixture("f2.npy"), pointer_to_lanes(f32, 4), convert), counted<float>(24));
-    EXPECT_EQ(kernel_gets<float>(fixture("c16.npy"), pointer_to_lanes(f32, 2), convert),
+    EXPECT_EQ(kernel_gets<float>(fixture("f2.npy"), pointer_to_components(f32, 4), convert),
+              counted<float>(24));
+    EXPECT_EQ(kernel_gets<float>(fixture("c16.npy"), pointer_to_components(f32, 2), convert),
               values_in<float>(fixture("c8.npy").substr(128)));
 
-    EXPECT_TRUE(does_not_fit(longs({0, 2147483648}), pointer_to_lanes(i32), convert,
+    EXPECT_TRUE(does_not_fit(longs({0, 2147483648}), pointer_to_components(i32), convert,
                              {"element 1", "2147483648", "int"}));
-    EXPECT_TRUE(does_not_fit(longs({-1, 0}), pointer_to_lanes(u64), convert, {"element 0", "-1", "ulong"}));
-    EXPECT_TRUE(does_not_fit(doubles({2, 2.5}), pointer_to_lanes(i32), convert, {"2.5"}));
-    EXPECT_TRUE(does_not_fit(doubles({NAN, 0}), pointer_to_lanes(i32), convert, {"nan"}));
-    EXPECT_TRUE(does_not_fit(doubles({0, 0x1p63}), pointer_to_lanes(i64), convert, {"element 1", "long"}));
-    EXPECT_TRUE(does_not_fit(doubles({1e39, 0}), pointer_to_lanes(f32), convert, {"1e+39", "float"}));
-    EXPECT_TRUE(does_not_fit(doubles({65520, 0}), pointer_to_lanes(f16), convert, {"65520", "half"}));
-    EXPECT_TRUE(does_not_fit(fixture("c8.npy"), pointer_to_lanes(i32), convert, {"complex"}));
+    EXPECT_TRUE(
+        does_not_fit(longs({-1, 0}), pointer_to_components(u64), convert, {"element 0", "-1", "ulong"}));
+    EXPECT_TRUE(does_not_fit(doubles({2, 2.5}), pointer_to_components(i32), convert, {"2.5"}));
+    EXPECT_TRUE(does_not_fit(doubles({NAN, 0}), pointer_to_components(i32), convert, {"nan"}));
+    EXPECT_TRUE(
+        does_not_fit(doubles({0, 0x1p63}), pointer_to_components(i64), convert, {"element 1", "long"}));
+    EXPECT_TRUE(does_not_fit(doubles({1e39, 0}), pointer_to_components(f32), convert, {"1e+39", "float"}));
+    EXPECT_TRUE(does_not_fit(doubles({65520, 0}), pointer_to_components(f16), convert, {"65520", "half"}));
+    EXPECT_TRUE(does_not_fit(fixture("c8.npy"), pointer_to_components(i32), convert, {"complex"}));
 }
 
 TEST(array_fit, records_of_another_layout_are_refused_naming_the_member) {
@@ -132,17 +136,17 @@ TEST(array_fit, records_of_one_type_go_to_vectors_and_scalars_but_bytes_only_to_
     using enum scalar_type;
     const std::string points =
         npy_bytes("[('x', '<f4'), ('y', '<f4'), ('z', '<f4')]", "(2,)", counted<float>(6));
-    EXPECT_EQ(kernel_gets<float>(points, pointer_to_lanes(f32, 3)),
+    EXPECT_EQ(kernel_gets<float>(points, pointer_to_components(f32, 3)),
               (std::vector<float>{0, 1, 2, 0, 3, 4, 5, 0}));
-    EXPECT_EQ(kernel_gets<float>(points, pointer_to_lanes(f32)), counted<float>(6));
-    EXPECT_TRUE(does_not_fit(points, pointer_to_lanes(f32, 4), {}, {"no field at byte 12"}));
+    EXPECT_EQ(kernel_gets<float>(points, pointer_to_components(f32)), counted<float>(6));
+    EXPECT_TRUE(does_not_fit(points, pointer_to_components(f32, 4), {}, {"no field at byte 12"}));
 
     const parameter point = pointer_with({f32, 12}, {{"at", 0, f32, 3}});
     EXPECT_EQ(kernel_gets<float>(npy_bytes("|u1", "(24,)", counted<float>(6)), point), counted<float>(6));
     EXPECT_TRUE(
         does_not_fit(npy_bytes("|u1", "(8, 3)", counted<float>(6)), point, {}, {"uchar", "--convert"}));
-    EXPECT_TRUE(
-        does_not_fit(npy_bytes("|u1", "(16,)", counted<float>(4)), pointer_to_lanes(f32, 4), {}, {"uchar"}));
+    EXPECT_TRUE(does_not_fit(npy_bytes("|u1", "(16,)", counted<float>(4)), pointer_to_components(f32, 4), {},
+                             {"uchar"}));
 }
 
 TEST_F(command, a_float3_pointer_takes_and_gives_threes_under_every_declaration) {

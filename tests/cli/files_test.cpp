@@ -116,8 +116,9 @@ TEST(npy, claims_past_the_limits_are_refused_before_anything_is_allocated) {
 }
 
 template <class T>
-T value_of(std::string_view text, std::size_t lanes = 1, element_type element = element_type_of<T>) {
-    return values_in<T>(parse_value(text, {.element = element, .members = {{"", 0, element.scalar, lanes}}}))
+T value_of(std::string_view text, std::size_t components = 1, element_type element = element_type_of<T>) {
+    return values_in<T>(
+               parse_value(text, {.element = element, .members = {{"", 0, element.scalar, components}}}))
         .at(0);
 }
 
@@ -160,11 +161,11 @@ TEST(values, a_half_gets_the_nearest_bits) {
     EXPECT_TRUE(throws<argument_error>([&] { bits("65520"); }, {"range of half"}));
 }
 
-TEST(values, a_vector_takes_one_number_for_each_lane) {
-    using lanes = std::array<float, 4>;
-    EXPECT_EQ(value_of<lanes>("1, 2,3,4", 4), (lanes{1, 2, 3, 4}));
-    EXPECT_EQ(value_of<lanes>("1,2,3", 3), (lanes{1, 2, 3, 0}));
-    EXPECT_TRUE(throws<argument_error>([] { value_of<lanes>("1,2,3", 4); }, {"4 numbers", "got 3"}));
+TEST(values, a_vector_takes_one_number_for_each_component) {
+    using components = std::array<float, 4>;
+    EXPECT_EQ(value_of<components>("1, 2,3,4", 4), (components{1, 2, 3, 4}));
+    EXPECT_EQ(value_of<components>("1,2,3", 3), (components{1, 2, 3, 0}));
+    EXPECT_TRUE(throws<argument_error>([] { value_of<components>("1,2,3", 4); }, {"4 numbers", "got 3"}));
 }
 
 TEST(outputs, replace_a_file_through_its_link_and_keep_its_permissions) {

@@ -12,10 +12,10 @@ using axes = std::vector<std::size_t>;
 using precedence = cli::shaped_array::precedence;
 
 TEST(input_grid, a_shape_counts_the_elements_that_the_kernel_points_to) {
-    const auto of = [](const axes& shape, std::size_t lanes, std::string_view code = "f4") {
+    const auto of = [](const axes& shape, std::size_t components, std::string_view code = "f4") {
         const parameter target{.kind = parameter_kind::global_pointer,
-                               .element = {scalar_type::f32, 4 * (lanes == 3 ? 4 : lanes)},
-                               .members = {{"", 0, scalar_type::f32, lanes}}};
+                               .element = {scalar_type::f32, 4 * (components == 3 ? 4 : components)},
+                               .members = {{"", 0, scalar_type::f32, components}}};
         const cli::npy_type type{code, {scalar_type::f32, code == "f4" ? 4U : 8U}};
         return cli::shape_in_elements({type, shape, cli::page_memory()}, target, {});
     };

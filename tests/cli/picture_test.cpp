@@ -74,11 +74,11 @@ std::string decoded(const png_recipe& picture) {
 }
 
 parameter pointer_to(const std::string& type, scalar_type scalar, std::size_t size) {
-    const std::size_t lanes = type.ends_with('3') ? 3 : size / size_of(scalar);
+    const std::size_t components = type.ends_with('3') ? 3 : size / size_of(scalar);
     return {.type = "global " + type + "*",
             .kind = parameter_kind::global_pointer,
             .element = {scalar, size},
-            .members = {{type.ends_with("struct") ? "channels" : "", 0, scalar, lanes}}};
+            .members = {{type.ends_with("struct") ? "channels" : "", 0, scalar, components}}};
 }
 
 TEST(png, every_kind_of_file_gives_its_samples) {

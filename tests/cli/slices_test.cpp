@@ -9,7 +9,7 @@
 namespace yoke::test {
 namespace {
 
-std::string slice_of(const cli::input_array& input, cli::byte_range range) {
+std::string slice_of(const cli::input_array& input, cli::index_range range) {
     if (!input.slices) return "no slices";
     const cli::page_memory bytes = input.slices->read(range);
     return range.size() == 0 ? "" : std::string(bytes.data(), range.size());

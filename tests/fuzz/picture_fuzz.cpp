@@ -49,13 +49,14 @@ std::string png_from(FuzzedDataProvider& choices) {
 parameter pointer_from(FuzzedDataProvider& choices) {
     const scalar_type type = choices.PickValueInArray(
         {scalar_type::u8, scalar_type::u16, scalar_type::i32, scalar_type::f32, scalar_type::f64});
-    const std::size_t lanes = choices.PickValueInArray<std::size_t>({1, 2, 3, 4, 8});
+    const std::size_t components = choices.PickValueInArray<std::size_t>({1, 2, 3, 4, 8});
     const bool is_struct = choices.ConsumeBool();
     return {.name = "pixels",
-            .type = is_struct || lanes == 1 ? "global T*" : fmt::format("global {}{}*", name_of(type), lanes),
+            .type = is_struct || components == 1 ? "global T*"
+                                                 : fmt::format("global {}{}*", name_of(type), components),
             .kind = parameter_kind::global_pointer,
-            .element = {type, size_of(type) * (lanes == 3 && !is_struct ? 4 : lanes)},
-            .members = {{is_struct ? "channels" : "", 0, type, lanes}}};
+            .element = {type, size_of(type) * (components == 3 && !is_struct ? 4 : components)},
+            .members = {{is_struct ? "channels" : "", 0, type, components}}};
 }
 
 bool are_same(const cli::npy_array& left, const cli::npy_array& right) {
@@ -80,7 +81,7 @@ void yoke::test::fuzz(std::string_view input) {
         return;
     }
     require(are_same(cli::decode_png(cli::encode_png(samples)), samples), "what is written is read back");
-    require(elements.bytes.size() % (cli::lanes_of(target) * size_of(target.element.scalar)) == 0,
+    require(elements.bytes.size() % (cli::components_in(target) * size_of(target.element.scalar)) == 0,
             "a kernel gets whole elements");
     cli::check_picture(elements);
     require(are_same(cli::elements_for(cli::decode_png(cli::picture_of(elements, target)), target), elements),

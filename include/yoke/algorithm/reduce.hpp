@@ -5,8 +5,8 @@
 /// split, and may differ in the last digits otherwise. A floating minimum or maximum passes over NaNs, and is
 /// NaN only if every element is.
 ///
-/// Sums, products and means also take complex numbers, and vectors lane by lane. Where lanes are integers,
-/// the result is a `std::array` of what each lane would give.
+/// Sums, products and means also take complex numbers, and vectors component by component. Where components
+/// are integers, the result is a `std::array` of what each component would give.
 #pragma once
 
 #include "yoke/array/compound.hpp"
@@ -55,8 +55,8 @@ struct totals_of<T> {
 template <short_vector T>
     requires(!floating_element<T>)
 struct totals_of<T> {
-    using total = std::array<typename totals_of<component_t<T>>::total, lanes_of<T>>;
-    using mean = std::array<double, lanes_of<T>>;
+    using total = std::array<typename totals_of<component_t<T>>::total, components_in<T>>;
+    using mean = std::array<double, components_in<T>>;
 };
 
 template <class T>
@@ -93,7 +93,7 @@ inline constexpr reproducible_t reproducible{};
 /// The exact sum, rounded once to the nearest value, so that the same elements give the same bits on any
 /// devices, in any split and in any order. It is infinite only if an element is or the exact sum is too
 /// large, NaN if an element is or infinities of both signs meet, and +0 if it is zero. Floating
-/// vectors are read once for each lane.
+/// vectors are read once for each component.
 template <detail::summable_array A>
 detail::total_t<value_t<A>> sum(const A& values, reproducible_t /*exactly*/) {
     if constexpr (detail::floating_element<value_t<A>>) {
@@ -195,8 +195,8 @@ auto dot(const A& a, const B& b) {
     return yoke::sum(cast<total>(a) * cast<total>(b));
 }
 
-/// The sum of the products of vectors, lane by lane, or of complex numbers, of which none is conjugated:
-/// `dot(conj(a), b)` is the Hermitian product. One input may be plain numbers.
+/// The sum of the products of vectors, component by component, or of complex numbers, of which none is
+/// conjugated: `dot(conj(a), b)` is the Hermitian product. One input may be plain numbers.
 template <detail::summable_array A, detail::summable_array B>
     requires detail::vector_operands<A, B>
 auto dot(const A& a, const B& b) {

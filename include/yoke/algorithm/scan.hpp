@@ -1,10 +1,10 @@
 /// Prefix sums. Each queues its work and returns an array that lies where its input does.
 ///
 /// The sums have the type of the elements, and integers wrap round: scan `cast<std::int64_t>(x)` for more
-/// room, which costs no extra pass. Truth values are counted in 64 bits, and vectors are added lane by lane.
-/// Floating sums have the small error of pairwise summation. Their grouping depends on the device, the split
-/// and on NVIDIA's cards also on timing, so the last digits may differ from call to call. A NaN spreads to
-/// all later sums. No elements give no elements.
+/// room, which costs no extra pass. Truth values are counted in 64 bits, and vectors are added component by
+/// component. Floating sums have the small error of pairwise summation. Their grouping depends on the device,
+/// the split and on NVIDIA's cards also on timing, so the last digits may differ from call to call. A NaN
+/// spreads to all later sums. No elements give no elements.
 #pragma once
 
 #include "yoke/algorithm/reduce.hpp"

@@ -55,7 +55,7 @@ public:
         *this = std::forward<A>(values);
     }
 
-    /// The same, with the result on `home`.
+    /// The elements of an array or expression, converted as by `cast<T>`, on `home`.
     template <array_like A>
     array(const yoke::team& home, A&& values)
         : values_(detail::array_on(home, detail::graph_as<T>(std::forward<A>(values)))) {}

@@ -41,10 +41,11 @@ expr<Member> field(A&& structs, Member value_t<A>::* which) {
         detail::member_node(detail::graph_of(std::forward<A>(structs)), static_cast<std::size_t>(offset)));
 }
 
-/// One component of each vector. Throws `argument_error` if they have no such `lane`.
+/// One component of each vector. Throws `argument_error` if they have none at `position`.
 template <array_like A, class Component = detail::component_t<value_t<A>>>
-expr<Component> component(A&& vectors, std::size_t lane) {
-    return detail::expr_of<Component>(detail::lane_node(detail::graph_of(std::forward<A>(vectors)), lane));
+expr<Component> component(A&& vectors, std::size_t position) {
+    return detail::expr_of<Component>(
+        detail::component_node(detail::graph_of(std::forward<A>(vectors)), position));
 }
 
 /// Vectors, complex numbers or structs made of one array, expression or scalar for each member, in order.
@@ -55,7 +56,7 @@ expr<T> zip(A&&... members) {
         return detail::zip_members(static_cast<const detail::registration_of<T>*>(nullptr),
                                    std::forward<A>(members)...);
     } else {
-        static_assert(sizeof...(A) == detail::lanes_of<T>, "zip takes one argument for each component");
+        static_assert(sizeof...(A) == detail::components_in<T>, "zip takes one argument for each component");
         detail::graph operands[] = {detail::graph_as<detail::component_t<T>>(std::forward<A>(members))...};
         return detail::expr_of<T>(detail::compose_node(detail::type_of<T>(), operands));
     }
@@ -83,62 +84,64 @@ auto abs(A&& z) {
 
 namespace detail {
 
-/// What `operand` brings to a lane, where it meets an `Other`. A number beside a vector stands in every lane,
-/// and beside a complex number is its real part. A scalar vector keeps its type beside plain numbers.
+/// What `operand` brings to a component, where it meets an `Other`. A number beside a vector stands in every
+/// component, and beside a complex number is its real part. A scalar vector keeps its type beside plain
+/// numbers.
 template <class Other, class A>
-auto lane_of(const A& operand, std::size_t lane) {
+auto component_for(const A& operand, std::size_t position) {
     if constexpr (number<value_t<A>>) {
-        using part = lanes_t<A, value_t<A>>;
-        return complex_number<value_t<Other>> && lane == 1 ? part() : part(operand);
+        using operand_type = component_operand_t<A, value_t<A>>;
+        return complex_number<value_t<Other>> && position == 1 ? operand_type() : operand_type(operand);
     } else if constexpr (array_like<A>) {
-        return yoke::component(operand, lane);
+        return yoke::component(operand, position);
     } else {
-        component_t<A> lanes[lanes_of<A>];
-        std::memcpy(lanes, &operand, sizeof lanes);
-        return std::conditional_t<number<value_t<Other>>, expr<component_t<A>>, component_t<A>>(lanes[lane]);
+        component_t<A> components[components_in<A>];
+        std::memcpy(components, &operand, sizeof components);
+        return std::conditional_t<number<value_t<Other>>, expr<component_t<A>>, component_t<A>>(
+            components[position]);
     }
 }
 
-/// Vectors like `Vector` with the lanes `make(0)`, `make(1)` and so on, in the type that those have.
+/// Vectors like `Vector` with the components `make(0)`, `make(1)` and so on, in the type that those have.
 template <class Vector, class Make>
-auto from_lanes(const Make& make) {
-    return [&]<std::size_t... lanes>(std::index_sequence<lanes...>) {
-        return yoke::zip<vector_with_t<Vector, value_t<decltype(make(0))>>>(make(lanes)...);
-    }(std::make_index_sequence<lanes_of<Vector>>());
+auto from_components(const Make& make) {
+    return [&]<std::size_t... components>(std::index_sequence<components...>) {
+        return yoke::zip<vector_with_t<Vector, value_t<decltype(make(0))>>>(make(components)...);
+    }(std::make_index_sequence<components_in<Vector>>());
 }
 
 } // namespace detail
 
-/// Vectors are added, subtracted, multiplied and divided lane by lane, and complex numbers as such. One
-/// operand may be plain numbers. Lanes are promoted as plain numbers are, and where that changes their type,
-/// the result is a `std::array` or `std::complex` of the new one. Complex infinities get no special care, and
-/// may give NaN.
+/// Vectors are added, subtracted, multiplied and divided component by component, and complex numbers as such.
+/// One operand may be plain numbers. Components are promoted as plain numbers are, and where that changes
+/// their type, the result is a `std::array` or `std::complex` of the new one. Complex infinities get no
+/// special care, and may give NaN.
 template <class A, class B, class T = detail::vector_t<A, B>>
     requires detail::vector_operands<A, B>
 auto operator+(const A& a, const B& b) {
-    return detail::from_lanes<T>(
-        [&](std::size_t i) { return detail::lane_of<B>(a, i) + detail::lane_of<A>(b, i); });
+    return detail::from_components<T>(
+        [&](std::size_t i) { return detail::component_for<B>(a, i) + detail::component_for<A>(b, i); });
 }
 
 template <class A, class B, class T = detail::vector_t<A, B>>
     requires detail::vector_operands<A, B>
 auto operator-(const A& a, const B& b) {
-    return detail::from_lanes<T>(
-        [&](std::size_t i) { return detail::lane_of<B>(a, i) - detail::lane_of<A>(b, i); });
+    return detail::from_components<T>(
+        [&](std::size_t i) { return detail::component_for<B>(a, i) - detail::component_for<A>(b, i); });
 }
 
 template <array_like A, detail::short_vector T = value_t<A>>
 auto operator-(const A& a) {
-    return detail::from_lanes<T>([&](std::size_t i) { return -yoke::component(a, i); });
+    return detail::from_components<T>([&](std::size_t i) { return -yoke::component(a, i); });
 }
 
 template <class A, class B, class T = detail::vector_t<A, B>>
     requires detail::vector_operands<A, B>
 auto operator*(const A& a, const B& b) {
     const auto term = [&](std::size_t i, std::size_t j) {
-        return detail::lane_of<B>(a, i) * detail::lane_of<A>(b, j);
+        return detail::component_for<B>(a, i) * detail::component_for<A>(b, j);
     };
-    return detail::from_lanes<T>([&](std::size_t i) {
+    return detail::from_components<T>([&](std::size_t i) {
         if constexpr (!detail::complex_number<T>) {
             return term(i, i);
         } else if constexpr (detail::number<value_t<A>>) {
@@ -154,30 +157,30 @@ auto operator*(const A& a, const B& b) {
 template <class A, class B, class T = detail::vector_t<A, B>>
     requires detail::vector_operands<A, B>
 auto operator/(const A& a, const B& b) {
-    using detail::lane_of;
+    using detail::component_for;
     if constexpr (detail::complex_number<T> && !detail::number<value_t<B>>) {
         using result = value_t<decltype(a * b)>;
-        const expr<detail::component_t<result>> along = lane_of<A>(b, 0);
-        const expr<detail::component_t<result>> across = lane_of<A>(b, 1);
+        const expr<detail::component_t<result>> along = component_for<A>(b, 0);
+        const expr<detail::component_t<result>> across = component_for<A>(b, 1);
         // Scaling keeps the square of a very large or small divisor in range.
         const auto scale = yoke::max(yoke::fabs(along), yoke::fabs(across));
         const auto x = along / scale;
         const auto y = across / scale;
         return a * yoke::zip<result>(x, -y) / (x * x + y * y) / scale;
     } else {
-        return detail::from_lanes<T>([&](std::size_t i) {
-            return lane_of<B>(a, i) / lane_of<A>(b, detail::complex_number<T> ? 0 : i);
+        return detail::from_components<T>([&](std::size_t i) {
+            return component_for<B>(a, i) / component_for<A>(b, detail::complex_number<T> ? 0 : i);
         });
     }
 }
 
-/// Whether all lanes are equal.
+/// Whether all components are equal.
 template <class A, class B, class T = detail::vector_t<A, B>>
     requires detail::vector_operands<A, B>
 expr<bool> operator==(const A& a, const B& b) {
-    expr<bool> same = detail::lane_of<B>(a, 0) == detail::lane_of<A>(b, 0);
-    for (std::size_t i = 1; i < detail::lanes_of<T>; ++i)
-        same = same && detail::lane_of<B>(a, i) == detail::lane_of<A>(b, i);
+    expr<bool> same = detail::component_for<B>(a, 0) == detail::component_for<A>(b, 0);
+    for (std::size_t i = 1; i < detail::components_in<T>; ++i)
+        same = same && detail::component_for<B>(a, i) == detail::component_for<A>(b, i);
     return same;
 }
 

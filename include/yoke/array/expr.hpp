@@ -64,13 +64,13 @@ concept number_array = array_like<A> && number<value_t<A>>;
 template <class T>
 concept complex_number = short_vector<T> && requires(T z) { z.imag(); };
 
-/// Two vectors with as many lanes, or two complex numbers. As a concept, g++ 12 would ask a number for its
-/// lanes.
+/// Two vectors with as many components, or two complex numbers. As a concept, g++ 12 would ask a number for
+/// its components.
 template <class T, class U>
 inline constexpr bool like_vectors = false;
 template <short_vector T, short_vector U>
 inline constexpr bool like_vectors<T, U> = // NOLINTNEXTLINE(misc-redundant-expression): T may be U
-    lanes_of<T> == lanes_of<U> && complex_number<T> == complex_number<U>;
+    components_in<T> == components_in<U> && complex_number<T> == complex_number<U>;
 
 /// Numbers convert to one another, and so do like vectors; structs to nothing else.
 template <class A, class T>
@@ -84,11 +84,11 @@ graph graph_as(A&& value) {
     using from = value_t<A>;
     if constexpr (!number<T> && !std::is_same_v<T, from>) {
         const graph whole = graph_as<from>(std::forward<A>(value));
-        graph lanes[lanes_of<T>];
-        for (std::size_t i = 0; i < lanes_of<T>; ++i)
-            lanes[i] =
-                graph_as<component_t<T>>(array_access::make<expr<component_t<from>>>(lane_node(whole, i)));
-        return compose_node(type_of<T>(), lanes);
+        graph components[components_in<T>];
+        for (std::size_t i = 0; i < components_in<T>; ++i)
+            components[i] = graph_as<component_t<T>>(
+                array_access::make<expr<component_t<from>>>(component_node(whole, i)));
+        return compose_node(type_of<T>(), components);
     } else if constexpr (!array_like<A>) {
         const T element = converted<T>(value);
         return scalar_node(type_of<T>(), &element);
@@ -176,7 +176,7 @@ inline expr<std::int64_t> indices(const team& home, std::size_t size) {
 }
 
 /// Converts as `static_cast` does. A floating value beyond an integer type's range becomes the nearest
-/// integer of that type, and NaN becomes 0. Vectors and complex numbers convert lane by lane.
+/// integer of that type, and NaN becomes 0. Vectors and complex numbers convert component by component.
 template <class T, array_like A>
 expr<T> cast(A&& values) {
     return expr<T>(std::forward<A>(values));

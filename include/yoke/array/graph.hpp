@@ -25,7 +25,7 @@ inline constexpr std::size_t most_operands = 16;
 /// A truth value is a `u8` that is 0 or 1. Operands have the type of the result, but where noted.
 enum class operation : unsigned char {
     array,
-    window, ///< A pointer to some elements of an array, for `lookup` or a `call`.
+    pointer, ///< A pointer to some elements of an array, for `lookup` or a `call`.
     scalar,
     index,
     parameter, ///< An operand of a user's operator.
@@ -52,7 +52,7 @@ enum class operation : unsigned char {
     choose,  ///< The first operand is a truth value.
     call,    ///< An OpenCL C function, of whatever types it takes.
     test,    ///< An OpenCL C function that answers yes or no.
-    lookup,  ///< Of a window and a position that lies in it.
+    lookup,  ///< Of a pointer and a position among its elements.
     member,  ///< Of a vector or struct.
     compose, ///< A vector or struct of its operands.
     truth,   ///< Its operand, with each bool in it made 0 or 1.
@@ -81,22 +81,24 @@ YOKE_API graph parameter_node(data_type type, const char* name);
 /// 0 to `size - 1`. With a null `home` it goes to the team of the other operands.
 YOKE_API graph index_node(const team* home, std::size_t size);
 
-/// These throw `argument_error` if the operands differ in size or team.
+/// A node for an operator. Throws `argument_error` if the operands differ in size or team.
 YOKE_API graph operation_node(operation op, data_type type, graph a, graph b = {}, graph c = {});
+/// A node for a built-in function. Throws `argument_error` if the operands differ in size or team.
 YOKE_API graph function_node(operation op, const char* name, data_type type, graph a, graph b = {},
                              graph c = {});
 
 /// The exact answer to the comparison `op` of two numbers, whatever their types.
 YOKE_API graph comparison_node(operation op, graph a, graph b);
 
-/// These two move from their `operands`.
+/// A call of `callee`. It moves from `operands`.
 YOKE_API graph call_node(std::shared_ptr<const device_function> callee, data_type type,
                          std::span<graph> operands);
+/// A vector or struct of `operands`, from which it moves.
 YOKE_API graph compose_node(data_type type, std::span<graph> operands);
 
-/// The member of a struct that is at that byte, and the lane of a vector.
+/// The member of a struct that is at that byte, and the component of a vector.
 YOKE_API graph member_node(graph values, std::size_t offset);
-YOKE_API graph lane_node(graph values, std::size_t lane);
+YOKE_API graph component_node(graph values, std::size_t component);
 
 /// See yoke/array/views.hpp.
 YOKE_API graph sliced(const graph& values, std::size_t begin, std::size_t end);

@@ -88,7 +88,8 @@ YOKE_TEST(signbit)
 YOKE_INTEGER(popcount, 1)  YOKE_INTEGER(clz, 1)        YOKE_INTEGER(mul_hi, 2)
 YOKE_FUNCTION(ilogb, 1, combinable, int, detail::floating_t<A...>)
 
-/// These saturate at the limits of the elements' type. A scalar beyond those throws `argument_error`.
+/// `add_sat` and `sub_sat` saturate at the limits of the elements' type. A scalar beyond those throws
+/// `argument_error`.
 #define YOKE_SATURATING(name)                                                                                \
     template <class A, class B, class T = detail::elements_t<A, B>>                                          \
         requires detail::combinable_integers<A, B>                                                           \

@@ -32,21 +32,21 @@ using promoted_t = decltype(+common_t<A...>{});
 
 template <class Vector, class Component>
 struct with_component {
-    using type = std::array<Component, lanes_of<Vector>>;
+    using type = std::array<Component, components_in<Vector>>;
 };
 template <template <class> class Complex, class Old, class Component>
 struct with_component<Complex<Old>, Component> {
     using type = Complex<Component>;
 };
 
-/// A vector or complex number like `Vector`, with lanes of that type.
+/// A vector or complex number like `Vector`, with components of that type.
 template <class Vector, class Component>
 using vector_with_t = std::conditional_t<scalar_of<component_t<Vector>> == scalar_of<Component>, Vector,
                                          typename with_component<Vector, Component>::type>;
 
-/// What meets the lanes of another vector: the lanes of `A` as operands or as scalars.
+/// What meets the components of another vector: the components of `A` as operands or as scalars.
 template <class A, class Component = component_t<value_t<A>>>
-using lanes_t = std::conditional_t<array_like<A>, expr<Component>, Component>;
+using component_operand_t = std::conditional_t<array_like<A>, expr<Component>, Component>;
 
 template <class A, class B>
 struct choice {
@@ -60,7 +60,7 @@ struct choice<A, B> {
 template <class A, class B>
     requires like_vectors<value_t<A>, value_t<B>>
 struct choice<A, B> {
-    using type = vector_with_t<value_t<A>, common_t<lanes_t<A>, lanes_t<B>>>;
+    using type = vector_with_t<value_t<A>, common_t<component_operand_t<A>, component_operand_t<B>>>;
 };
 
 /// `op` on `operands` converted to `In`, giving `Out`.

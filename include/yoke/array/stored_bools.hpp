@@ -28,7 +28,7 @@ inline constexpr bool holds_bools<registration<T, Members...>> =
 /// The bytes of an element that are bools.
 using bool_offsets = std::vector<std::size_t>;
 
-/// Those of a vector or struct, given those of each member's type.
+/// Where the bools of a vector or struct are, given where they are in each member's type.
 YOKE_API bool_offsets bools_of_members(data_type type, const std::vector<bool_offsets>& of_each);
 YOKE_API graph truth_node(graph values, const bool_offsets& bools);
 YOKE_API void settle_bools(void* elements, std::size_t count, std::size_t size, const bool_offsets& bools);
@@ -44,7 +44,7 @@ bool_offsets bools_of() {
             return bools_of_members(type_of<T>(), {bools_of<std::remove_extent_t<Members>>()...});
         }(static_cast<const registration_of<T>*>(nullptr));
     } else {
-        return bools_of_members(type_of<T>(), std::vector(lanes_of<T>, bools_of<bool>()));
+        return bools_of_members(type_of<T>(), std::vector(components_in<T>, bools_of<bool>()));
     }
 }
 
@@ -58,7 +58,7 @@ graph with_valid_bools(graph values) {
     }
 }
 
-/// Makes each bool 0 or 1 in `count` elements of type `T` that have just been copied to the host.
+/// Makes each bool in an array 0 or 1 on the devices, before a sort compares its bytes.
 template <class T>
 void settle_bools([[maybe_unused]] void* elements, [[maybe_unused]] std::size_t count) {
     if constexpr (holds_bools<T>) settle_bools(elements, count, sizeof(T), bools_of<T>());

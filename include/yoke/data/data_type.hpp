@@ -28,7 +28,7 @@ struct data_type {
     friend YOKE_API const char* name_of(data_type type) noexcept; ///< In OpenCL C.
 };
 
-YOKE_API data_type vector_type(scalar_type component, std::size_t lanes);
+YOKE_API data_type vector_type(scalar_type component, std::size_t components);
 
 /// `types` are those of `members`. Throws `argument_error` if a device would lay them out in another way.
 YOKE_API data_type struct_type(const char* name, std::size_t size, const std::vector<host_member>& members,
@@ -51,14 +51,14 @@ struct component_of<T> {
 template <class T>
 using component_t = typename component_of<T>::type;
 template <class T>
-inline constexpr std::size_t lanes_of = sizeof(T) / sizeof(component_t<T>);
+inline constexpr std::size_t components_in = sizeof(T) / sizeof(component_t<T>);
 
 /// `cl_float4` and its kin, `std::complex`, or a `std::array` of 2, 4, 8 or 16 numbers.
 template <class T>
 concept short_vector =
     (std::is_class_v<T> || std::is_union_v<T>) && std::is_trivially_copyable_v<T> &&
     scalar_type_of<std::remove_cv_t<T>>() != scalar_type::opaque && number<component_t<T>> &&
-    (lanes_of<T> == 2 || lanes_of<T> == 4 || lanes_of<T> == 8 || lanes_of<T> == 16);
+    (components_in<T> == 2 || components_in<T> == 4 || components_in<T> == 8 || components_in<T> == 16);
 
 template <class T>
 concept element = number<T> || registered_struct<T> || short_vector<T>;
@@ -74,7 +74,7 @@ data_type type_of() {
         static const data_type type = yoke_registration(static_cast<const T*>(nullptr)).type();
         return type;
     } else {
-        static const data_type type = vector_type(scalar_of<component_t<T>>, lanes_of<T>);
+        static const data_type type = vector_type(scalar_of<component_t<T>>, components_in<T>);
         return type;
     }
 }

@@ -35,7 +35,7 @@ std::size_t longest_table(const team& home, data_type type) {
 graph lookup_in(const expression_node& table, index_range range, graph positions) {
     const array_view block{table.view.values, table.view.first + range.begin, 0, range.size()};
     return operation_node(operation::lookup, table.type,
-                          view_node(operation::window, table.type, array_view(block), std::nullopt),
+                          view_node(operation::pointer, table.type, array_view(block), std::nullopt),
                           std::move(positions));
 }
 

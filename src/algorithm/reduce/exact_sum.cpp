@@ -148,11 +148,11 @@ T sum_exactly(graph values) {
 } // namespace
 
 void exact_sum(const graph& values, void* result) {
-    for (std::size_t i = 0; i < lane_count(values->type); ++i) {
-        if (lane_type(values->type) == scalar_type::f32)
-            static_cast<float*>(result)[i] = sum_exactly<float>(lane_or_number(values, i));
+    for (std::size_t i = 0; i < component_count(values->type); ++i) {
+        if (component_type(values->type) == scalar_type::f32)
+            static_cast<float*>(result)[i] = sum_exactly<float>(component_or_number(values, i));
         else
-            static_cast<double*>(result)[i] = sum_exactly<double>(lane_or_number(values, i));
+            static_cast<double*>(result)[i] = sum_exactly<double>(component_or_number(values, i));
     }
 }
 

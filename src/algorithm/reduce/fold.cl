@@ -32,15 +32,15 @@ static inline partial merge(partial a, partial b) {
     return best;
 }
 
-// Lanes that nothing improves report position 0. That wins only if every element equals the identity.
-EXPR_INLINE void fold_lanes(TOTAL* values, uint* positions, uint i, uint stride, uint steps,
-                            EXPR_PARAMETERS) {
+// Components that nothing improves report position 0. That wins only if every element equals the identity.
+EXPR_INLINE void fold_components(TOTAL* values, uint* positions, uint i, uint stride, uint steps,
+                                 EXPR_PARAMETERS) {
     VECTOR_OF(TOTAL) best = (TOTAL)IDENTITY;
     VECTOR_OF(uint) where = 0;
     UNROLL(ROWS)
     for (uint step = 0; step < steps; ++step, i += stride) {
         const VECTOR_OF(TOTAL) next = EXPR0_VECTOR(i);
-        where = CONVERT_VECTOR(int, IMPROVES(next, best)) ? i + LANE_NUMBERS(uint) : where;
+        where = CONVERT_VECTOR(int, IMPROVES(next, best)) ? i + COMPONENT_NUMBERS(uint) : where;
         best = IMPROVES(next, best) ? next : best;
     }
     STORE_VECTOR(best, values);
@@ -54,8 +54,8 @@ static inline partial merge(partial a, partial b) {
     return both;
 }
 
-EXPR_INLINE void fold_lanes(TOTAL* values, uint* positions, uint i, uint stride, uint steps,
-                            EXPR_PARAMETERS) {
+EXPR_INLINE void fold_components(TOTAL* values, uint* positions, uint i, uint stride, uint steps,
+                                 EXPR_PARAMETERS) {
     VECTOR_OF(TOTAL) total = (TOTAL)IDENTITY;
     VECTOR_OF(TOTAL) kept[PAIRWISE_ROOM];
     for (uint earlier = 0; steps != 0; ++earlier) {
@@ -79,12 +79,12 @@ EXPR_INLINE void fold_lanes(TOTAL* values, uint* positions, uint i, uint stride,
 EXPR_INLINE partial fold(uint first, uint stride, uint steps, uint count, EXPR_PARAMETERS) {
     TOTAL values[EXPR_WIDTH];
     uint positions[EXPR_WIDTH];
-    fold_lanes(values, positions, first, stride, steps, EXPR_ARGUMENTS);
+    fold_components(values, positions, first, stride, steps, EXPR_ARGUMENTS);
 
     partial result = {values[0], positions[0]};
     UNROLL(EXPR_WIDTH)
-    for (uint lane = 1; lane < EXPR_WIDTH; ++lane) {
-        const partial next = {values[lane], positions[lane]};
+    for (uint component = 1; component < EXPR_WIDTH; ++component) {
+        const partial next = {values[component], positions[component]};
         result = merge(result, next);
     }
     if (get_global_id(0) + 1 == get_global_size(0)) {

@@ -113,14 +113,15 @@ long double squared_deviations(const graph& values) {
 template <class T>
 void write_means(const graph& values, void* result) {
     const auto size = static_cast<long double>(element_count(values));
-    const bool in_one_pass = values->type.compound != nullptr && is_floating(lane_type(values->type));
-    std::array<T, most_lanes> lanes{};
-    if (in_one_pass) reduce_vectors(reduction::sum, values, lanes.data());
-    for (std::size_t i = 0; i < lane_count(values->type); ++i) {
-        const bool has_sum = in_one_pass && std::isfinite(lanes[i]);
-        lanes[i] = static_cast<T>((has_sum ? lanes[i] : wide_sum(lane_or_number(values, i)).rounded) / size);
+    const bool in_one_pass = values->type.compound != nullptr && is_floating(component_type(values->type));
+    std::array<T, most_components> components{};
+    if (in_one_pass) reduce_vectors(reduction::sum, values, components.data());
+    for (std::size_t i = 0; i < component_count(values->type); ++i) {
+        const bool has_sum = in_one_pass && std::isfinite(components[i]);
+        components[i] = static_cast<T>(
+            (has_sum ? components[i] : wide_sum(component_or_number(values, i)).rounded) / size);
     }
-    std::memcpy(result, lanes.data(), lane_count(values->type) * sizeof(T));
+    std::memcpy(result, components.data(), component_count(values->type) * sizeof(T));
 }
 
 } // namespace
@@ -135,7 +136,7 @@ double variance_of(const graph& values, std::size_t correction) {
 
 void mean_of(const graph& values, void* result) {
     if (element_count(values) == 0) fail<argument_error>("mean of no elements has no value");
-    if (lane_type(values->type) == scalar_type::f32)
+    if (component_type(values->type) == scalar_type::f32)
         write_means<float>(values, result);
     else
         write_means<double>(values, result);

@@ -67,12 +67,12 @@ void scan_pieces(const fused_expression& fused, const std::vector<expression_pie
 storage_ptr vector_prefix_sums(const void* first, scan_kind kind, graph values) {
     const data_type type = values->type;
     const graph plus =
-        lane_by_lane(operation::add, parameter_node(type, "op_a"), parameter_node(type, "op_b"));
+        by_component(operation::add, parameter_node(type, "op_a"), parameter_node(type, "op_b"));
     if (kind == scan_kind::exclusive) return scan_runs(nullptr, std::move(values), plus, first);
     storage_ptr sums = scan_runs(nullptr, std::move(values), plus, nullptr);
     if (first == nullptr) return sums;
     return evaluate(
-        lane_by_lane(operation::add, scalar_node(type, first), array_node(std::move(sums), type)));
+        by_component(operation::add, scalar_node(type, first), array_node(std::move(sums), type)));
 }
 
 } // namespace

@@ -87,12 +87,12 @@ graph pattern_starts(graph values, graph pattern) {
     values = stored(std::move(values), pattern);
     pattern = stored(std::move(pattern), values);
     const std::uint64_t length = element_count(pattern);
-    const auto window = [&](const expression_node& of, std::ptrdiff_t stride,
-                            std::optional<std::size_t> size) {
-        return view_node(operation::window, of.type, {of.view.values, of.view.first, stride, length}, size);
+    const auto pointer_into = [&](const expression_node& of, std::ptrdiff_t stride,
+                                  std::optional<std::size_t> size) {
+        return view_node(operation::pointer, of.type, {of.view.values, of.view.first, stride, length}, size);
     };
-    std::array operands{window(*values, 1, element_count(values) - length + 1),
-                        window(*pattern, 0, std::nullopt), graph_as<std::uint64_t>(length)};
+    std::array operands{pointer_into(*values, 1, element_count(values) - length + 1),
+                        pointer_into(*pattern, 0, std::nullopt), graph_as<std::uint64_t>(length)};
     return call_node(pattern_matcher(values->type), scalar_of<bool>, operands);
 }
 

@@ -10,7 +10,7 @@
 namespace yoke::cli {
 namespace {
 
-std::string read_header_part(const byte_source& source, std::size_t size) {
+std::string read_from_header(const byte_source& source, std::size_t size) {
     std::string bytes(size, '\0');
     if (source(bytes.data(), size) != size) refuse("it is cut short, inside its header");
     return bytes;
@@ -96,14 +96,14 @@ byte_source source_for(std::FILE* file) {
 
 npy_header read_npy_header(const byte_source& source) {
     check_magic(source);
-    const std::string version = read_header_part(source, 2);
+    const std::string version = read_from_header(source, 2);
     if (version[0] < 1 || version[0] > 3 || version[1] != 0)
         refuse("it has format version {}.{}, but only 1.0, 2.0 and 3.0 are known", version[0] & 0xff,
                version[1] & 0xff);
-    const std::size_t length = little_endian(read_header_part(source, version[0] == 1 ? 2 : 4));
+    const std::size_t length = little_endian(read_from_header(source, version[0] == 1 ? 2 : 4));
     if (length > longest_npy_header)
         refuse("its header claims {} bytes, but the limit is {}", length, longest_npy_header);
-    const std::string dictionary = read_header_part(source, length);
+    const std::string dictionary = read_from_header(source, length);
     return parse_npy_header(version[0] == 3 ? dictionary : utf8_from_latin1(dictionary));
 }
 

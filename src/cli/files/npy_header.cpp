@@ -7,8 +7,8 @@
 namespace yoke::cli {
 
 std::size_t npy_header::data_bytes() const {
-    if (shape.size() > highest_npy_rank)
-        refuse("it has {} dimensions, but the limit is {}", shape.size(), highest_npy_rank);
+    if (shape.size() > most_npy_dimensions)
+        refuse("it has {} dimensions, but the limit is {}", shape.size(), most_npy_dimensions);
     return bytes_in_shape(shape, type.element.size);
 }
 

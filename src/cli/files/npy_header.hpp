@@ -12,7 +12,7 @@ namespace yoke::cli {
 
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 inline constexpr std::size_t longest_npy_header = std::size_t{1} << 20;
-inline constexpr std::size_t highest_npy_rank = 64;
+inline constexpr std::size_t most_npy_dimensions = 64;
 
 struct npy_header {
     npy_type type;
@@ -20,7 +20,7 @@ struct npy_header {
     std::vector<element_member> swapped; ///< The numbers of an element that are not in the host's byte order.
     bool fortran_order = false;
 
-    /// Refuses a shape past the limit on rank, or whose size overflows.
+    /// Refuses a shape past the limit on dimensions, or whose size overflows.
     std::size_t data_bytes() const;
 
     /// Brings whole elements from the file's byte order to the host's.

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t slice_buffer_bytes = std::size_t{1} << 20;
 
-/// Stretches that lie this close share a page of the file, so reading what is between them costs nothing.
+/// Runs that lie this close share a page of the file, so reading what is between them costs nothing.
 constexpr std::size_t longest_gap_read = 4096;
 
 /// The axes that make Fortran order differ from C order: none unless two are longer than 1.
@@ -40,7 +40,7 @@ npy_slices::npy_slices(std::shared_ptr<std::FILE> file)
     require_npy_data(header_.data_bytes(), *length);
 }
 
-page_memory npy_slices::read(byte_range range) const {
+page_memory npy_slices::read(index_range range) const {
     if (range.size() == 0) return page_memory();
     // A struct of three floats may begin in the middle of a complex number.
     const std::size_t element = header_.type.element.size;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/index_range.hpp"
 #include "cli/files/npy_array.hpp"
 
 #include <cstdio>
@@ -7,13 +8,7 @@
 
 namespace yoke::cli {
 
-/// The bytes [begin, end) of an array's data, as it lies in C order.
-struct byte_range {
-    std::size_t begin = 0;
-    std::size_t end = 0;
-
-    std::size_t size() const { return end - begin; }
-};
+using detail::index_range;
 
 /// A .npy file of which only slices are read.
 class npy_slices {
@@ -23,8 +18,9 @@ public:
 
     const npy_header& header() const { return header_; }
 
-    /// Memory that begins with `range`, in the host's byte order. Besides, it takes a buffer of 1 MiB.
-    page_memory read(byte_range range) const;
+    /// Memory that begins with that `range` of the bytes in C order, in the host's byte order. Besides, it
+    /// takes a buffer of 1 MiB.
+    page_memory read(index_range range) const;
 
 private:
     void read_at(std::size_t offset, char* into, std::size_t size) const;

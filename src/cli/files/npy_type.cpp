@@ -57,14 +57,14 @@ stored_type number_type_named(std::string_view whole) {
     return stored;
 }
 
-/// A record, or any part of one.
-struct record_part {
+/// A record, or any piece of one.
+struct record_piece {
     std::size_t size = 0;
     std::string description;
     std::vector<element_member> fields;
     std::vector<element_member> swapped;
 
-    void append(const record_part& next, std::string_view name) {
+    void append(const record_piece& next, std::string_view name) {
         if (next.fields.size() > most_npy_fields - fields.size())
             refuse("its records have more than {} fields, which is the limit", most_npy_fields);
         for (const element_member& field : next.fields) {
@@ -79,7 +79,7 @@ struct record_part {
     }
 };
 
-record_part plain_field(std::string_view whole) {
+record_piece plain_field(std::string_view whole) {
     const std::string_view code = without_byte_order(whole);
     const char* const end = code.data() + code.size();
     std::size_t bytes = 0;
@@ -90,7 +90,7 @@ record_part plain_field(std::string_view whole) {
 }
 
 /// A field that is an array of `one`.
-record_part repeated(record_part one, const std::vector<std::size_t>& shape) {
+record_piece repeated(record_piece one, const std::vector<std::size_t>& shape) {
     const std::size_t bytes = bytes_in_shape(shape, one.size);
     const std::size_t count = bytes == 0 ? 0 : bytes / one.size;
     one.description += ", " + shape_text(shape);
@@ -100,32 +100,32 @@ record_part repeated(record_part one, const std::vector<std::size_t>& shape) {
         one.size = bytes;
         return one;
     }
-    record_part all{.description = one.description};
+    record_piece all{.description = one.description};
     for (std::size_t index = 0; index < count; ++index) all.append(one, fmt::format("[{}]", index));
     return all;
 }
 
-record_part read_record(literal_reader& reader, std::size_t depth);
+record_piece read_record(literal_reader& reader, std::size_t depth);
 
 /// Reads a type, perhaps a shape, and the bracket that ends them.
-record_part read_field_type(literal_reader& reader, std::size_t depth) {
+record_piece read_field_type(literal_reader& reader, std::size_t depth) {
     if (depth > deepest_npy_record)
         refuse("its records are nested more than {} deep, which is the limit", deepest_npy_record);
-    record_part part;
+    record_piece piece;
     if (reader.take("(")) {
-        part = read_field_type(reader, depth + 1);
-        part.description = fmt::format("({})", part.description);
+        piece = read_field_type(reader, depth + 1);
+        piece.description = fmt::format("({})", piece.description);
     } else {
-        part = reader.is_at("[") ? read_record(reader, depth + 1) : plain_field(reader.text());
+        piece = reader.is_at("[") ? read_record(reader, depth + 1) : plain_field(reader.text());
     }
-    if (reader.take(",") && reader.is_at("(")) part = repeated(std::move(part), reader.shape());
+    if (reader.take(",") && reader.is_at("(")) piece = repeated(std::move(piece), reader.shape());
     reader.take(",");
     reader.expect(")");
-    return part;
+    return piece;
 }
 
-record_part read_record(literal_reader& reader, std::size_t depth) {
-    record_part record;
+record_piece read_record(literal_reader& reader, std::size_t depth) {
+    record_piece record;
     reader.items("[", "]", [&] {
         reader.expect("(");
         std::string_view name;
@@ -140,8 +140,8 @@ record_part read_record(literal_reader& reader, std::size_t depth) {
             label = name = reader.quoted_text();
         }
         reader.expect(",");
-        record_part field = concerning("field " + std::string(name.substr(0, 66)),
-                                       [&] { return read_field_type(reader, depth); });
+        record_piece field = concerning("field " + std::string(name.substr(0, 66)),
+                                        [&] { return read_field_type(reader, depth); });
         name = name.substr(1, std::min<std::size_t>(name.size() - 2, 64));
         std::erase_if(field.fields, [&](const element_member& run) {
             const bool is_padding = name.empty() && run.scalar == scalar_type::opaque;
@@ -171,7 +171,7 @@ npy_type npy_type_of(scalar_type scalar) {
 
 stored_type read_npy_type(literal_reader& reader) {
     if (!reader.is_at("[")) return number_type_named(reader.text());
-    record_part record = read_record(reader, 1);
+    record_piece record = read_record(reader, 1);
     if (record.fields.empty()) refuse("its records have no fields");
     return {
         {"V", {scalar_type::opaque, record.size}, std::move(record.fields), std::move(record.description)},

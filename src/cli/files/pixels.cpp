@@ -75,15 +75,17 @@ channel_plan first_channels(std::size_t count) {
 }
 
 channel_plan plan_for(std::size_t channels, const parameter& target) {
-    const std::size_t lanes = lanes_of(target);
-    if (lanes == 1) return first_channels(channels);
+    const std::size_t components = components_in(target);
+    if (components == 1) return first_channels(channels);
     const bool has_colour = channels > 2;
     const bool has_alpha = channels % 2 == 0;
-    if (lanes > 4 || (has_colour && lanes == 2) || (has_alpha && lanes == 3))
+    if (components > 4 || (has_colour && components == 2) || (has_alpha && components == 3))
         refuse("an element of {} numbers cannot hold a pixel of this {} picture; take a vector of four",
-               lanes, std::array{"grey", "grey and alpha", "RGB", "RGBA"}.at(channels - 1));
-    channel_plan plan = lanes == 2 ? channel_plan{0} : has_colour ? first_channels(3) : channel_plan{0, 0, 0};
-    if (lanes > plan.size()) plan.push_back(has_alpha ? channels - 1 : opaque_channel);
+               components, std::array{"grey", "grey and alpha", "RGB", "RGBA"}.at(channels - 1));
+    channel_plan plan = components == 2 ? channel_plan{0}
+                        : has_colour    ? first_channels(3)
+                                        : channel_plan{0, 0, 0};
+    if (components > plan.size()) plan.push_back(has_alpha ? channels - 1 : opaque_channel);
     return plan;
 }
 

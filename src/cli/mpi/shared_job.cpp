@@ -71,14 +71,14 @@ public:
               return named.second.out && !named.second.accumulates && !is_split(named.second);
           })) {}
 
-    byte_range own_bytes_of(const std::string& name, const untyped_span& whole) {
+    index_range own_bytes_of(const std::string& name, const untyped_span& whole) {
         const parameter_flags& flags = data_.flags().at(name);
-        const byte_range all{0, whole.size * whole.type.size};
+        const index_range all{0, whole.size * whole.type.size};
         slices_by_rank& slices = slices_[name];
         if (!is_with_first_rank(flags) && is_split(flags)) {
             slices = slices_along(items_, ranks_, flags, whole);
         } else {
-            slices.assign(ranks_.size(), is_with_first_rank(flags) ? byte_range{} : all);
+            slices.assign(ranks_.size(), is_with_first_rank(flags) ? index_range{} : all);
             slices.front() = all;
         }
         return slices[ranks_.rank()];

@@ -31,7 +31,7 @@ std::vector<output_plan> gathered_outputs(const mpi::cluster& ranks, job_data& d
     ranks.together([&] { data.take_outputs_back(); });
     std::vector<output_plan> plans;
     for (const auto& [name, target] : data.targets()) {
-        for (byte_range& slice : slices.at(name)) slice = data.in_file(name, slice);
+        for (index_range& slice : slices.at(name)) slice = data.in_file(name, slice);
         const bool is_stream = number_from(0, target.is_stream ? 1 : 0) != 0;
         plans.push_back({name, is_stream, is_stream || data.writes_a_picture(name)});
         if (plans.back().is_gathered) gather_on_first_rank(ranks, data.array_of(name), slices.at(name));
@@ -70,7 +70,7 @@ void write_shared_outputs(const mpi::cluster& ranks, job_data& data,
 
     ranks.together([&] {
         for (std::size_t i = 0; i < plans.size(); ++i) {
-            const byte_range own = slices.at(plans[i].name)[ranks.rank()];
+            const index_range own = slices.at(plans[i].name)[ranks.rank()];
             if (plans[i].is_gathered || own.size() == 0) continue;
             const output_file file = data.file_of(plans[i].name);
             write_into_draft(paths[i], file.preamble.size() + own.begin,

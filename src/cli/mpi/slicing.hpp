@@ -10,7 +10,7 @@
 namespace yoke::cli {
 
 /// One range for each rank.
-using slices_by_rank = std::vector<byte_range>;
+using slices_by_rank = std::vector<index_range>;
 
 /// For an array that is split: the rows of each rank's share of the grid. The last rank also gets what lies
 /// beyond the grid.

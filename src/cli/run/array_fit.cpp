@@ -108,7 +108,7 @@ std::optional<std::vector<std::size_t>> shape_in_elements(const npy_array& array
     std::vector<std::size_t> shape = array.shape;
     if (takes_any_data(target) || array.type.is_record()) return shape;
     const std::size_t padded = target.element.size / size_of(target.element.scalar);
-    std::size_t per_element = ends_in_groups_of(array, padded) ? padded : lanes_of(target);
+    std::size_t per_element = ends_in_groups_of(array, padded) ? padded : components_in(target);
     if (const std::size_t dense = element_layout{0, target.members}.numbers();
         dense > 0 && !ends_in_groups_of(array, padded) && ends_in_groups_of(array, dense))
         per_element = dense;

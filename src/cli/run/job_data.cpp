@@ -60,7 +60,7 @@ npy_array new_output(const parameter& target, const parameter_flags& flags,
     if (target.element == element_type{scalar_type::opaque, 1})
         refuse("its type does not say what it holds; give it an --in of the right type too");
     const npy_type type = npy_type_of(target.element.scalar);
-    if (lanes_of(target) > 1) grid_shape.push_back(lanes_of(target));
+    if (components_in(target) > 1) grid_shape.push_back(components_in(target));
     return {type, flags.shape.value_or(grid_shape), page_memory()};
 }
 
@@ -77,7 +77,7 @@ untyped_span span_of(std::size_t bytes, const array_fit& fit, const parameter& t
 }
 
 /// Whole elements, in the layout that `map` gives them.
-byte_range after(const std::optional<element_map>& map, byte_range range) {
+index_range after(const std::optional<element_map>& map, index_range range) {
     if (!map) return range;
     const auto moved = [&](std::size_t at) {
         return bytes_in_shape({at / map->from_size()}, map->to_size());
@@ -85,7 +85,7 @@ byte_range after(const std::optional<element_map>& map, byte_range range) {
     return {moved(range.begin), moved(range.end)};
 }
 
-byte_range before(const std::optional<element_map>& map, byte_range range) {
+index_range before(const std::optional<element_map>& map, index_range range) {
     if (!map) return range;
     return {range.begin / map->to_size() * map->from_size(), range.end / map->to_size() * map->from_size()};
 }
@@ -132,7 +132,7 @@ shaped_array shaped(const parameter& target, const parameter_flags& flags, const
         if (target.image.rank() == 2) result.kind = picture;
     } else if (input != nullptr ? input->is_picture : flags.writes_a_picture()) {
         result.shape = input != nullptr ? input->array.shape : *flags.shape;
-        const bool counts_samples = flags.is_split_per_item() && lanes_of(target) == 1;
+        const bool counts_samples = flags.is_split_per_item() && components_in(target) == 1;
         if (result.shape->size() > 2 && !counts_samples) result.shape->resize(2);
         result.kind = picture;
     } else if (input != nullptr) {
@@ -243,7 +243,7 @@ std::vector<std::size_t> job_data::shape_for_output(const parameter& target, con
         const std::vector<std::size_t>& samples = arrays_.at(each.name).array.shape;
         if (bytes_in_shape(*each.shape, 1) == shape.front())
             fitting.insert(*each.shape);
-        else if (!is_image && lanes_of(target) == 1 && bytes_in_shape(samples, 1) == shape.front())
+        else if (!is_image && components_in(target) == 1 && bytes_in_shape(samples, 1) == shape.front())
             fitting.insert(samples);
     }
     if (fitting.size() == 1) return *fitting.begin();
@@ -274,7 +274,7 @@ argument job_data::array_argument(const parameter& target, const grid& items, co
     const auto& extents = items.request().extents;
     const array_fit& fit = fits_[target.name] =
         fit_of(array, target, {flags.converts, extents[0] * extents[1] * extents[2]});
-    const byte_range all = after(fit.to_kernel, {0, array.whole_bytes()});
+    const index_range all = after(fit.to_kernel, {0, array.whole_bytes()});
     array.type = fit.type;
 
     if (flags.writes_a_picture()) {
@@ -287,7 +287,7 @@ argument job_data::array_argument(const parameter& target, const grid& items, co
     count_rows_in_elements(flags, fit.own_per_element);
 
     const untyped_span whole = span_of(all.size(), fit, target, flags);
-    const byte_range range = choose ? choose(target.name, whole) : all;
+    const index_range range = choose ? choose(target.name, whole) : all;
     hold(target.name, range);
     return with_declarations(
         with_access(untyped_span{array.bytes.data(), range.size() / whole.type.size, whole.type}, flags),
@@ -314,14 +314,14 @@ argument job_data::image_argument(const parameter& target, const grid& items) {
     return with_declarations(with_access(images_.at(target.name).view(), flags), flags);
 }
 
-void job_data::hold(const std::string& name, byte_range range) {
+void job_data::hold(const std::string& name, index_range range) {
     held_[name] = range;
     input_array& input = arrays_.at(name);
     page_memory& bytes = input.array.bytes;
     const std::optional<std::string>& path = flags_.at(name).in;
     if (!path) return bytes.grow_to(range.size());
     const std::optional<element_map>& map = fits_.at(name).to_kernel;
-    const byte_range stored = before(map, range);
+    const index_range stored = before(map, range);
     concerning(fmt::format("--in {}={}", name, *path), [&] {
         if (input.slices) {
             bytes = input.slices->read(stored);
@@ -347,14 +347,14 @@ void job_data::take_outputs_back() {
         const std::optional<element_map>& map = fits_.at(name).to_file;
         if (!map) continue;
         page_memory& bytes = arrays_.at(name).array.bytes;
-        const byte_range held = held_.at(name);
+        const index_range held = held_.at(name);
         bytes = concerning(fmt::format("--out {}={}", name, flags_.at(name).out.value_or("")), [&] {
             return map->apply({bytes.data(), held.size()}, held.begin / map->from_size());
         });
     }
 }
 
-byte_range job_data::in_file(const std::string& name, byte_range range) const {
+index_range job_data::in_file(const std::string& name, index_range range) const {
     return after(fits_.at(name).to_file, range);
 }
 

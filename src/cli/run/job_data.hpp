@@ -37,7 +37,7 @@ public:
 
     /// Says which bytes of the array of that name to hold. `whole` has its type and size as the kernel sees
     /// it.
-    using slicer = std::function<byte_range(const std::string& name, const untyped_span& whole)>;
+    using slicer = std::function<index_range(const std::string& name, const untyped_span& whole)>;
 
     /// One argument for each parameter, which refers to this object's arrays, or to the slices that `choose`
     /// picks of them. An output that has no shape of its own gets that of `items`, or of the
@@ -59,7 +59,7 @@ public:
     void take_outputs_back();
 
     /// Where bytes that the kernel saw lie after that.
-    byte_range in_file(const std::string& name, byte_range range) const;
+    index_range in_file(const std::string& name, index_range range) const;
 
     /// An output's file, with what its array holds now.
     output_file file_of(const std::string& name) const;
@@ -70,7 +70,7 @@ private:
     argument argument_for(const parameter& target, const grid& items, const slicer& choose);
     argument array_argument(const parameter& target, const grid& items, const slicer& choose);
     argument image_argument(const parameter& target, const grid& items);
-    void hold(const std::string& name, byte_range range);
+    void hold(const std::string& name, index_range range);
 
     run_call run_;
     holding amount_;
@@ -84,7 +84,7 @@ private:
     std::map<std::string, image_data>
         images_; ///< Their files are in `arrays_` only before and after the launch.
     std::map<std::string, array_fit> fits_;
-    std::map<std::string, byte_range> held_; ///< As the kernel sees them.
+    std::map<std::string, index_range> held_; ///< As the kernel sees them.
     std::map<std::string, parameter> picture_outputs_;
     unsigned image_bits_ = 8; ///< Of a picture that is written from an image: as many as any input has.
     std::string warnings_;

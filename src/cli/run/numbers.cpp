@@ -150,7 +150,7 @@ bool is_vector_of_three(const parameter& target) {
            target.members.front().count == 3;
 }
 
-std::size_t lanes_of(const parameter& target) {
+std::size_t components_in(const parameter& target) {
     return is_vector_of_three(target) ? 3 : target.element.size / size_of(target.element.scalar);
 }
 
@@ -158,10 +158,10 @@ std::string parse_value(std::string_view text, const parameter& target) {
     const std::vector<std::string_view> words = number_words(text);
     std::string bytes;
     for (const std::string_view word : words) bytes += scalar_bytes(word, target.element.scalar);
-    const std::size_t lanes = lanes_of(target);
-    if (words.size() != lanes)
+    const std::size_t components = components_in(target);
+    if (words.size() != components)
         refuse("it takes {}, but got {}; commas separate numbers, and a point marks decimals",
-               lanes == 1 ? "1 number" : fmt::format("{} numbers", lanes), words.size());
+               components == 1 ? "1 number" : fmt::format("{} numbers", components), words.size());
     bytes.resize(target.element.size);
     return bytes;
 }

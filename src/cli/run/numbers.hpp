@@ -27,7 +27,7 @@ double half_value(std::uint16_t bits);
 bool is_vector_of_three(const parameter& target);
 
 /// The numbers in one of its elements.
-std::size_t lanes_of(const parameter& target);
+std::size_t components_in(const parameter& target);
 
 /// The bytes of a scalar, a vector or a struct of one scalar type, as the kernel takes it.
 std::string parse_value(std::string_view text, const parameter& target);

@@ -44,7 +44,7 @@ void note_flag(parameter_flags& flags, const std::string& flag, const std::optio
     if (flag == "--arg") flags.value = text;
     if (flag == "--in") flags.in = text;
     if (flag == "--out") flags.out = text;
-    if (flag == "--shape") flags.shape = parse_sizes(*text, highest_npy_rank);
+    if (flag == "--shape") flags.shape = parse_sizes(*text, most_npy_dimensions);
     if (flag == "--bits") flags.bits = parse_bits(*text);
     if (flag == "--pixels") flags.pixels = parse_pixel_type(*text);
     if (flag == "--local-mem") flags.local_bytes = parse_sizes(*text, 1);

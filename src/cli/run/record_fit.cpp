@@ -103,7 +103,7 @@ bool is_struct(const parameter& target) {
 array_fit fit_of_records(const npy_type& type, const parameter& target, fit_request request) {
     element_layout records{type.element.size, type.fields};
     element_layout kernel{target.element.size, target.members};
-    if (!is_struct(target) && lanes_of(target) == 1)
+    if (!is_struct(target) && components_in(target) == 1)
         kernel = {bytes_in_shape({records.numbers()}, kernel.size),
                   {{"", 0, target.element.scalar, records.numbers()}}};
     const element_type element{target.element.scalar, kernel.size};

@@ -19,21 +19,21 @@ void write_start(const mpi::cluster& ranks, const rank_layout& layout, const gra
     const std::size_t me = ranks.rank();
     const auto nothing =
         static_cast<Sum>(-Sum{}); // Adding -0.0 changes nothing, while 0.0 would change -0.0.
-    std::array<Sum, most_lanes> total{};
+    std::array<Sum, most_components> total{};
     total.fill(nothing);
     on_own_team(ranks, [&] {
         if (mine && layout[me].end != layout.back().end) reduce(reduction::sum, mine, total.data());
     });
     const auto totals = gather_on_all(ranks.state().ranks, total);
-    const std::size_t size = size_of(lane_type(type));
-    for (std::size_t lane = 0; lane < lane_count(type); ++lane) {
+    const std::size_t size = size_of(component_type(type));
+    for (std::size_t component = 0; component < component_count(type); ++component) {
         Sum before = nothing;
         if (exclusive_start != nullptr)
-            std::memcpy(&before, static_cast<const std::byte*>(exclusive_start) + lane * size, size);
+            std::memcpy(&before, static_cast<const std::byte*>(exclusive_start) + component * size, size);
         std::conditional_t<std::is_floating_point_v<Sum>, long double, Sum> so_far = before;
-        for (std::size_t rank = 0; rank < me; ++rank) so_far += totals[rank][lane];
+        for (std::size_t rank = 0; rank < me; ++rank) so_far += totals[rank][component];
         before = static_cast<Sum>(so_far);
-        std::memcpy(start + lane * size, &before, size);
+        std::memcpy(start + component * size, &before, size);
     }
 }
 
@@ -47,15 +47,15 @@ graph spread_prefix_sums(const graph& values, const void* exclusive_start) {
     const scan_kind kind = exclusive_start != nullptr ? scan_kind::exclusive : scan_kind::inclusive;
     const std::string call =
         exclusive_start != nullptr
-            ? "exclusive_scan from" +
-                  numbers_text(lane_type(type), {static_cast<const char*>(exclusive_start), size_of(type)})
+            ? "exclusive_scan from" + numbers_text(component_type(type),
+                                                   {static_cast<const char*>(exclusive_start), size_of(type)})
             : "inclusive_scan";
     const graph mine = own_part_of(ranks, call, values, layout);
 
     std::vector<std::byte> start(size_of(type));
-    if (lane_type(type) == scalar_type::f32)
+    if (component_type(type) == scalar_type::f32)
         write_start<float>(ranks, layout, mine, type, exclusive_start, start.data());
-    else if (lane_type(type) == scalar_type::f64)
+    else if (component_type(type) == scalar_type::f64)
         write_start<double>(ranks, layout, mine, type, exclusive_start, start.data());
     else
         write_start<std::uint64_t>(ranks, layout, mine, type, exclusive_start, start.data());
