@@ -58,13 +58,13 @@ graph with_valid_bools(graph values) {
     }
 }
 
-/// Makes each bool in an array 0 or 1 on the devices, before a sort compares its bytes.
+/// Makes each bool 0 or 1 in `count` elements of type `T` that have just been copied to the host.
 template <class T>
 void settle_bools([[maybe_unused]] void* elements, [[maybe_unused]] std::size_t count) {
     if constexpr (holds_bools<T>) settle_bools(elements, count, sizeof(T), bools_of<T>());
 }
 
-/// The same on the devices, for an array whose bytes a sort is about to compare.
+/// Makes each bool in an array 0 or 1 on the devices, before a sort compares its bytes.
 template <class Array>
 void settle_bools([[maybe_unused]] Array& values) {
     if constexpr (holds_bools<typename Array::value_type>) values = expr<typename Array::value_type>(values);
