@@ -1,5 +1,5 @@
-// Shows a chunk of a launch what the whole launch would see. The launch has YOKE_DIMENSIONS dimensions, and is
-// cut along dimension YOKE_CUT.
+// Shows a chunk of a launch what the whole launch would see. The launch has YOKE_DIMENSIONS dimensions, and
+// is cut along dimension YOKE_CUT.
 //
 // A chunk has three dimensions, and its global offset is a message about the one that is cut:
 //   offset 0   the low 30 bits of the chunk's first group
@@ -49,7 +49,8 @@ YOKE_WORK_ITEM_FUNCTION yoke_global_size(uint d) {
 
 // A CPU runs a group as a loop. Asking first whether the group has any padding lets its compiler make a
 // second loop with no test, for the groups that have none.
-#define YOKE_IN_ANY_DIMENSION(test) (test(0) | (YOKE_DIMENSIONS > 1 && test(1)) | (YOKE_DIMENSIONS > 2 && test(2)))
+#define YOKE_IN_ANY_DIMENSION(test)                                                                          \
+    (test(0) | (YOKE_DIMENSIONS > 1 && test(1)) | (YOKE_DIMENSIONS > 2 && test(2)))
 #define YOKE_ITEMS_LEFT(d) (size_t)((uint)yoke_global_size(d) - yoke_first_of_group(d))
 #define YOKE_GROUP_IS_PAST(d) (get_local_size(d) > YOKE_ITEMS_LEFT(d))
 #define YOKE_PLACE_IS_PAST(d) (get_local_id(d) >= YOKE_ITEMS_LEFT(d))
