@@ -278,8 +278,7 @@ index_range cluster_launch::bytes_for(std::size_t index, index_range layers) con
 std::size_t cluster_launch::whole_bytes() const {
     std::size_t bytes = 0;
     for (const argument& each : arguments_)
-        if (is_data(each.request()) && each.request().split == split_rule::none)
-            bytes += bytes_of(each.request());
+        if (is_data(each.request()) && !is_sliced(each.request(), items_)) bytes += bytes_of(each.request());
     return bytes;
 }
 

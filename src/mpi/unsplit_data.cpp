@@ -1,6 +1,7 @@
 #include "mpi/unsplit_data.hpp"
 
 #include "launch/accumulation.hpp"
+#include "launch/declarations.hpp"
 #include "yoke/trace/trace.hpp"
 
 namespace yoke::detail {
@@ -14,7 +15,7 @@ unsplit_data::unsplit_data(cluster_launch& launch) : launch_(launch) {
             sums_.push_back({i, launch.place(i), launch.own(i), std::vector<std::byte>(bytes),
                              std::vector<std::byte>(collects ? bytes : 0)});
             launch.replicate(i, sums_.back().own.data());
-        } else if (is_data(launch[i]) && launch[i].split == split_rule::none &&
+        } else if (is_data(launch[i]) && !is_sliced(launch[i], launch.items()) &&
                    launch.place(i).home == data_home::first_rank) {
             inputs_.push_back(i);
             launch.replicate(i, rank == 0 ? launch.own(i).data

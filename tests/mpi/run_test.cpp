@@ -49,6 +49,33 @@ TEST(cluster_run, data_on_one_rank_gives_the_whole_launchs_result_at_any_size) {
         for (const int size : {0, 1, 2, 9, 1001, 100003}) checked_from_first_rank(ranks, size, 5);
 }
 
+TEST(cluster_run, a_grid_that_ends_in_an_extent_of_one_is_shared_among_the_ranks) {
+    const mpi::cluster ranks = evenly(full_cluster());
+    constexpr int size = 1001;
+    const grid items = grid(size, 1).local(4, 1).round_up();
+    const std::vector<int> expected = neighbour_sums(size, 5);
+    const std::vector<int> x = on_first_rank(counting<int>(size));
+    std::vector<int> y = x;
+    std::vector<int> odd{0};
+    const mpi::run_report dealt = mpi::run(ranks, neighbour_sum(), items, in(x).split(), inout(y).split(),
+                                           in(offsets_table), accumulate(odd), size, 5);
+    EXPECT_EQ(y, on_first_rank(expected));
+    EXPECT_EQ(std::ranges::count(items_by_rank(dealt), 0U), 0) << dealt;
+    EXPECT_LT(dealt.ranks.back().bytes_received, 2 * sizeof(int) * size + 100) << "x travels once";
+
+    const mpi::slice own = ranks.share(size, ranks.rank());
+    const std::vector<int> own_x = part_of(counting<int>(size), own);
+    std::vector<int> own_y = own_x;
+    for (const argument& input : {in(own_x).split(1).halo(5), in(own_x).split()}) {
+        own_y = own_x;
+        const mpi::run_report spread =
+            mpi::run(ranks, neighbour_sum(), items, mpi::spread(input), mpi::spread(inout(own_y).split()),
+                     in(offsets_table), accumulate(odd), size, 5);
+        EXPECT_EQ(own_y, part_of(expected, own));
+        EXPECT_EQ(std::ranges::count(items_by_rank(spread), 0U), 0) << spread;
+    }
+}
+
 TEST(cluster_run, every_rank_with_a_device_is_tried_and_the_report_adds_up) {
     const mpi::cluster ranks = cluster_without(1);
     const mpi::run_report report = checked_from_first_rank(ranks, 400000, 1);
