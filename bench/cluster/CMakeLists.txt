@@ -5,5 +5,5 @@ target_link_libraries(cluster_bench PRIVATE yoke::mpi)
 list(JOIN yoke_mpi_test_environment " " environment)
 target_compile_definitions(cluster_bench PRIVATE
   "YOKE_MPI_ENVIRONMENT=\"${environment}\"" "YOKE_MPIEXEC=\"${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG}\""
-  "YOKE_SLOW_MPIEXEC=\"${yoke_mpi_between_namespaces} $<TARGET_FILE:delaying_switch> 1000 ${MPIEXEC_EXECUTABLE}\"")
+  "YOKE_SLOW_MPIEXEC=\"${yoke_mpi_between_namespaces} $<TARGET_FILE:delaying_switch> {} ${MPIEXEC_EXECUTABLE}\"")
 add_dependencies(cluster_bench delaying_switch)

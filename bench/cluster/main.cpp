@@ -19,15 +19,18 @@ namespace {
 
 using namespace yoke;
 
-int measure_as_a_rank(std::string_view what) {
+int measure_as_a_rank(const std::vector<std::string>& words) {
+    const std::string& what = words[1];
     int level = 0;
     int rank = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    const std::vector<double> figures = what == "messages"  ? bench::measure_messages()
-                                        : what == "overlap" ? bench::measure_overlap({MPI_COMM_WORLD, "cpu"})
-                                        : what == "speed"   ? bench::measure_speed({MPI_COMM_WORLD, "cpu"})
-                                                            : bench::measure_memory({MPI_COMM_WORLD, "cpu"});
+    std::vector<double> figures;
+    if (what == "messages") figures = bench::measure_messages();
+    if (what == "speed") figures = bench::measure_speed({MPI_COMM_WORLD, "cpu"});
+    if (what == "memory") figures = bench::measure_memory({MPI_COMM_WORLD, "cpu"});
+    if (what == "overlap")
+        figures = bench::measure_overlap({MPI_COMM_WORLD, "cpu"}, std::stod(words.at(2)) / 1e6);
     if (rank == 0) fmt::print("{}\n", fmt::join(figures, " "));
     MPI_Finalize();
     return 0;
@@ -61,12 +64,14 @@ void print_overlap(std::string_view link, const std::vector<double>& figures) {
                    figures[at + 2] * 1e3);
 }
 
-void measure_overlap() {
-    print_overlap("over shared memory", measured_on(2, "overlap"));
+void measure_overlap(int delay_us) {
+    const std::string what = fmt::format("overlap {}", delay_us);
+    if (delay_us <= 1000) print_overlap("over shared memory", measured_on(2, what));
     // Each of the two takes itself to be alone on its machine.
-    const char* const own_half = "export POCL_MAX_PTHREAD_COUNT=$((($(nproc) + 1) / 2));";
-    print_overlap("in network namespaces", figures_from(fmt::format(R"({} {} 2 "$YOKE_BENCH" rank overlap)",
-                                                                    own_half, YOKE_SLOW_MPIEXEC)));
+    print_overlap("in network namespaces",
+                  figures_from(fmt::format("POCL_MAX_PTHREAD_COUNT=$((($(nproc) + 1) / 2)) " YOKE_SLOW_MPIEXEC
+                                           R"( 2 "$YOKE_BENCH" rank {})",
+                                           delay_us, what)));
 }
 
 void simulate(double latency, double bytes_per_second, double items_per_second, double chunk_start) {
@@ -127,7 +132,7 @@ void measure_and_simulate(bool simulates) {
     fmt::print(
         "\nmessages: shared memory {:.1f} us and {:.2f} GB/s; TCP on loopback {:.1f} us and {:.2f} GB/s\n",
         memory[0] * 1e6, memory[1] / 1e9, tcp[0] * 1e6, tcp[1] / 1e9);
-    measure_overlap();
+    measure_overlap(1000);
     if (simulates) simulate(tcp[0], tcp[1], speed[0], speed[8]);
 }
 
@@ -135,18 +140,18 @@ void measure_and_simulate(bool simulates) {
 
 int main(int argc, char** argv) try {
     const std::vector<std::string> words(argv + 1, argv + argc);
-    if (words.size() == 2 && words[0] == "rank") return measure_as_a_rank(words[1]);
+    if (words.size() >= 2 && words[0] == "rank") return measure_as_a_rank(words);
     setenv("YOKE_BENCH", argv[0], 1);
     if (words.size() == 5 && words[0] == "simulate")
         simulate(std::stod(words[1]) / 1e6, std::stod(words[2]) * 1e9, std::stod(words[3]),
                  std::stod(words[4]) / 1e6);
-    else if (words == std::vector<std::string>{"overlap"})
-        measure_overlap();
+    else if (words.size() == 2 && words[0] == "overlap")
+        measure_overlap(std::stoi(words[1]));
     else if (words.empty() || words == std::vector<std::string>{"measure"})
         measure_and_simulate(words.empty());
     else
-        throw std::runtime_error(
-            "usage: cluster_bench [measure | overlap | simulate LATENCY_US GB_PER_S ITEMS_PER_S CHUNK_US]");
+        throw std::runtime_error("usage: cluster_bench [measure | overlap DELAY_US | simulate LATENCY_US "
+                                 "GB_PER_S ITEMS_PER_S CHUNK_US]");
 } catch (const std::exception& failure) {
     std::fprintf(stderr, "%s\n", failure.what());
     return 1;

@@ -153,7 +153,7 @@ std::vector<double> measure_memory(const mpi::cluster& ranks) {
     return {kibibytes * 1024};
 }
 
-std::vector<double> measure_overlap(const mpi::cluster& ranks) {
+std::vector<double> measure_overlap(const mpi::cluster& ranks, double seconds) {
     constexpr int width = 64;
     constexpr int rows = 512;
     constexpr int steps = 100;
@@ -182,17 +182,19 @@ std::vector<double> measure_overlap(const mpi::cluster& ranks) {
     const auto blocking = step_of([](const auto&... all) { mpi::run(all...); });
     // Every rank must take the same number of trials.
     const auto per_step = [&](const std::function<void()>& loop) {
-        return median_of({seconds_for(loop), seconds_for(loop), seconds_for(loop)}) / steps;
+        return median_seconds({loop}, seconds > 0.002 ? 1 : 5, 0)[0] / steps;
     };
 
     std::vector<double> figures{per_step([&] {
         for (int step = 0; step < steps; ++step) MPI_Barrier(MPI_COMM_WORLD);
     })};
-    work = 32;
+    alone();
+    queued();
+    work = 256;
     double seconds_per_round = per_step(alone) / work;
     MPI_Bcast(&seconds_per_round, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
-    for (const double milliseconds : {0.0, 1.0, 2.0, 4.0}) {
-        work = static_cast<int>(milliseconds / 1e3 / seconds_per_round);
+    for (const double factor : {0.0, 1.0, 3.0}) {
+        work = static_cast<int>(factor * seconds / seconds_per_round);
         figures.insert(figures.end(), {per_step(alone), per_step(queued), per_step(blocking)});
     }
 

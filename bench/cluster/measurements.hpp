@@ -16,9 +16,9 @@ std::vector<double> measure_speed(const mpi::cluster& ranks);
 /// The peak memory of the largest rank in bytes, after a stencil over 1 GiB of spread data.
 std::vector<double> measure_memory(const mpi::cluster& ranks);
 
-/// The one-way seconds of a small message. Then, for stencils of growing work, the seconds of a step: on each
-/// rank by itself, with `mpi::enqueue`, and with `mpi::run`.
-std::vector<double> measure_overlap(const mpi::cluster& ranks);
+/// The one-way seconds of a small message. Then, for stencils that compute for 0, 1 and 3 times `seconds`,
+/// the seconds of a step: on each rank by itself, with `mpi::enqueue`, and with `mpi::run`.
+std::vector<double> measure_overlap(const mpi::cluster& ranks, double seconds);
 
 /// Between ranks 0 and 1: the one-way seconds of a small message, and the bytes per second of a large one.
 std::vector<double> measure_messages();
