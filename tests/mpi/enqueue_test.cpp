@@ -255,6 +255,7 @@ TEST(cluster_enqueue, wrong_arguments_are_refused_on_all_ranks) {
     EXPECT_TRUE(refused("cannot hold", in(x).split(), to, 1e300));
     EXPECT_TRUE(refused("host memory, which enqueue cannot keep alive", in(host).split(), to));
     EXPECT_TRUE(refused("another cluster", in(elsewhere).split(), to));
+    EXPECT_TRUE(refused("is an image", in(image_view(host, {CL_R, CL_FLOAT}, {20, 20})), to));
     EXPECT_TRUE(refused("overlaps", in(y).split(), to));
     EXPECT_TRUE(refused("cannot be replicated", mpi::replicated(in(x)), to));
     EXPECT_TRUE(refused("has no split", in(x).split(), inout(y)));
