@@ -7,23 +7,56 @@
 
 namespace yoke::detail {
 
-/// Bytes that a worker's stream copies to a block of their own, which any queue may then read.
-struct outbox {
-    outbox(const device_bytes& from, std::size_t bytes)
-        : worker(from.worker), block(worker.pool().acquire_untried(bytes)),
-          packed(copy_bytes(from, {worker, block.buffer()}, bytes)) {}
-
-    const ocl::buffer& await() const {
-        worker.stream().wait(packed);
-        return block.buffer();
+/// Bytes that a worker's stream sets aside: in a block of their own, which any queue may then read, or else
+/// at once in the host's memory, `to`.
+class outbox {
+public:
+    outbox(const device_bytes& from, std::size_t bytes, std::byte* to) : worker_(from.worker), bytes_(bytes) {
+        if (to != nullptr) {
+            packed_ = worker_.stream().submit(from.written, [&](const ocl::queue& queue) {
+                return queue.read(from.buffer, from.offset, bytes, to);
+            });
+            return;
+        }
+        block_ = worker_.pool().acquire_untried(bytes);
+        packed_ = copy_bytes(from, {worker_, block_.buffer()}, bytes);
+    }
+    outbox(const outbox&) = delete;
+    outbox& operator=(const outbox&) = delete;
+    ~outbox() {
+        if (!block_.buffer() && !worker_.stream().has_ended(packed_.serial)) worker_.stream().drain();
     }
 
-    worker_state& worker;
-    pool_block block;
-    ticket packed;
+    const ocl::buffer& await() const {
+        worker_.stream().wait(packed_);
+        return block_.buffer();
+    }
+
+    /// `to` is what the constructor got, unless that was null.
+    void await_on_host(std::byte* to) const {
+        if (const ocl::buffer& packed = await()) worker_.link().download(packed, 0, to, bytes_);
+    }
+
+private:
+    worker_state& worker_;
+    std::size_t bytes_;
+    pool_block block_;
+    ticket packed_;
 };
 
 namespace {
+
+/// Where memory is the host's, a read or write costs what a copy does, and a second queue gains nothing.
+bool is_as_near_as_the_host(const device_bytes& end) {
+    return !end.is_lent && end.worker.link().shares_host_memory();
+}
+
+/// NVIDIA's driver puts a small write into the command, and reads its source only when its turn comes. That
+/// saves a command on another queue, and with it a turn of the card between contexts.
+bool can_take_from_the_host(const device_bytes& to, std::size_t bytes) {
+    return is_as_near_as_the_host(to) || (to.worker.facts().nvidia_compute_capability != 0 && !to.is_lent &&
+                                          bytes <= transfer_tuning::most_unstaged_upload);
+}
 
 /// Has a helper thread call `task` after the worker's earlier ones. So a task may wait only for what was
 /// queued before it. The result keeps the task, which must let go of its OpenCL objects as it ends: the
@@ -55,15 +88,14 @@ void let_receiver_go(const ocl::event& gate) noexcept {
 } // namespace
 
 struct relay::job {
+    std::unique_ptr<std::byte[]> on_host; ///< where the bytes pass through, unless they stay in one context
     std::unique_ptr<outbox> from_worker;
     host_source from_host;
 
     std::size_t bytes = 0;
     worker_state* to = nullptr;
-    ocl::buffer inbox;
+    ocl::buffer inbox; ///< null if the receiver's stream takes the bytes from `on_host`
     ticket inbox_is_free;
-    std::unique_ptr<std::byte[]>
-        on_host; ///< where the receiver's stream takes the bytes if there is no inbox
     ocl::event has_landed;
 
     void operator()() {
@@ -76,20 +108,13 @@ struct relay::job {
         end();
     }
 
-    void carry() {
-        if (!inbox)
-            return void(std::copy_n(bring_to_host(on_host.get()), from_host ? bytes : 0, on_host.get()));
-        if (from_worker && from_worker->worker.context() == to->context()) return copy_within_context();
-        const auto room = std::make_unique_for_overwrite<std::byte[]>(from_worker ? bytes : 0);
-        const std::byte* const source = bring_to_host(room.get());
+    void carry() const {
+        if (from_worker && !on_host) return copy_within_context();
+        if (from_worker) from_worker->await_on_host(on_host.get());
+        const std::byte* const source = from_worker ? on_host.get() : from_host();
+        if (!inbox) return void(from_host ? std::copy_n(source, bytes, on_host.get()) : nullptr);
         to->stream().wait(inbox_is_free);
         to->link().upload(inbox, 0, source, bytes);
-    }
-
-    const std::byte* bring_to_host(std::byte* room) const {
-        if (from_host) return from_host();
-        from_worker->worker.link().download(from_worker->await(), 0, room, bytes);
-        return room;
     }
 
     void copy_within_context() const try {
@@ -104,6 +129,7 @@ struct relay::job {
     void end() noexcept {
         from_worker.reset();
         from_host = nullptr;
+        if (inbox) on_host.reset();
         inbox = {};
         let_receiver_go(has_landed);
         has_landed = {};
@@ -116,21 +142,25 @@ bool relay::can_serve(worker_state& worker, std::size_t bytes) {
 }
 
 relay::relay(const device_bytes& from, const device_bytes& to, std::size_t bytes) : bytes_(bytes) {
-    begin({std::make_unique<outbox>(from, bytes)}, to, from.worker);
+    job carrier;
+    const bool crosses_host = from.worker.context() != to.worker.context();
+    if (crosses_host) carrier.on_host = std::make_unique_for_overwrite<std::byte[]>(bytes);
+    carrier.from_worker =
+        std::make_unique<outbox>(from, bytes, is_as_near_as_the_host(from) ? carrier.on_host.get() : nullptr);
+    begin(std::move(carrier), to, from.worker);
 }
 
 relay::relay(host_source from, const device_bytes& to, std::size_t bytes) : bytes_(bytes) {
-    begin({nullptr, std::move(from)}, to, to.worker);
+    job carrier{.from_host = std::move(from)};
+    if (can_take_from_the_host(to, bytes))
+        carrier.on_host = std::make_unique_for_overwrite<std::byte[]>(bytes);
+    begin(std::move(carrier), to, to.worker);
 }
 
 void relay::begin(job carrier, const device_bytes& to, worker_state& runner) {
     carrier.bytes = bytes_;
     carrier.to = &to.worker;
-    // NVIDIA's driver reads a write's source only when its turn comes, and puts a small one into the command.
-    // That saves a command on another queue, and with it a turn of the card between contexts.
-    if (to.worker.facts().nvidia_compute_capability != 0 && bytes_ <= transfer_tuning::most_unstaged_upload &&
-        !to.is_lent) {
-        carrier.on_host = std::make_unique<std::byte[]>(bytes_);
+    if (carrier.on_host && can_take_from_the_host(to, bytes_)) {
         on_host_ = carrier.on_host.get();
     } else {
         inbox_ = to.worker.pool().acquire_untried(bytes_);
@@ -160,19 +190,18 @@ ticket relay::receive(const device_bytes& to) {
     return arrived;
 }
 
-std::shared_future<void> download_in_background(const device_bytes& from, std::shared_ptr<std::byte[]> to,
-                                                std::size_t bytes) {
+std::shared_future<void> download_in_background(const device_bytes& from,
+                                                const std::shared_ptr<std::byte[]>& to, std::size_t bytes) {
     if (!relay::can_serve(from.worker, bytes)) {
         download(from, to.get(), bytes);
         std::promise<void> done;
         done.set_value();
         return done.get_future();
     }
-    return run_in_line(from.worker, bytes,
-                       [packed = std::make_unique<outbox>(from, bytes), to = std::move(to), bytes]() mutable {
-                           const std::unique_ptr<outbox> source = std::move(packed);
-                           source->worker.link().download(source->await(), 0, to.get(), bytes);
-                       });
+    auto packed = std::make_unique<outbox>(from, bytes, is_as_near_as_the_host(from) ? to.get() : nullptr);
+    return run_in_line(from.worker, bytes, [to, packed = std::move(packed)]() mutable {
+        std::exchange(packed, nullptr)->await_on_host(to.get());
+    });
 }
 
 } // namespace yoke::detail

@@ -12,7 +12,8 @@ namespace yoke::detail {
 ///
 /// Events do not cross contexts, and OpenCL does not define changing a buffer that another queue is using. So
 /// the sender's stream copies the bytes to a block of their own, a helper thread moves that to a block of the
-/// receiver's, and the receiver's stream, held back by a user event, copies them into place.
+/// receiver's, and the receiver's stream, held back by a user event, copies them into place. An end
+/// that can use the host's memory as quickly does without its block.
 ///
 /// The workers must be pinned while this lives. Making one throws `out_of_memory` if a block cannot be had.
 class relay {
@@ -47,7 +48,7 @@ private:
 
 /// Downloads the bytes as the commands queued so far leave them, and holds back no later command. Where the
 /// worker cannot serve a relay, they have arrived when this returns.
-std::shared_future<void> download_in_background(const device_bytes& from, std::shared_ptr<std::byte[]> to,
-                                                std::size_t bytes);
+std::shared_future<void> download_in_background(const device_bytes& from,
+                                                const std::shared_ptr<std::byte[]>& to, std::size_t bytes);
 
 } // namespace yoke::detail
