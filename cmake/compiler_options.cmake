@@ -10,8 +10,8 @@ function(yoke_compiler_options target)
     target_compile_options(${target} PRIVATE -UNDEBUG)
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    # g++ 12 reports an impossible overlap inside std::string's operator+ when it optimises.
-    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
+    # g++ 12 reports an impossible overlap or size inside std::string's operator+ when it optimises.
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-stringop-overflow>")
   elseif(CMAKE_CXX_COMPILER_ID MATCHES Clang)
     # Clang reports a deprecated call inside libstdc++ 12's std::stable_sort.
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-deprecated-declarations>)

@@ -51,7 +51,8 @@ public:
         case operation::member:
             return fmt::format("{}.{}", a_, node_.function);
         case operation::compose:
-            return node_.type.compound->is_struct() ? "{" + all_inputs() + "}" : literal(all_inputs());
+            return node_.type.compound->is_struct() ? fmt::format("{{{}}}", all_inputs())
+                                                    : literal(all_inputs());
         case operation::choose:
             if (width_ == 1) return fmt::format("{} ? {} : {}", a_, b_, input(2));
             return fmt::format("convert_{0}({1}) != ({0})(0) ? {2} : {3}",

@@ -139,8 +139,9 @@ std::string checked_call(const std::string& wrapper, const std::string& name,
         const char* const comma = i == 1 ? "" : ", ";
         const std::string argument = fmt::format("yoke_argument{}", i);
         parameters += fmt::format("{}{} {}", comma, name_of(types[i].type), argument);
-        arguments += comma + seen_as(types[i], name_of(types[i].type), users_name(types[i]), argument);
-        declared += comma + users_name(types[i]);
+        arguments.append(comma).append(
+            seen_as(types[i], name_of(types[i].type), users_name(types[i]), argument));
+        declared.append(comma).append(users_name(types[i]));
         taken.push_back(types[i].type);
     }
     const signature_type& result = types.front();

@@ -142,6 +142,7 @@ private:
     void fetch(std::size_t buffer, std::size_t to, const range_set& wanted) {
         if (wanted.empty()) return;
         range_set missing = missing_in(buffer, to, wanted);
+        if (missing.empty()) return;
         for (const copy_stage stage : {copy_stage::within_memory, copy_stage::send}) {
             for (std::size_t from = 0; from < buffers_[buffer].size() && !missing.empty(); ++from) {
                 const bool is_near = buffers_[buffer][from].is_in(buffers_[buffer][to].memory);

@@ -26,7 +26,10 @@ void executor::queue(std::span<const buffer_access> accesses, std::span<const la
     sent_.clear();
     std::vector<buffer_state> states;
     states.reserve(buffers_.size());
-    for (const buffer& each : buffers_) states.push_back(each.state);
+    for (const buffer& each : buffers_) {
+        states.emplace_back().reserve(each.state.size() + 2);
+        states.back() = each.state;
+    }
     for (const plan_step& step : plan_launch(accesses, shares, std::move(states))) {
         if (const auto* const allocating = std::get_if<allocate_step>(&step)) carry_out(*allocating);
         if (const auto* const copying = std::get_if<copy_step>(&step)) carry_out(*copying);

@@ -52,7 +52,8 @@ void dispatcher::begin_builds() {
 void dispatcher::admit_those_ready() {
     for (std::size_t worker = 0; worker < members_.size(); ++worker) {
         if (is_held_back(worker)) {
-            if (!reserves_->is_due(worker, now(), plan_.time_left(now()))) continue;
+            if (const seconds elapsed = now(); !reserves_->is_due(worker, elapsed, plan_.time_left(elapsed)))
+                continue;
             workers_.begin_on(worker, build_thread::background);
         }
         if (workers_.is_waiting(worker)) admit(worker);
@@ -138,10 +139,12 @@ bool dispatcher::admit_another() {
 }
 
 std::optional<dispatcher::task> dispatcher::next_task(std::size_t worker) {
-    const std::optional<index_range> layers = plan_.next_chunk(worker, now());
-    if (!layers) return std::nullopt;
     member& taker = members_[worker];
-    if (!taker.first_start) taker.first_start = now();
+    if (!taker.is_active) return std::nullopt;
+    const seconds elapsed = now();
+    const std::optional<index_range> layers = plan_.next_chunk(worker, elapsed);
+    if (!layers) return std::nullopt;
+    if (!taker.first_start) taker.first_start = elapsed;
     const bool is_all = layers->size() == shape_.layers();
     task made{worker, {*layers, std::max(layers->size(), plan_.most_chunk(worker))}};
     made.order.need = is_all || plan_.is_near_the_end() ? urgency::eager : urgency::relaxed;
@@ -152,6 +155,7 @@ std::optional<dispatcher::task> dispatcher::next_task(std::size_t worker) {
 /// Gives out all the chunks that the scheduler will part with. One is returned for this thread to run.
 std::optional<dispatcher::task> dispatcher::hand_out_chunks(std::size_t preferred_worker) {
     std::optional<task> kept;
+    if (plan_.is_done()) return kept;
     if (mode_ != launch_mode::whole) admit_those_ready();
     for (bool any_taken = !failure_ && unreported_.empty(); any_taken;) {
         any_taken = false;

@@ -22,6 +22,8 @@ participant::participant(const launch_job& job, const launch_shape& shape, launc
                          planned_launch& on_devices)
     : job_(job), shape_(shape), mode_(mode), member_(member), worker_(worker),
       call_(job, shape, mode, worker, function), on_devices_(on_devices) {
+    accesses_.reserve(job.arguments.size());
+    argument_of_access_.reserve(job.arguments.size());
     for (std::size_t i = 0; i < job.arguments.size(); ++i) {
         if (!is_host_data(job[i]) || has_private_sums(job[i])) continue;
         accesses_.push_back({accesses_.size(), [this, i](index_range layers) {
@@ -97,6 +99,8 @@ buffer participant::buffer_for(std::size_t index, index_range layers, std::size_
             return made;
         }
     }
+    made.state.reserve(2);
+    made.backings.reserve(2);
     made.add_home(held, held.begin, {.address = host_bytes_of(use)});
     add_remote_bytes(job_, index, made);
     std::size_t room = bytes_of(use);

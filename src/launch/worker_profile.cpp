@@ -90,14 +90,11 @@ seconds latency_of(const device_facts& device) {
     return 1e-6 * static_cast<double>(is_cpu ? cpu_chunk_latency_microseconds : chunk_latency_microseconds);
 }
 
-std::uint64_t rate_key_for(const launch_job& job, const launch_shape& shape, const chunk_sizes& sizes,
-                           bool is_staged, company setting) {
-    const std::array traits{rate_class(shape.items()),
-                            rate_class(shape.items_per_group()),
-                            rate_class(sizes.moved_one_way(shape.layers())),
-                            rate_class(sizes.held_throughout()),
-                            static_cast<char>(is_staged),
-                            static_cast<char>(setting)};
+std::uint64_t rate_key_for(const launch_job& job, const launch_shape& shape, std::size_t moved,
+                           std::size_t held, bool is_staged, company setting) {
+    const std::array traits{
+        rate_class(shape.items()), rate_class(shape.items_per_group()), rate_class(moved),
+        rate_class(held),          static_cast<char>(is_staged),        static_cast<char>(setting)};
     return stable_hash({traits.data(), traits.size()}, state_of(job.code).hash);
 }
 
@@ -119,35 +116,35 @@ worker_settings settings_for(const launch_job& job, const launch_shape& shape, l
     const device_facts& device = worker.facts();
     const chunk_sizes sizes{job, shape, placements};
     const bool is_cpu = device.kind == device_kind::cpu;
-    const bool moves_data = sizes.moved_one_way(layers) > 0;
+    const std::size_t moved = sizes.moved_one_way(layers);
+    const std::size_t held_throughout = sizes.held_throughout();
     const bool is_staged = std::ranges::any_of(placements, [&](const placed_argument& each) {
         return each.moves_per_chunk() && (is_cpu || each.route == transfer_route::staged);
     });
 
     std::size_t depth = is_cpu && setting == company::alone ? 1 : 2;
-    if (moves_data) depth = is_staged ? host_link::staging_lanes() : transfer_tuning::direct_lanes;
+    if (moved > 0) depth = is_staged ? host_link::staging_lanes() : transfer_tuning::direct_lanes;
     const std::size_t available = worker.pool().current_usage().available();
-    const std::size_t budget = std::min((available - std::min(available, sizes.held_throughout())) / 4 * 3,
+    const std::size_t budget = std::min((available - std::min(available, held_throughout)) / 4 * 3,
                                         device.unified_memory ? most_in_flight_on_host : most_in_flight);
     depth = std::clamp<std::size_t>(budget / std::max<std::size_t>(sizes.held(1), 1), 1, depth);
     if (sizes.chunks_collide(worker.link())) depth = 1;
 
     // Small chunks overlap best, but a chunk must fill the device and outweigh its halo.
     const std::size_t fill = layers_that_fill(device, shape);
-    const std::size_t piece =
-        std::max(is_staged ? transfer_tuning::staged_chunk : transfer_tuning::direct_chunk,
-                 8 * sizes.moved_one_way(0));
+    const std::size_t usual = is_staged ? transfer_tuning::staged_chunk : transfer_tuning::direct_chunk;
+    const std::size_t piece = moved <= usual ? usual : std::max(usual, 8 * sizes.moved_one_way(0));
     const std::size_t most = most_layers_that(layers, [&](std::size_t count) {
         return (count <= fill || sizes.moved_one_way(count) <= piece) &&
                sizes.held(count) <= budget / depth && sizes.each_fits_a_buffer(count, device);
     });
 
     worker_settings settings{{.latency = latency_of(worker.facts()),
-                              .setup = static_cast<double>(sizes.held_throughout()) / assumed_upload_rate,
+                              .setup = static_cast<double>(held_throughout) / assumed_upload_rate,
                               .depth = depth,
                               .least_chunk = fill,
                               .most_chunk = most},
-                             rate_key_for(job, shape, sizes, is_staged, setting)};
+                             rate_key_for(job, shape, moved, held_throughout, is_staged, setting)};
     worker.rates().read([&](const rate_book& book) {
         if (const std::optional<pace> items_per_second = book.recall(settings.rate_key))
             settings.profile.remembered =
