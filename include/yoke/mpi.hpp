@@ -1,4 +1,5 @@
-/// The same work over several processes and machines. Link `yoke::mpi`, and start the program with `mpirun`.
+/// Launches and arrays over several processes and machines. Link `yoke::mpi`, and start the program with
+/// `mpirun`.
 #pragma once
 
 #include "yoke/mpi/algorithm.hpp"

@@ -28,7 +28,7 @@ std::vector<std::size_t> counts_by_weight(std::size_t size, std::span<const doub
 
 class element_placer {
 public:
-    element_placer(const placement_request& request, std::span<const device_facts* const> devices,
+    element_placer(const layout_request& request, std::span<const device_facts* const> devices,
                    const room_of_member& room)
         : request_(request), devices_(devices), room_(room) {}
 
@@ -101,7 +101,7 @@ private:
         counts[order.front()] += homeless;
     }
 
-    const placement_request& request_;
+    const layout_request& request_;
     std::span<const device_facts* const> devices_;
     const room_of_member& room_;
 };
@@ -109,7 +109,7 @@ private:
 } // namespace
 
 std::optional<std::vector<std::size_t>>
-place_elements(const placement_request& request, std::span<const device_facts* const> devices,
+place_elements(const layout_request& request, std::span<const device_facts* const> devices,
                std::span<const double> weights, const room_of_member& room, const speed_meter& measure) {
     const element_placer placer(request, devices, room);
     return weights.empty() ? placer.by_speed(speeds_of(devices, measure)) : placer.by_weight(weights);

@@ -11,7 +11,7 @@
 namespace yoke::detail {
 
 /// The elements that need a home.
-struct placement_request {
+struct layout_request {
     std::size_t size = 0;
     std::size_t element_size = 1; ///< 0 for elements that are computed but not stored.
     bool needs_fp64 = false;
@@ -28,7 +28,7 @@ using room_of_member = std::function<std::optional<std::size_t>(std::size_t memb
 /// host's memory bus would only compete for it. What does not fit there spills to the next fastest. What fits
 /// nowhere is left with the fastest, for its pool to refuse.
 std::optional<std::vector<std::size_t>>
-place_elements(const placement_request& request, std::span<const device_facts* const> devices,
+place_elements(const layout_request& request, std::span<const device_facts* const> devices,
                std::span<const double> weights, const room_of_member& room, const speed_meter& measure);
 
 /// The most elements in one part: a power of two, so that the cuts of arrays of different types coincide, and

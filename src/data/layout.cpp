@@ -17,7 +17,7 @@ std::string list_members(const team& workers) {
 
 } // namespace
 
-array_layout plan_layout(const team& home, const placement_request& request) {
+array_layout plan_layout(const team& home, const layout_request& request) {
     checked_product(request.size, request.element_size, "the size of the array");
     if (request.size == 0) return {};
     const std::vector<worker_pin> members(home.begin(), home.end());

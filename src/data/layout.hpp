@@ -21,7 +21,7 @@ using array_layout = std::vector<part_place>;
 
 /// Where a new array goes on `home`. Throws `no_device` if no worker can hold it, and `out_of_memory` if a
 /// worker's share is more than it has free.
-array_layout plan_layout(const team& home, const placement_request& request);
+array_layout plan_layout(const team& home, const layout_request& request);
 
 /// Adds `range` on `worker` to `layout`, cut into as many places as one allocation needs.
 void add_places(array_layout& layout, const worker_pin& worker, index_range range, std::size_t element_size);

@@ -23,7 +23,7 @@ argument::argument(argument_role role, detail::operand data) {
         fail<argument_error>("an element of {} bytes cannot consist of {}", elements.type.size,
                              name_of(elements.type.scalar));
     detail::checked_product(elements.size, elements.type.size, "an argument");
-    if (role != argument_role::local && !request_.data.on_device && !request_.data.array &&
+    if (role != argument_role::local && !request_.data.lent && !request_.data.array &&
         !request_.data.over_ranks && elements.data == nullptr && elements.size > 0)
         fail<argument_error>("an argument of {} elements has a null pointer", elements.size);
 }

@@ -23,11 +23,11 @@ data_extent extent_of(const argument_request& use, std::size_t held) {
     if (!is_data(use)) return {};
     if (use.data.over_ranks) return {use.data.over_ranks.get(), {0, 1}};
     if (use.data.array) return {use.data.array.get(), {0, 1}};
-    if (!use.data.on_device || use.data.on_device->is_svm()) {
+    if (!use.data.lent || use.data.lent->is_svm()) {
         const auto start = reinterpret_cast<std::uintptr_t>(host_bytes_of(use));
         return {nullptr, {start, start == 0 ? 0 : start + held}};
     }
-    const ocl::buffer& memory = use.data.on_device->memory;
+    const ocl::buffer& memory = use.data.lent->memory;
     const cl_mem parent = memory.info<CL_MEM_ASSOCIATED_MEMOBJECT>();
     const std::size_t offset = parent != nullptr ? memory.info<CL_MEM_OFFSET>() : 0;
     return {parent != nullptr ? parent : memory.get(), {offset, offset + bytes_of(use)}};
@@ -59,11 +59,11 @@ argument_homes::argument_homes(const launch_job& asked) : asked_(asked) {
         const operand& data = asked[i].data;
         if (data.over_ranks) refuse(i, "is spread over ranks; use yoke::mpi::run, or pass its piece()");
         const std::shared_ptr<svm_block> block = svm_block::holding(data.elements.data);
-        if (!data.array && !data.on_device && !block) continue;
+        if (!data.array && !data.lent && !block) continue;
         argument_request use = asked[i];
         if (data.array)
             settle_array(i, use);
-        else if (data.on_device && !data.on_device->is_svm())
+        else if (data.lent && !data.lent->is_svm())
             settle_buffer(i, use);
         else
             settle_svm(i, use, block);
@@ -83,7 +83,7 @@ void argument_homes::settle_array(std::size_t index, argument_request& use) {
 }
 
 void argument_homes::settle_buffer(std::size_t index, argument_request& use) const {
-    const cl_mem_flags flags = use.data.on_device->memory.info<CL_MEM_FLAGS>();
+    const cl_mem_flags flags = use.data.lent->memory.info<CL_MEM_FLAGS>();
     if (is_written(use) && (flags & CL_MEM_READ_ONLY) != 0)
         refuse(index, "is written, but its buffer is CL_MEM_READ_ONLY");
     if (use.role != argument_role::out && (flags & CL_MEM_WRITE_ONLY) != 0)
@@ -99,14 +99,14 @@ void argument_homes::settle_buffer(std::size_t index, argument_request& use) con
 void argument_homes::settle_svm(std::size_t index, argument_request& use,
                                 const std::shared_ptr<svm_block>& block) {
     holds_svm_ = true;
-    lent_data svm = use.data.on_device ? *use.data.on_device : lent_data();
+    lent_data svm = use.data.lent ? *use.data.lent : lent_data();
     if (block) {
         const auto offset = static_cast<std::size_t>(host_bytes_of(use) - block->data());
         if (const std::size_t bytes = held_bytes(asked_, index).size(); bytes > block->size() - offset)
             refuse(index, fmt::format("has {} bytes from byte {} of an SVM allocation that has only {}",
                                       bytes, offset, block->size()));
-        const bool is_host_memory = !use.data.on_device && (!asked_.pieces.empty() || use.data.image ||
-                                                            !has_worker_on(asked_.workers, block->context()));
+        const bool is_host_memory = !use.data.lent && (!asked_.pieces.empty() || use.data.image ||
+                                                       !has_worker_on(asked_.workers, block->context()));
         claims_.emplace_back(block, is_host_memory ? svm_block::user::host : svm_block::user::launch);
         if (is_host_memory) return;
         svm.context = block->context();
@@ -116,7 +116,7 @@ void argument_homes::settle_svm(std::size_t index, argument_request& use,
     }
     for (const void* const pointer : std::exchange(svm.indirect, {}))
         if (pointer != nullptr) reach_indirectly(index, svm, pointer);
-    use.data.on_device = std::make_shared<lent_data>(std::move(svm));
+    use.data.lent = std::make_shared<lent_data>(std::move(svm));
 }
 
 void argument_homes::reach_indirectly(std::size_t index, lent_data& from, const void* pointer) {
@@ -141,7 +141,7 @@ void argument_homes::check(const launch_job& job, kernel_on_device first) const 
     if (parameters.size() != job.arguments.size()) check_arguments(job, first);
     check_declarations(job, parameters);
     for (std::size_t i = 0; i < job.arguments.size(); ++i) {
-        if (const auto& lent = job[i].data.on_device; lent && !has_worker_on(job.workers, lent->context))
+        if (const auto& lent = job[i].data.lent; lent && !has_worker_on(job.workers, lent->context))
             fail<argument_error>("{} belongs to another context than any worker of the team; add one that "
                                  "adopted or shares that context",
                                  argument_label(job, parameters, i));

@@ -76,7 +76,7 @@ bool is_first_choice(const launch_job& job, const worker_state& worker) {
 bool needs_packing(const launch_job& job, std::size_t index) {
     const argument_request& use = job[index];
     const auto is_at_hand = [&](const worker& each) {
-        return worker_pin(each)->is_on(use.data.on_device->context);
+        return worker_pin(each)->is_on(use.data.lent->context);
     };
     if (!is_written(use)) return !std::ranges::all_of(job.workers, is_at_hand);
     // OpenCL lets only one queue at a time write it.
@@ -95,7 +95,7 @@ bound_images::bound_images(const launch_job& job, const launch_shape& shape, lau
             fail<argument_error>("{} {}", argument_label(job, parameters, i), *obstacle);
         binding& bound = bindings_.emplace_back(binding{.index = i});
         bound.copy.form = form_of(image, parameters[i].image);
-        const auto& lent = use.data.on_device;
+        const auto& lent = use.data.lent;
         if (!lent || !lent->image || (is_written(use) && needs_packing(job, i))) continue;
         if (is_written(use) && !is_first_choice(job, worker))
             fail<argument_error>(

@@ -25,7 +25,7 @@ std::optional<std::string> fault_in(const argument_request& use, const grid_requ
             size / use.row, work_items);
     if ((use.row == 0 || use.rows_per_group == 0) && size > 0 && work_items > 0)
         return "is split into rows of 0 elements";
-    if (use.split == split_rule::by_group && items.local_rank == 0)
+    if (use.split == split_rule::by_group && items.local_dimensions == 0)
         return "is split by group, so the grid must state its local size";
     const scalar_type scalar = use.data.elements.type.scalar;
     if (use.role == argument_role::accumulate &&
@@ -47,7 +47,7 @@ enum class split_reading {
 split_reading reading_of(const argument_request& use, const grid_request& items) {
     if (use.split == split_rule::none) return split_reading::whole;
     const unsigned along = items.last_long_dimension();
-    if (along == items.rank - 1) return split_reading::rows;
+    if (along == items.dimensions - 1) return split_reading::rows;
     if (use.split == split_rule::per_item)
         return is_written(use) ? split_reading::rows : split_reading::whole;
 
@@ -74,18 +74,18 @@ bool holds_to_last_dimension(const argument_request& use, const grid_request& it
 unsigned dimension_to_share(const grid_request& items) {
     constexpr std::size_t enough_places = 256;
     const auto places_in = [&](unsigned d) {
-        const std::size_t group = items.local_rank != 0 ? items.local[d] : d == 0 ? 32 : 1;
+        const std::size_t group = items.local_dimensions != 0 ? items.local[d] : d == 0 ? 32 : 1;
         return std::min(divide_up(items.extents[d], group), enough_places);
     };
     unsigned best = 0;
-    for (unsigned d = 1; d < items.rank; ++d)
+    for (unsigned d = 1; d < items.dimensions; ++d)
         if (places_in(d) >= places_in(best)) best = d;
     return best;
 }
 
 /// Why an argument keeps the launch in one piece, to follow its name; nothing if it does not.
 std::optional<std::string> hindrance_in(const argument_request& use) {
-    if (const auto& lent = use.data.on_device; lent && lent->is_svm()) {
+    if (const auto& lent = use.data.lent; lent && lent->is_svm()) {
         if (use.role == argument_role::accumulate)
             return "is shared virtual memory, which is added to in place";
         if (is_written(use) && lent->kind == svm_kind::coarse)
@@ -101,7 +101,7 @@ class declared_rows {
 public:
     declared_rows(const argument_request& use, const launch_shape& shape) : use_(use), shape_(shape) {
         const grid_request items{
-            .rank = shape.cut.dimensions, .extents = shape.extents, .local = shape.local};
+            .dimensions = shape.cut.dimensions, .extents = shape.extents, .local = shape.local};
         reading_ = reading_of(use, items);
         // Where either may be meant the launch stays whole, and `overwrite` promises only the first row.
         if (holds_to_last_dimension(use, items)) reading_ = split_reading::first_row;
@@ -184,10 +184,11 @@ grid_cut cut_of(const grid_request& items, std::span<const argument> arguments) 
     bool declares_a_split = false;
     for (const argument& each : arguments) {
         const argument_request& use = each.request();
-        if (hindrance_in(use) || holds_to_last_dimension(use, items)) return {items.rank, items.rank - 1};
+        if (hindrance_in(use) || holds_to_last_dimension(use, items))
+            return {items.dimensions, items.dimensions - 1};
         declares_a_split |= use.split != split_rule::none;
     }
-    return {items.rank, declares_a_split ? items.last_long_dimension() : dimension_to_share(items)};
+    return {items.dimensions, declares_a_split ? items.last_long_dimension() : dimension_to_share(items)};
 }
 
 bool is_sliced(const argument_request& use, const grid_request& items) {

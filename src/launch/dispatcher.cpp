@@ -66,8 +66,8 @@ void dispatcher::admit(std::size_t worker) {
     joiner.was_tried = true;
     try {
         if (loaded_kernel* const function = workers_.take(worker)) {
-            joiner.part = std::make_unique<participant>(job_, shape_, mode_, worker, workers_.worker(worker),
-                                                        *function, on_devices_);
+            joiner.chunk_runner = std::make_unique<participant>(
+                job_, shape_, mode_, worker, workers_.worker(worker), *function, on_devices_);
             const std::size_t absent = reserves_ && !reserves_->holds(worker) ? reserves_->count() : 0;
             activate(worker, members_.size() - absent > 1 ? company::with_others : company::alone);
         }
@@ -81,7 +81,7 @@ void dispatcher::activate(std::size_t worker, company setting) {
     member& joiner = members_[worker];
     if (shape_.layers() > 0)
         joiner.settings = settings_for(job_, shape_, mode_, workers_.worker(worker),
-                                       joiner.part->placements().arguments, setting);
+                                       joiner.chunk_runner->placements().arguments, setting);
     plan_.join(worker, joiner.settings.profile);
     joiner.is_active = true;
     joiner.stands_aside = false;
@@ -218,7 +218,7 @@ void dispatcher::run_task(const task& job, std::unique_lock<std::mutex>& lock) {
     participant::timing timing{};
     lock.unlock();
     try {
-        timing = runner.part->run(job.order);
+        timing = runner.chunk_runner->run(job.order);
     } catch (const work_refused& refusal) {
         lock.lock();
         return take_refusal(job, refusal);
@@ -281,7 +281,7 @@ std::vector<run_report::share> dispatcher::shares_done() const {
         const member& each = members_[worker];
         std::string note;
         if (each.chunks_done > 0)
-            note = each.part->placements().note;
+            note = each.chunk_runner->placements().note;
         else if (each.stands_aside)
             note = "stood aside, as another worker may be faster alone";
         else if (is_held_back(worker))

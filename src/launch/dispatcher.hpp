@@ -37,7 +37,7 @@ public:
 
 private:
     struct member {
-        std::unique_ptr<participant> part;
+        std::unique_ptr<participant> chunk_runner;
         worker_settings settings;
         bool is_active = false;
         bool was_tried = false;

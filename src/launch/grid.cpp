@@ -9,12 +9,12 @@ grid::grid(std::size_t x) {
 }
 
 grid::grid(std::size_t x, std::size_t y) {
-    request_.rank = 2;
+    request_.dimensions = 2;
     request_.extents = {x, y, 1};
 }
 
 grid::grid(std::size_t x, std::size_t y, std::size_t z) {
-    request_.rank = 3;
+    request_.dimensions = 3;
     request_.extents = {x, y, z};
 }
 
@@ -30,14 +30,14 @@ grid grid::local(std::size_t x, std::size_t y, std::size_t z) const {
     return with_local(3, {x, y, z});
 }
 
-grid grid::with_local(unsigned rank, std::array<std::size_t, 3> size) const {
-    if (rank != request_.rank)
-        detail::fail<argument_error>("the grid has {} dimensions, but its local size has {}", request_.rank,
-                                     rank);
+grid grid::with_local(unsigned dimensions, std::array<std::size_t, 3> size) const {
+    if (dimensions != request_.dimensions)
+        detail::fail<argument_error>("the grid has {} dimensions, but its local size has {}",
+                                     request_.dimensions, dimensions);
     if (size[0] == 0 || size[1] == 0 || size[2] == 0)
         detail::fail<argument_error>("a local size cannot be 0");
     grid changed = *this;
-    changed.request_.local_rank = rank;
+    changed.request_.local_dimensions = dimensions;
     changed.request_.local = size;
     return changed;
 }

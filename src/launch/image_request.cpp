@@ -130,7 +130,7 @@ operand image_operand(operand pixels, cl_image_format format, ocl::extent size) 
             "{} is no format of an image_view; give a channel order and then a channel type, "
             "as in {{CL_RGBA, CL_UNORM_INT8}}",
             format_text(format));
-    if (pixels.image || (pixels.on_device && pixels.on_device->is_svm()))
+    if (pixels.image || (pixels.lent && pixels.lent->is_svm()))
         fail<argument_error>("an image_view takes a host range, an array or a buffer, not {}",
                              pixels.image ? "an image; pass that by itself" : "an svm_view");
     const element_type pixel{type->stored, size_of(type->stored) * (type->is_packed ? 1 : order->channels)};
@@ -153,7 +153,7 @@ operand image_operand(const ocl::image& own) {
     const channel_type* const type = entry_for(channel_types, image.format.image_channel_data_type);
     image.pixel = {type != nullptr ? type->stored : scalar_type::opaque, own.info<CL_IMAGE_ELEMENT_SIZE>()};
     return {.elements = {nullptr, image.pixels(), image.pixel},
-            .on_device = std::make_shared<lent_data>(
+            .lent = std::make_shared<lent_data>(
                 lent_data{.context = own.context(), .memory = ocl::buffer::retain(own.get()), .image = own}),
             .image = std::make_shared<image_request>(image)};
 }

@@ -85,7 +85,7 @@ loaded_kernel& kernel_call::set_arguments(std::span<const bound_buffer> buffers,
     for (const argument& each : job_.arguments) {
         if (!is_svm(each.request())) continue;
         has_svm = true;
-        const std::vector<const void*>& more = each.request().data.on_device->indirect;
+        const std::vector<const void*>& more = each.request().data.lent->indirect;
         indirect.insert(indirect.end(), more.begin(), more.end());
     }
     if (!indirect.empty() || (has_svm && worker_.facts().nvidia_compute_capability != 0)) {

@@ -55,13 +55,12 @@ inline bool is_written(const argument_request& use) {
 }
 
 inline bool is_host_data(const argument_request& use) {
-    return is_data(use) && !use.data.on_device && !use.data.array;
+    return is_data(use) && !use.data.lent && !use.data.array;
 }
 
 /// Whether it is a `cl_mem` of no stated type, which is counted in bytes.
 inline bool is_bare_buffer(const argument_request& use) {
-    return use.data.on_device && !use.data.image &&
-           use.data.elements.type == element_type{scalar_type::opaque, 1};
+    return use.data.lent && !use.data.image && use.data.elements.type == element_type{scalar_type::opaque, 1};
 }
 
 inline std::size_t bytes_of(const argument_request& use) {

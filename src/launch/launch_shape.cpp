@@ -22,7 +22,7 @@ std::size_t checked_volume(const std::array<std::size_t, 3>& sizes, std::string_
 local_size_choice choice_for(const grid_request& items, const local_size_limits& limits, ocl::size_fit fit) {
     if (checked_volume(items.extents, "the grid") == 0) return {{1, 1, 1}};
     ocl::extent extents(items.extents[0], items.extents[1], items.extents[2]);
-    extents.rank = items.rank;
+    extents.rank = items.dimensions;
     return choose_local_size(extents, limits, fit);
 }
 
@@ -70,7 +70,7 @@ bool gains_from_padding(const launch_job& job) {
 
     const grid_request& items = job.items;
     const std::size_t count = checked_volume(items.extents, "the grid");
-    if (items.local_rank != 0 || items.rounded || count < least_items ||
+    if (items.local_dimensions != 0 || items.rounded || count < least_items ||
         std::ranges::max(items.extents) > max_padded_extent)
         return false;
     const local_size_limits large_gpu{largest_group_for(count, 128), 32, {ample_group, ample_group, 64}};
@@ -90,9 +90,9 @@ launch_shape shape_launch(const launch_job& job, std::span<const kernel_on_devic
     launch_shape shape{cut_of(job), items.extents, items.extents, items.local};
     shape.is_padded = state_of(job.code).variant == kernel_variant::padded;
     const bool may_round = items.rounded || shape.is_padded;
-    if (items.local_rank == 0 && required[0] != 0)
+    if (items.local_dimensions == 0 && required[0] != 0)
         shape.local = required;
-    else if (items.local_rank == 0)
+    else if (items.local_dimensions == 0)
         shape.local = choice_for(items, limits ? *limits : local_size_limits_for(job, ready),
                                  may_round ? ocl::size_fit::round_up : ocl::size_fit::exact)
                           .local.values;

@@ -11,7 +11,7 @@ seconds loop_timer::now() {
 std::shared_ptr<loop_timer::sample> loop_timer::open(std::uint64_t round, std::uint64_t kind,
                                                      std::size_t bytes) {
     const std::lock_guard lock(mutex_);
-    while (lines_.size() < workers_) lines_.push_back(std::make_unique<job_line>(0));
+    while (lines_.size() < workers_) lines_.push_back(std::make_unique<serial_jobs>(0));
     return samples_.emplace_back(
         std::make_shared<sample>(sample{round, {kind, bytes, {}, std::vector<seconds>(workers_)}}));
 }
@@ -34,7 +34,7 @@ void loop_timer::add_kernels(const std::shared_ptr<sample>& of, std::size_t memb
         one_ended_.notify_all();
     };
     std::unique_lock lock(mutex_);
-    job_line& line = *lines_[member];
+    serial_jobs& line = *lines_[member];
     const bool was_idle = line.add(watch, 0);
     ++of->unfinished;
     lock.unlock();

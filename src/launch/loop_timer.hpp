@@ -2,7 +2,7 @@
 #pragma once
 
 #include "schedule/loop_timing.hpp"
-#include "team/job_line.hpp"
+#include "team/serial_jobs.hpp"
 #include "team/worker_state.hpp"
 
 #include <condition_variable>
@@ -56,7 +56,7 @@ private:
     const std::size_t workers_;
     mutable std::mutex mutex_;
     std::condition_variable one_ended_;
-    std::vector<std::unique_ptr<job_line>> lines_; ///< by worker, once one is needed
+    std::vector<std::unique_ptr<serial_jobs>> lines_; ///< by worker, once one is needed
     std::deque<std::shared_ptr<sample>> samples_;
     seconds longest_ = 0;
     bool has_given_up_ = false;

@@ -29,7 +29,7 @@ void check_constant_size(const launch_job& job, std::size_t index, kernel_on_dev
 }
 
 void check_svm(const launch_job& job, std::size_t index, worker_state& worker, const built_kernel& built) {
-    const lent_data& svm = *job[index].data.on_device;
+    const lent_data& svm = *job[index].data.lent;
     if (worker.context() != svm.context)
         fail<argument_error>("{} belongs to another context than worker {} ('{}'); run it on a worker that "
                              "adopted or shares that context",

@@ -48,7 +48,7 @@ struct argument_placements {
 };
 
 inline bool is_svm(const argument_request& use) {
-    return use.data.on_device && use.data.on_device->is_svm();
+    return use.data.lent && use.data.lent->is_svm();
 }
 
 /// Whether the argument is an input that the kernel could write, and so must get a copy of. SVM has to keep

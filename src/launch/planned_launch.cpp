@@ -34,23 +34,23 @@ planned_launch::planned_launch(const launch_job& job, const launch_shape& shape,
 std::size_t planned_launch::buffer_for(std::size_t index) {
     const argument_request& use = job_[index];
     buffer made;
-    if (use.data.on_device) {
+    if (use.data.lent) {
         std::vector<worker_pin> preferred;
         for (const std::size_t member : order_of_preference(job_))
             preferred.emplace_back(job_.workers[member]);
-        const std::vector<worker_state*> users = use.data.on_device->users_among(preferred);
+        const std::vector<worker_state*> users = use.data.lent->users_among(preferred);
         if (users.empty())
             fail<no_device>("{}: no worker on the context of argument {} could start", job_.code.name(),
                             index + 1);
-        made = use.data.on_device->as_buffer(users, bytes_of(use),
-                                             is_written(use) ? host_access::write : host_access::read);
+        made = use.data.lent->as_buffer(users, bytes_of(use),
+                                        is_written(use) ? host_access::write : host_access::read);
         auto joined = std::ranges::find(joined_, users.front(), &decltype(joined_)::value_type::first);
         if (joined == joined_.end())
             joined =
                 joined_.emplace(joined, users.front(), preferred.size() > 1 ? join_queues(users) : ticket{});
         made.backings[0].written = joined->second;
-        if (use.data.on_device->image && needs_packing(job_, index))
-            made.backings[0] = use.data.on_device->pack(*users.front(), bytes_of(use), joined->second);
+        if (use.data.lent->image && needs_packing(job_, index))
+            made.backings[0] = use.data.lent->pack(*users.front(), bytes_of(use), joined->second);
     } else if (!job_.pieces.empty()) {
         if (*use.data.array) made = (*use.data.array)->as_buffer(held_bytes(job_, index).begin);
         add_remote_bytes(job_, index, made);
@@ -113,7 +113,7 @@ void planned_launch::finish(launch_receipt& receipt) {
         receipt.commands.push_back({job_.workers[each.member], each.end});
     for (std::size_t i = 0; i < buffers_.size(); ++i) {
         const argument_request& use = job_[argument_of_buffer_[i]];
-        if (const auto& lent = use.data.on_device;
+        if (const auto& lent = use.data.lent;
             lent && lent->image && is_written(use) && !buffers_[i].backings[0].is_lent)
             buffers_[i].backings[0].written = lent->unpack(buffers_[i].backings[0]);
     }

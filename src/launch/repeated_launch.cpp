@@ -55,7 +55,7 @@ struct remembered_launch {
         const grid_request& other = asked.items;
         for (std::size_t d = 0; d < items.extents.size(); ++d) // `==` on the arrays would call memcmp
             if (items.extents[d] != other.extents[d] || items.local[d] != other.local[d]) return false;
-        if (items.rank != other.rank || items.local_rank != other.local_rank ||
+        if (items.dimensions != other.dimensions || items.local_dimensions != other.local_dimensions ||
             items.rounded != other.rounded || arguments.size() != parts.size() || code != asked.code ||
             workers != asked.workers)
             return false;

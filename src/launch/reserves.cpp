@@ -19,7 +19,7 @@ reserves::reserves(const launch_job& job, const launch_shape& shape, const team_
             each.rates().read([&](const rate_book& book) { known = book.launches_of(key_); });
         if (known && known->time > outlook_.earlier.time) outlook_.earlier = *known;
         const auto is_at_hand = [&](const argument& data) {
-            return data.request().data.on_device && each.is_on(data.request().data.on_device->context);
+            return data.request().data.lent && each.is_on(data.request().data.lent->context);
         };
         held_[member] =
             workers.is_reserve(member) && !known && std::ranges::none_of(job.arguments, is_at_hand);

@@ -65,7 +65,8 @@ queued_run enqueue(const team& workers, const kernel& code, const grid& items,
 }
 
 std::vector<parameter> parameters_of(const team& workers, const kernel& code, const grid& items) {
-    detail::team_builds present(workers, code, {items.request().rank, items.request().last_long_dimension()});
+    detail::team_builds present(workers, code,
+                                {items.request().dimensions, items.request().last_long_dimension()});
     present.begin_for_a_split(false);
     present.pass_on_build_counts();
     return present.ready_or_fail().front().built.parameters;

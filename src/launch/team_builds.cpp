@@ -17,7 +17,7 @@ std::vector<std::size_t> order_of_preference(const launch_job& job) {
     if (order.size() == 1) return order;
     std::ranges::stable_sort(order, std::greater(), [&](std::size_t member) {
         const auto is_at_hand = [&](const argument& each) {
-            const auto& lent = each.request().data.on_device;
+            const auto& lent = each.request().data.lent;
             return lent && worker_pin(job.workers[member])->is_on(lent->context);
         };
         return std::pair(std::ranges::count_if(job.arguments, is_at_hand),

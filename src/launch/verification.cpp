@@ -33,9 +33,9 @@ public:
         const std::vector<worker_pin> pins(job.workers.begin(), job.workers.end());
         for (std::size_t i = 0; i < copies_.size(); ++i) {
             argument_request use = job[i];
-            if (is_written(use) || use.data.on_device || use.data.array) {
+            if (is_written(use) || use.data.lent || use.data.array) {
                 copies_[i].resize(bytes_of(use));
-                if (const auto& lent = use.data.on_device)
+                if (const auto& lent = use.data.lent)
                     lent->download_to(copies_[i].data(), lent->users_among(pins), host_bytes_of(use),
                                       bytes_of(use));
                 else if (use.data.array && *use.data.array)

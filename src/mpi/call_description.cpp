@@ -12,9 +12,11 @@ namespace yoke::detail {
 namespace {
 
 std::string describe_grid(const grid_request& items) {
-    std::string text = fmt::format("grid {}", fmt::join(std::span(items.extents).first(items.rank), " x "));
-    if (items.local_rank > 0)
-        text += fmt::format(", local {}", fmt::join(std::span(items.local).first(items.local_rank), " x "));
+    std::string text =
+        fmt::format("grid {}", fmt::join(std::span(items.extents).first(items.dimensions), " x "));
+    if (items.local_dimensions > 0)
+        text +=
+            fmt::format(", local {}", fmt::join(std::span(items.local).first(items.local_dimensions), " x "));
     if (items.rounded) text += ", rounded up";
     if (items.verify_tolerance) text += ", verified";
     return text;
@@ -58,7 +60,7 @@ const char* fault_in_home(const mpi::cluster& ranks, call_kind kind, const mpi::
     if (use.data.image)
         return "is an image or a sampler, which a launch over a cluster does not take; pass its pixels as an "
                "array";
-    if (use.data.on_device)
+    if (use.data.lent)
         return "is the application's own memory on a device, but a launch over a cluster takes host memory "
                "or "
                "arrays; copy it to one of those";

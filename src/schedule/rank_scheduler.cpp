@@ -20,7 +20,7 @@ constexpr std::size_t most_ranks_in_a_section = 32;
 /// Besides the one that has finished a chunk.
 constexpr std::size_t idle_ranks_asked_per_event = 4;
 
-/// The chunks under way reach far beyond the stretch that their sizes were measured on. So none is more than
+/// The chunks under way reach far beyond the region that their sizes were measured on. So none is more than
 /// one of this many parts of an equal share, or of half as many between two ranks.
 constexpr std::size_t most_parts_of_a_share = 16;
 

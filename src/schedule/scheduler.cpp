@@ -126,7 +126,7 @@ std::optional<pace> scheduler::measured(std::size_t worker) const {
     if (!result ||
         static_cast<double>(workers_[worker].groups_done) > small_share * static_cast<double>(groups_))
         return result;
-    // It may have run only easy stretches, and would meet the hard ones as the others did.
+    // It may have run only easy regions, and would meet the hard ones as the others did.
     for (const member& each : workers_)
         result->slowest = std::min(result->slowest, workers_[worker].meter.fastest() / each.meter.spread());
     return result;
@@ -175,7 +175,7 @@ double scheduler::preferred_size(const member& taker, double open, seconds now) 
         size = std::max(taker.meter.cautious_rate() * time_left * part_of_time_left, open * lead / 3) / depth;
     }
     size = std::min(size, rate * longest_chunk);
-    // A rate may be out of date, or come from an easy stretch, so sizes earn their growth.
+    // A rate may be out of date, or come from an easy region, so sizes earn their growth.
     if (has_rivals || !taker.profile.remembered)
         size = std::min(size, 2 * static_cast<double>(taker.largest_done));
     const double worthwhile = rate * taker.profile.latency * latencies_per_chunk;
@@ -233,7 +233,7 @@ seconds scheduler::member::time_until_free(seconds now) const {
     return delay() + (meter.backlog(now) + count_of(fixed_share)) / meter.rate();
 }
 
-/// Recent rates come from different stretches of the launch, so workers are compared by their cautious ones.
+/// Recent rates come from different regions of the launch, so workers are compared by their cautious ones.
 seconds scheduler::member::time_to_finish(double groups, seconds now) const {
     return time_until_free(now) + groups / meter.cautious_rate();
 }

@@ -41,16 +41,16 @@ public:
     /// The best guess of the rate at this point of the launch.
     double rate() const;
 
-    /// The same, but no more than its mean in earlier launches: this stretch may be an easy one.
+    /// The same, but no more than its mean in earlier launches: this region may be an easy one.
     double typical_rate() const { return remembered_ ? std::min(rate(), remembered_->mean) : rate(); }
 
     /// A rate that the next chunk is unlikely to fall far below.
     double cautious_rate() const;
 
-    /// The rate over the fastest stretch of this launch.
+    /// The rate over the fastest region of this launch.
     double fastest() const { return std::max(fastest_, rate()); }
 
-    /// The fastest stretch of this launch over the slowest; at least 1.
+    /// The fastest region of this launch over the slowest; at least 1.
     double spread() const { return slowest_ ? fastest_ / *slowest_ : 1; }
 
     /// The groups in flight that are probably still to do.

@@ -8,8 +8,8 @@
 #include "memory/transfer_tuning.hpp"
 #include "team/build_slot.hpp"
 #include "team/generated_program.hpp"
-#include "team/job_line.hpp"
 #include "team/remembered_rates.hpp"
+#include "team/serial_jobs.hpp"
 #include "yoke/team/worker.hpp"
 
 #include <functional>
@@ -144,7 +144,7 @@ private:
     origin origin_;
     std::atomic<long> pins_ = 0;
     std::atomic<int> background_jobs_ = 0;
-    job_line sends_{transfer_tuning::most_bytes_being_sent};
+    serial_jobs sends_{transfer_tuning::most_bytes_being_sent};
 
     std::mutex start_mutex_;
     std::unique_ptr<session> session_;

@@ -22,7 +22,7 @@ device_facts invented(device_kind kind, std::size_t units, std::size_t memory = 
 
 class placement : public testing::Test {
 protected:
-    std::optional<counts> place(const placement_request& request, const std::vector<double>& weights = {}) {
+    std::optional<counts> place(const layout_request& request, const std::vector<double>& weights = {}) {
         std::vector<const device_facts*> pointers;
         pointers.reserve(devices.size());
         for (const device_facts& device : devices) pointers.push_back(&device);

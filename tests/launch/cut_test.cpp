@@ -28,7 +28,7 @@ std::vector<int> neighbour_sums(const grid& items, std::size_t reach) {
     const auto [w, h, d] = items.request().extents;
     std::vector<int> sums(w * h * d);
     for (std::size_t i = 0; i < sums.size(); ++i)
-        sums[i] = int(items.request().rank + 3 * w + 5 * h + 7 * d + (i >= reach ? i - reach : 0) +
+        sums[i] = int(items.request().dimensions + 3 * w + 5 * h + 7 * d + (i >= reach ? i - reach : 0) +
                       (i + reach < sums.size() ? 2 * (i + reach) : 0));
     return sums;
 }

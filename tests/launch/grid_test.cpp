@@ -34,11 +34,12 @@ TEST(grid, ids_and_sizes_are_the_whole_launchs_in_one_to_three_dimensions) {
         mine[15] = get_work_dim();
     })");
     for (const grid& items : {grid(42).local(2), grid(6, 14).local(3, 2), grid(4, 3, 14).local(2, 1, 2)}) {
-        const auto& [rank, global, local_rank, local, rounded, tolerance, progress] = items.request();
+        const auto& [dimensions, global, local_dimensions, local, rounded, tolerance, progress] =
+            items.request();
         std::vector<int> expected;
         for (std::size_t i = 0; i < global[0] * global[1] * global[2]; ++i) {
             const std::array id{i % global[0], i / global[0] % global[1], i / global[0] / global[1]};
-            expected.resize(expected.size() + 16, int(rank));
+            expected.resize(expected.size() + 16, int(dimensions));
             for (std::size_t d = 0; d < 3; ++d) {
                 const std::array answers{id[d], id[d] / local[d], global[d] / local[d], id[d] % local[d],
                                          global[d]};
@@ -47,9 +48,9 @@ TEST(grid, ids_and_sizes_are_the_whole_launchs_in_one_to_three_dimensions) {
             }
         }
         std::vector<int> seen(expected.size(), -1);
-        const run_report report =
-            run(weighted_workers({1, 2, 4}), code, items, out(seen).split(seen.size() / global[rank - 1]));
-        EXPECT_EQ(seen, expected) << "rank " << rank;
+        const run_report report = run(weighted_workers({1, 2, 4}), code, items,
+                                      out(seen).split(seen.size() / global[dimensions - 1]));
+        EXPECT_EQ(seen, expected) << "dimensions " << dimensions;
         EXPECT_EQ(report.workers[2].items * 16 * 7, seen.size() * 4);
     }
 }

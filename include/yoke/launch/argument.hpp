@@ -26,7 +26,7 @@ struct image_request;
 /// The data behind a pointer parameter: host memory, or else something that is on devices already.
 struct operand {
     untyped_span elements; ///< `data` is null for a device operand
-    std::shared_ptr<const lent_data> on_device;
+    std::shared_ptr<const lent_data> lent;
     std::shared_ptr<std::shared_ptr<storage>> array = nullptr; ///< of a `yoke::array`
     std::shared_ptr<const void> owned = nullptr;               ///< the data, if it was a temporary
     std::shared_ptr<const image_request> image = nullptr;      ///< set for an image, and for a sampler

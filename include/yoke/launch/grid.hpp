@@ -20,9 +20,9 @@ struct progress_listener {
 };
 
 struct grid_request {
-    unsigned rank = 1;
+    unsigned dimensions = 1;
     std::array<std::size_t, 3> extents{1, 1, 1};
-    unsigned local_rank = 0; ///< 0 if yoke chooses the local size
+    unsigned local_dimensions = 0; ///< 0 if yoke chooses the local size
     std::array<std::size_t, 3> local{1, 1, 1};
     bool rounded = false;
     std::optional<double> verify_tolerance;
@@ -30,9 +30,9 @@ struct grid_request {
 
     /// The last dimension whose extent is not 1; the very last if there is none.
     unsigned last_long_dimension() const noexcept {
-        for (unsigned d = rank; d > 0; --d)
+        for (unsigned d = dimensions; d > 0; --d)
             if (extents[d - 1] != 1) return d - 1;
-        return rank - 1;
+        return dimensions - 1;
     }
 };
 
@@ -76,7 +76,7 @@ public:
     const detail::grid_request& request() const noexcept { return request_; }
 
 private:
-    grid with_local(unsigned rank, std::array<std::size_t, 3> size) const;
+    grid with_local(unsigned dimensions, std::array<std::size_t, 3> size) const;
 
     detail::grid_request request_;
 };

@@ -67,8 +67,8 @@ queued_run enqueue(const team& workers, const kernel& code, const grid& items,
     return enqueue(workers, code, items, std::span<const argument>(detail::argument_list(arguments...)));
 }
 
-/// The parameters of `code`, from the first of `workers` to build it. `run` on a grid of the same rank reuses
-/// that build.
+/// The parameters of `code`, from the first of `workers` to build it. `run` on a grid of the same dimensions
+/// reuses that build.
 YOKE_API std::vector<parameter> parameters_of(const team& workers, const kernel& code, const grid& items);
 
 /// The names of the kernels in `text`, from the first of `workers` that can build it.

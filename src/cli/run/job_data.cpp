@@ -96,10 +96,10 @@ void refuse_rows_with_padding(const parameter_flags& flags, const grid& items, c
     if (!fit.to_file || array.type.is_record()) return;
     const std::size_t padded = fit.element.size / array.type.element.size;
     const auto& request = items.request();
-    std::size_t steps = request.extents[request.rank - 1];
+    std::size_t steps = request.extents[request.dimensions - 1];
     std::size_t numbers = flags.split && !flags.split->empty() ? flags.split->front() : 0;
     if (const auto& rows = flags.split_by_group) {
-        const std::size_t group = std::max<std::size_t>(request.local[request.rank - 1], 1);
+        const std::size_t group = std::max<std::size_t>(request.local[request.dimensions - 1], 1);
         steps = (steps + group - 1) / group;
         numbers = rows->front() * (rows->size() == 2 ? rows->back() : 1);
     }
@@ -195,11 +195,11 @@ void job_data::check_outputs(const run_call& run, const source& text) {
 
 grid job_data::likely_grid(const kernel& code) const {
     if (stated_grid_) return *stated_grid_;
-    std::size_t rank = 1;
+    std::size_t dimensions = 1;
     for (const auto& [name, input] : arrays_)
-        rank = std::max(rank, input.is_picture ? 2 : input.array.shape.size());
-    rank = std::clamp<std::size_t>(code.dimensions(), 1, rank);
-    return grid_of({}, std::vector<std::size_t>(rank, 1));
+        dimensions = std::max(dimensions, input.is_picture ? 2 : input.array.shape.size());
+    dimensions = std::clamp<std::size_t>(code.dimensions(), 1, dimensions);
+    return grid_of({}, std::vector<std::size_t>(dimensions, 1));
 }
 
 grid job_data::grid_for(const kernel& code, const std::vector<parameter>& parameters) {

@@ -28,8 +28,8 @@ public:
     /// device.
     job_data(const run_call& run, const source& text, holding amount);
 
-    /// A grid that is likely to have the rank of `grid_for`'s, so that the build which tells the parameters
-    /// also serves the launch.
+    /// A grid that is likely to have the dimensions of `grid_for`'s, so that the build which tells the
+    /// parameters also serves the launch.
     grid likely_grid(const kernel& code) const;
 
     /// The grid that --global states, or else the one over an array's shape.

@@ -39,7 +39,7 @@ grid grid_of(const run_call& run, const extent_list& global) {
 
 std::vector<std::size_t> shape_of(const grid& items) {
     const auto& request = items.request();
-    return {request.extents.rend() - request.rank, request.extents.rend()};
+    return {request.extents.rend() - request.dimensions, request.extents.rend()};
 }
 
 std::string kernel_name_for(const run_call& run, const source& text, const team& workers) {

@@ -8,10 +8,10 @@
 namespace yoke::detail {
 
 /// Jobs that run one after another, in the order in which they were added. For any thread.
-class job_line {
+class serial_jobs {
 public:
     /// The jobs that have not ended may hold that many bytes together.
-    explicit job_line(std::size_t most_bytes) : most_bytes_(most_bytes) {}
+    explicit serial_jobs(std::size_t most_bytes) : most_bytes_(most_bytes) {}
 
     /// Adds a job that holds `bytes` until it has run, first waiting for room. It must not throw. Returns
     /// whether the line was idle, in which case the caller must have some thread call `work`.

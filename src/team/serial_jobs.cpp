@@ -1,10 +1,10 @@
-#include "team/job_line.hpp"
+#include "team/serial_jobs.hpp"
 
 #include <utility>
 
 namespace yoke::detail {
 
-bool job_line::add(std::function<void()> job, std::size_t bytes) {
+bool serial_jobs::add(std::function<void()> job, std::size_t bytes) {
     std::unique_lock lock(mutex_);
     job_ended_.wait(lock, [&] { return entries_.empty() || bytes_ + bytes <= most_bytes_; });
     entries_.push_back({std::move(job), bytes});
@@ -12,7 +12,7 @@ bool job_line::add(std::function<void()> job, std::size_t bytes) {
     return entries_.size() == 1;
 }
 
-void job_line::work() {
+void serial_jobs::work() {
     std::unique_lock lock(mutex_);
     while (!entries_.empty()) {
         std::function<void()> job = std::exchange(entries_.front().job, nullptr);
