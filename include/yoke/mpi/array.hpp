@@ -78,7 +78,7 @@ public:
                 detail::store_host_pieces(ranks, detail::type_of<T>(), mine.data(), mine.size())};
     }
 
-    /// The same for an array or expression of this process, which stays on its devices.
+    /// Collective. Joins each rank's array or expression, in rank order. The elements stay on its devices.
     template <array_like A>
     static array from_pieces(const cluster& ranks, A&& mine) {
         return {detail::array_access{},

@@ -40,7 +40,8 @@ public:
     /// rank, and the CPU is divided by cores. A rank may get nothing; if all do, this throws `no_device`.
     explicit cluster(MPI_Comm ranks);
 
-    /// Collective. The same with the devices that `selector` names.
+    /// Collective. The ranks on one machine share out the devices that `selector` names, as they do without
+    /// one.
     cluster(MPI_Comm ranks, std::string_view selector);
 
     /// Collective. Each rank brings its own team, or none. Nothing is shared out.
@@ -57,8 +58,8 @@ public:
     /// copy of the cluster removes unless an array still uses it.
     const std::optional<yoke::team>& team() const noexcept;
 
-    /// The same ranks with fixed shares of every launch and array. Takes one finite weight per rank, the same
-    /// on all. A rank with no device must have 0, and some rank more.
+    /// A cluster of these ranks with fixed shares of every launch and array. Takes one finite weight per
+    /// rank, the same on all. A rank with no device must have 0, and some rank more.
     [[nodiscard]] cluster with_weights(std::vector<double> weights) const;
 
     /// What `with_weights` was given; empty if it was not called.
