@@ -59,7 +59,7 @@ local_size_limits local_size_limits_for(const launch_job& job, std::span<const k
     return limits;
 }
 
-bool gains_from_padding(const launch_job& job) {
+bool gains_from_padding(const launch_job& job, device_kind best) {
     // A smaller launch would never win back the build of a second form.
     constexpr std::size_t least_items = 4096;
     // Up to so many work-items are on a large GPU all at once, so that only a poor size makes them slower.
@@ -75,7 +75,8 @@ bool gains_from_padding(const launch_job& job) {
         return false;
     const local_size_limits large_gpu{largest_group_for(count, 128), 32, {ample_group, ample_group, 64}};
     const local_size_choice exact = choice_for(items, large_gpu, ocl::size_fit::exact);
-    const double share_to_reach = count > items_at_once ? 0.97 : 0.6;
+    // A CPU cares little for the size of its groups, and pays up to a seventh for the test for padding.
+    const double share_to_reach = best != device_kind::cpu && count > items_at_once ? 0.97 : 0.6;
     if (exact.speed >= share_to_reach * choice_for(items, large_gpu, ocl::size_fit::round_up).speed)
         return false;
     const kernel* const padded = variant_of(job.code, kernel_variant::padded);

@@ -64,8 +64,8 @@ struct kernel_on_device {
 local_size_limits local_size_limits_for(const launch_job& job, std::span<const kernel_on_device> ready);
 
 /// Whether the local size is yoke's to choose, those that divide the grid are slower than one that does not,
-/// and the kernel has a padded variant for it. The team makes no difference.
-bool gains_from_padding(const launch_job& job);
+/// and the kernel has a padded variant for it. `best` is the kind of the team's best device.
+bool gains_from_padding(const launch_job& job, device_kind best);
 
 /// Settles the local size, once for the whole launch. If it is yoke's to choose, it is within `limits`, or
 /// else within the team's. Throws `argument_error` if the sizes do not go together.

@@ -58,8 +58,9 @@ private:
     }
 
     bool try_padded(launch_mode mode) {
-        const kernel* const code =
-            gains_from_padding(asked_) ? variant_of(asked_.code, kernel_variant::padded) : nullptr;
+        const kernel* const code = gains_from_padding(asked_, likely_best(asked_.workers).kind)
+                                       ? variant_of(asked_.code, kernel_variant::padded)
+                                       : nullptr;
         if (code == nullptr) return false;
         ready_ = first_builds(asked_, mode, gather(*code));
         return !ready_.empty() && skips_padding(ready_.front().built);

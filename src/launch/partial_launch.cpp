@@ -57,9 +57,10 @@ const kernel& partial_launch::build(const launch_job& asked, padding rule) {
         ready_ = builds_->ready();
         return !ready_.empty();
     };
-    const kernel* const padded = rule == padding::if_it_pays && gains_from_padding(asked)
-                                     ? variant_of(asked.code, kernel_variant::padded)
-                                     : nullptr;
+    const kernel* const padded =
+        rule == padding::if_it_pays && gains_from_padding(asked, likely_best(asked.workers).kind)
+            ? variant_of(asked.code, kernel_variant::padded)
+            : nullptr;
     if (padded != nullptr && builds(*padded) && skips_padding(ready_.front().built)) return *padded;
     if (!builds(asked.code)) builds_->ready_or_fail();
     return asked.code;

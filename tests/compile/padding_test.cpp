@@ -10,9 +10,10 @@ namespace {
 
 constexpr const char* blind_kernel = "kernel void k(global int* a) { a[get_global_id(0)] = 1; }\n";
 
-bool is_padded(const std::string& text, const grid& items = grid(1'000'003)) {
+bool is_padded(const std::string& text, const grid& items = grid(1'000'003),
+               device_kind best = device_kind::discrete_gpu) {
     const kernel code(source::from_string(text), "k");
-    return detail::gains_from_padding({team::current(), code, items.request(), {}});
+    return detail::gains_from_padding({team::current(), code, items.request(), {}}, best);
 }
 
 ocl::extent group_on_a_gpu(const ocl::extent& items, ocl::size_fit fit) {
@@ -40,6 +41,12 @@ TEST(padding, is_for_large_grids_that_no_full_group_divides_and_for_small_ones_w
     for (const grid& items :
          {grid(100'000'000), grid(1920, 1080), grid(100'000), grid(1009), grid(1'000'003).round_up()})
         EXPECT_FALSE(is_padded(blind_kernel, items)) << items.request().extents[0];
+}
+
+TEST(padding, is_only_for_grids_with_poor_groups_on_a_cpu) {
+    EXPECT_FALSE(is_padded(blind_kernel, grid(1000, 1000), device_kind::cpu));
+    EXPECT_FALSE(is_padded(blind_kernel, grid(8000, 7998), device_kind::cpu));
+    EXPECT_TRUE(is_padded(blind_kernel, grid(3001, 3001), device_kind::cpu));
 }
 
 TEST(padding, is_not_kept_away_by_what_other_kernels_do_or_by_names_of_variables) {
