@@ -26,7 +26,10 @@ void copy_with_buffer(const storage& values, index_range range, cl_mem raw, std:
         fail<argument_error>(
             "the buffer belongs to a context that no worker of the array's team has; adopt a "
             "queue of that context, and put the array on a team with that worker");
-    for (worker_state* const user : users) user->stream().wait_for_queue();
+    for (worker_state* const user : users) {
+        user->stream().wait_for_queue();
+        user->stream().wait_for_all(); // a queued launch that wrote the buffer may have failed
+    }
     for (const array_part& part : values.parts_in(range)) {
         const index_range here = intersection(part.range, range);
         const bool is_own = std::ranges::count(users, &*part.worker) != 0;

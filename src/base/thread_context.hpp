@@ -12,6 +12,7 @@ using thread_context = std::shared_ptr<const void>;
 /// Gives this thread a context until the end of the scope. Scopes may end in any order.
 class scoped_thread_context {
 public:
+    [[gnu::noinline]] // or g++ 13 takes the pointer for one that dangles
     explicit scoped_thread_context(thread_context given) noexcept
         : given_(std::move(given)), outer_(std::exchange(innermost(), this)) {}
     scoped_thread_context(const scoped_thread_context&) = delete;

@@ -31,6 +31,9 @@ struct kernel_state {
 
     kernel_variant variant = kernel_variant::usual; ///< Each of the others adds to the options.
 
+    mutable std::once_flag has_dimensions;
+    mutable std::optional<unsigned> dimensions;
+
     struct known_variant {
         std::once_flag is_made;
         std::optional<kernel> code;

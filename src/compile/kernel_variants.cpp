@@ -21,9 +21,11 @@ bool may_use_real_groups(const token& word) {
                         "get_local_linear_id", "get_enqueued_local_size"}))
         return true;
     if (!word.is_identifier()) return false;
-    for (const char* const part :
-         {"work_group", "sub_group", "wait_group", "barrier", "enqueue_", "amd_", "arm_", "intel_"})
+    for (const char* const part : {"work_group", "sub_group", "wait_group"})
         if (word.text.find(part) != std::string_view::npos) return true;
+    for (const char* const start : {"enqueue_", "amd_", "arm_", "intel_"})
+        if (word.text.starts_with(start)) return true;
+    if (word.text.ends_with("barrier")) return true;
     // What ends so too is an attribute or a predefined macro.
     return word.text.starts_with("__") && !word.text.ends_with("__") &&
            !word.is_one_of({"__kernel", "__global", "__constant", "__private", "__const", "__restrict",

@@ -51,6 +51,11 @@ YOKE_WORK_ITEM_FUNCTION yoke_global_size(uint d) {
 // second loop with no test, for the groups that have none.
 #define YOKE_IN_ANY_DIMENSION(test)                                                                          \
     (test(0) | (YOKE_DIMENSIONS > 1 && test(1)) | (YOKE_DIMENSIONS > 2 && test(2)))
+#ifdef __clang__
+#define YOKE_SELDOM(test) __builtin_expect(test, 0)
+#else
+#define YOKE_SELDOM(test) (test)
+#endif
 #define YOKE_ITEMS_LEFT(d) (size_t)((uint)yoke_global_size(d) - yoke_first_of_group(d))
 #define YOKE_GROUP_IS_PAST(d) (get_local_size(d) > YOKE_ITEMS_LEFT(d))
 #define YOKE_PLACE_IS_PAST(d) (get_local_id(d) >= YOKE_ITEMS_LEFT(d))
@@ -59,7 +64,8 @@ __attribute__((always_inline)) int yoke_is_padding(void) {
 #ifdef __NV_CL_C_VERSION
     return YOKE_IN_ANY_DIMENSION(YOKE_ID_IS_PAST);
 #else
-    return YOKE_IN_ANY_DIMENSION(YOKE_GROUP_IS_PAST) && YOKE_IN_ANY_DIMENSION(YOKE_PLACE_IS_PAST);
+    return YOKE_SELDOM(YOKE_IN_ANY_DIMENSION(YOKE_GROUP_IS_PAST)) &&
+           YOKE_IN_ANY_DIMENSION(YOKE_PLACE_IS_PAST);
 #endif
 }
 

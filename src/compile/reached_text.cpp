@@ -31,9 +31,11 @@ bool may_hide_its_name(const lexed_text& text, std::span<const token> head) {
 }
 
 /// The dimensions that a call of a work-item function needs, given the tokens after the function's name.
-unsigned dimensions_asked_in(std::span<const token> call) {
-    if (call.size() < 3 || call[0].text != "(" || call[2].text != ")") return 3;
-    return call[1].is_one_of({"0", "0u", "0U"}) ? 1 : call[1].is_one_of({"1", "1u", "1U"}) ? 2 : 3;
+std::optional<unsigned> dimensions_asked_in(std::span<const token> call) {
+    if (call.size() < 3 || call[0].text != "(" || call[2].text != ")") return std::nullopt;
+    if (call[1].is_one_of({"0", "0u", "0U"})) return 1;
+    if (call[1].is_one_of({"1", "1u", "1U"})) return 2;
+    return call[1].is_one_of({"2", "2u", "2U"}) ? std::optional(3U) : std::nullopt;
 }
 
 /// Notes `function` if it is one that reads or writes pixels, and `image` allows that.
@@ -117,6 +119,7 @@ reached_text::reached_text(const lexed_text& text, std::string_view kernel_name)
     }
     take([](const definition& each) { return each.is_macro; });
     reached_.push_back({{}, text.code});
+    is_whole_text_ = true;
 }
 
 /// A function whose name a macro hides may be reached after all, and then any other through it.
@@ -138,15 +141,19 @@ bool reached_text::may_meet(bool (*test)(const token&)) const {
     return met > 0;
 }
 
-unsigned reached_text::dimensions() const {
+std::optional<unsigned> reached_text::dimensions() const {
     unsigned most = 0;
     for (const definition& each : reached_) {
         for (std::size_t at = 0; at < each.body.size(); ++at) {
             const token& word = each.body[at];
-            if (word.is_one_of({"get_global_id", "get_group_id", "get_local_id", "get_global_linear_id"}))
-                most = std::max(most, dimensions_asked_in(each.body.subspan(at + 1)));
+            if (!word.is_one_of({"get_global_id", "get_group_id", "get_local_id", "get_global_linear_id"}))
+                continue;
+            const std::optional<unsigned> asked = dimensions_asked_in(each.body.subspan(at + 1));
+            if (!asked) return std::nullopt;
+            most = std::max(most, *asked);
         }
     }
+    if (is_whole_text_ && most != 1) return std::nullopt; // another kernel may have asked, or a pasted name
     return most;
 }
 
@@ -161,7 +168,9 @@ void reached_text::note_uses(std::string_view name, image_parameter& image) cons
 
 } // namespace yoke::detail
 
-unsigned yoke::kernel::dimensions() const {
-    const detail::lexed_text text = detail::lex(state_->text);
-    return detail::reached_text(text, state_->name).dimensions();
+std::optional<unsigned> yoke::kernel::dimensions() const {
+    std::call_once(state_->has_dimensions, [&] {
+        state_->dimensions = detail::reached_text(detail::lex(state_->text), state_->name).dimensions();
+    });
+    return state_->dimensions;
 }

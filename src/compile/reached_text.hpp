@@ -13,7 +13,7 @@ public:
     reached_text(const lexed_text& text, std::string_view kernel_name);
 
     /// See `kernel::dimensions`.
-    unsigned dimensions() const;
+    std::optional<unsigned> dimensions() const;
 
     /// Sets the ways in which the image of that name may be read or written.
     void note_uses(std::string_view name, image_parameter& image) const;
@@ -36,6 +36,7 @@ private:
     const lexed_text& text_;
     std::vector<definition> unreached_; ///< Functions only.
     std::vector<definition> reached_;
+    bool is_whole_text_ = false;
     std::size_t own_ = 0; ///< How many of those, the first, define the kernel itself.
 };
 

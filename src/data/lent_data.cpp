@@ -57,8 +57,9 @@ ticket join_queues(std::span<worker_state* const> users) {
     std::vector<ocl::event> ends;
     ticket first;
     for (worker_state* const user : users)
-        first = user->stream().submit(
-            ticket{}, [&](const ocl::queue& queue) { return ends.emplace_back(queue.marker()); });
+        first = user->stream().submit(user->stream().all_unreported(), [&](const ocl::queue& queue) {
+            return ends.emplace_back(queue.marker());
+        });
     for (std::size_t left = users.size() > 1 ? users.size() : 0; left > 0; --left)
         first = users[left - 1]->stream().submit(
             ticket{}, [&](const ocl::queue& queue) { return queue.barrier(ends); });

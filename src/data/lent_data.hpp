@@ -34,7 +34,8 @@ struct lent_data {
 };
 
 /// Has later commands of each of `users`, which share a context, come after all that is on any of their
-/// queues. It does not wait. Returns a ticket of the first one's for that moment.
+/// queues. It does not wait, but throws for a known failure of which the user has not been told. Returns a
+/// ticket of the first one's for that moment.
 ticket join_queues(std::span<worker_state* const> users);
 
 } // namespace yoke::detail

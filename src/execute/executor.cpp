@@ -60,6 +60,7 @@ void executor::carry_out(const copy_step& step) {
     if (lane_ != nullptr) {
         if (step.stage != copy_stage::receive) copy_on_lane(step);
     } else if (step.stage == copy_stage::within_memory) {
+        if (copied.state[step.to].is_scratch) copied.backings[step.from].idle_launches = 0;
         // The source may be another worker's, and lie in this one's memory too.
         const device_bytes from = device_end(step, step.from);
         const device_bytes to = device_end(step, step.to);

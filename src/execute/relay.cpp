@@ -28,7 +28,7 @@ public:
     }
 
     const ocl::buffer& await() const {
-        worker_.stream().wait(packed_);
+        worker_.stream().wait_for_another(packed_);
         return block_.buffer();
     }
 
@@ -54,12 +54,13 @@ bool is_as_near_as_the_host(const device_bytes& end) {
 /// NVIDIA's driver puts a small write into the command, and reads its source only when its turn comes. That
 /// saves a command on another queue, and with it a turn of the card between contexts.
 bool can_take_from_the_host(const device_bytes& to, std::size_t bytes) {
-    return is_as_near_as_the_host(to) || (to.worker.facts().nvidia_compute_capability != 0 && !to.is_lent &&
-                                          bytes <= transfer_tuning::most_unstaged_upload);
+    const bool is_nvidia = to.worker.facts().nvidia_compute_capability != 0 && !to.is_lent;
+    return (is_as_near_as_the_host(to) && bytes <= transfer_tuning::most_held_for_a_stream) ||
+           (is_nvidia && bytes <= transfer_tuning::most_unstaged_upload);
 }
 
 /// Has a helper thread call `task` after the worker's earlier ones. So a task may wait only for what was
-/// queued before it. The result keeps the task, which must let go of its OpenCL objects as it ends: the
+/// queued before it. The result may keep the task, which must let go of its OpenCL objects as it ends: the
 /// worker may then be removed.
 template <class Task>
 std::shared_future<void> run_in_line(worker_state& runner, std::size_t bytes, Task task) {
@@ -88,7 +89,7 @@ void let_receiver_go(const ocl::event& gate) noexcept {
 } // namespace
 
 struct relay::job {
-    std::unique_ptr<std::byte[]> on_host; ///< where the bytes pass through, unless they stay in one context
+    std::shared_ptr<std::byte[]> on_host; ///< where the bytes pass through, unless they stay in one context
     std::unique_ptr<outbox> from_worker;
     host_source from_host;
 
@@ -129,7 +130,7 @@ struct relay::job {
     void end() noexcept {
         from_worker.reset();
         from_host = nullptr;
-        if (inbox) on_host.reset();
+        on_host.reset();
         inbox = {};
         let_receiver_go(has_landed);
         has_landed = {};
@@ -161,7 +162,7 @@ void relay::begin(job carrier, const device_bytes& to, worker_state& runner) {
     carrier.bytes = bytes_;
     carrier.to = &to.worker;
     if (carrier.on_host && can_take_from_the_host(to, bytes_)) {
-        on_host_ = carrier.on_host.get();
+        on_host_ = carrier.on_host;
     } else {
         inbox_ = to.worker.pool().acquire_untried(bytes_);
         carrier.inbox_is_free = to.worker.stream().fence();
@@ -182,10 +183,10 @@ relay::~relay() {
 ticket relay::receive(const device_bytes& to) {
     const auto unpack = [&](const ocl::queue& queue) {
         return on_host_ != nullptr
-                   ? queue.write(to.buffer, to.offset, bytes_, on_host_, has_landed_)
+                   ? queue.write(to.buffer, to.offset, bytes_, on_host_.get(), has_landed_)
                    : queue.copy(inbox_.buffer(), 0, to.buffer, to.offset, bytes_, has_landed_);
     };
-    const ticket arrived = to.worker.stream().submit(std::span(&to.written, 1), unpack, outcome_);
+    const ticket arrived = to.worker.stream().submit(std::span(&to.written, 1), unpack, {outcome_, on_host_});
     is_received_ = true;
     return arrived;
 }

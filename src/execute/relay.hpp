@@ -40,7 +40,7 @@ private:
 
     std::size_t bytes_;
     pool_block inbox_;
-    const std::byte* on_host_ = nullptr; ///< In place of the inbox. It lives as long as `outcome_` does.
+    std::shared_ptr<std::byte[]> on_host_; ///< In place of the inbox.
     ocl::event has_landed_;
     std::shared_future<void> outcome_;
     bool is_received_ = false;

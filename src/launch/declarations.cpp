@@ -43,13 +43,13 @@ enum class split_reading {
     whole      ///< Either may be meant, and all of the data serves both.
 };
 
-/// Only the sizes of `items` count.
+/// Only the sizes of `items` count, and whether it may be one of a batch.
 split_reading reading_of(const argument_request& use, const grid_request& items) {
     if (use.split == split_rule::none) return split_reading::whole;
     const unsigned along = items.last_long_dimension();
     if (along == items.dimensions - 1) return split_reading::rows;
-    if (use.split == split_rule::per_item)
-        return is_written(use) ? split_reading::rows : split_reading::whole;
+    const split_reading as_rows = items.may_be_one_of_a_batch ? split_reading::whole : split_reading::rows;
+    if (use.split == split_rule::per_item) return is_written(use) ? as_rows : split_reading::whole;
 
     const bool is_by_group = use.split == split_rule::by_group;
     const std::size_t steps = divide_up(items.extents[along], is_by_group ? items.local[along] : 1);
@@ -57,10 +57,11 @@ split_reading reading_of(const argument_request& use, const grid_request& items)
     const std::size_t halo = saturated_product(use.row, use.halo_after);
     const std::size_t first_step = step + std::min(halo, SIZE_MAX - step);
     const bool has_all_steps = step > 0 && divide_up(use.data.elements.size, step) == steps;
-    if (first_step < items.extents[0] * items.extents[1] * items.extents[2])
-        return has_all_steps ? split_reading::rows : split_reading::whole;
-    return has_all_steps || use.data.elements.size <= first_step ? split_reading::whole
-                                                                 : split_reading::first_row;
+    const std::size_t work_items = items.extents[0] * items.extents[1] * items.extents[2];
+    if (first_step < work_items) return has_all_steps ? as_rows : split_reading::whole;
+    return step < work_items || has_all_steps || use.data.elements.size <= first_step
+               ? split_reading::whole
+               : split_reading::first_row;
 }
 
 /// Whether it is split in a way that fits no cut but one along a last extent of 1.
@@ -100,8 +101,10 @@ std::optional<std::string> hindrance_in(const argument_request& use) {
 class declared_rows {
 public:
     declared_rows(const argument_request& use, const launch_shape& shape) : use_(use), shape_(shape) {
-        const grid_request items{
-            .dimensions = shape.cut.dimensions, .extents = shape.extents, .local = shape.local};
+        const grid_request items{.dimensions = shape.cut.dimensions,
+                                 .extents = shape.extents,
+                                 .local = shape.local,
+                                 .may_be_one_of_a_batch = shape.may_be_one_of_a_batch};
         reading_ = reading_of(use, items);
         // Where either may be meant the launch stays whole, and `overwrite` promises only the first row.
         if (holds_to_last_dimension(use, items)) reading_ = split_reading::first_row;

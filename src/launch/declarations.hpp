@@ -14,6 +14,15 @@ std::string argument_label(const launch_job& job, std::span<const parameter> par
 /// Throws `argument_error` for a declaration that makes no sense or does not fit its data.
 void check_declarations(const launch_job& job, std::span<const parameter> parameters);
 
+/// The grid with what the kernel's text says of it; nothing if that makes no difference.
+inline std::optional<grid_request> as_seen_by(const kernel& code, const grid_request& items) {
+    const unsigned long_ones = items.last_long_dimension() + 1;
+    if (long_ones == items.dimensions || code.dimensions().value_or(3) <= long_ones) return std::nullopt;
+    grid_request seen = items;
+    seen.may_be_one_of_a_batch = true;
+    return seen;
+}
+
 /// Whether the declarations keep the launch in one piece.
 bool must_stay_whole(const launch_job& job);
 

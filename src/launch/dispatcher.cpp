@@ -216,10 +216,12 @@ void dispatcher::report_while_helpers_work(std::unique_lock<std::mutex>& lock) n
 void dispatcher::run_task(const task& job, std::unique_lock<std::mutex>& lock) {
     member& runner = members_[job.worker];
     participant::timing timing{};
+    const std::uint64_t heard = last_failure_of_this_thread();
     lock.unlock();
     try {
         timing = runner.chunk_runner->run(job.order);
     } catch (const work_refused& refusal) {
+        restore_last_failure_of_this_thread(heard);
         lock.lock();
         return take_refusal(job, refusal);
     }

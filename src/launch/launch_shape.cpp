@@ -90,6 +90,7 @@ launch_shape shape_launch(const launch_job& job, std::span<const kernel_on_devic
     const std::array<std::size_t, 3>& required = ready.front().built.required_work_group;
     launch_shape shape{cut_of(job), items.extents, items.extents, items.local};
     shape.is_padded = state_of(job.code).variant == kernel_variant::padded;
+    shape.may_be_one_of_a_batch = items.may_be_one_of_a_batch;
     const bool may_round = items.rounded || shape.is_padded;
     if (items.local_dimensions == 0 && required[0] != 0)
         shape.local = required;
@@ -127,6 +128,9 @@ void check_group_size(const launch_job& job, const launch_shape& shape, kernel_o
 }
 
 void check_shape(const launch_job& job, const launch_shape& shape, kernel_on_device target) {
+    if (shape.is_padded != (state_of(job.code).variant == kernel_variant::padded))
+        fail<argument_error>("{} no longer builds on '{}' as it did when the ranks agreed on its grid",
+                             job.code.name(), target.device.name);
     if (shape.is_padded && !skips_padding(target.built))
         fail<argument_error>("{} cannot be rounded up to whole work-groups on '{}': {}", job.code.name(),
                              target.device.name, target.built.reason);

@@ -21,6 +21,8 @@ struct launch_shape {
     /// Whether yoke has rounded the grid up for a padded form of the kernel.
     bool is_padded = false;
 
+    bool may_be_one_of_a_batch = false; ///< as in the grid
+
     /// The work-items that the kernel sees in some layers.
     std::size_t items_in(index_range counted) const {
         if (!is_padded) return counted.size() * items_per_layer();

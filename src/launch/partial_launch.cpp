@@ -102,14 +102,14 @@ void partial_launch::check_again(const launch_shape& shape, std::span<const loca
     check(shape, data); // Another worker may do.
 }
 
-queued_run partial_launch::start(const launch_shape& shape, index_range layers,
+queued_run partial_launch::start(const launch_shape& shape, std::optional<index_range> layers,
                                  std::span<const local_piece> data,
                                  const progress_listener& on_progress) const {
     const trace_span traced(activity::run, job_.code.name());
     const job_on_pieces given(job_, data, on_progress);
     return queued_run(std::make_shared<launch_receipt>(
-        why_whole() ? start_shaped_launch(given.job(), shape, launch_mode::whole)
-                    : start_shaped_launch(given.job(), part_of(shape, layers), launch_mode::split)));
+        !layers ? start_shaped_launch(given.job(), shape, launch_mode::whole)
+                : start_shaped_launch(given.job(), part_of(shape, *layers), launch_mode::split)));
 }
 
 void partial_launch::verify(const launch_shape& shape, std::span<const local_piece> data) const {

@@ -47,9 +47,9 @@ public:
 
     /// Starts `layers`, for which `data` has at least the declared bytes, and holds all that are written.
     /// With host data they have run when this returns. Else they are queued, those that need remote bytes
-    /// last. A launch that stays in one piece must be given all layers, and all of each argument.
-    queued_run start(const launch_shape& shape, index_range layers, std::span<const local_piece> data,
-                     const progress_listener& on_progress) const;
+    /// last. A launch that stays in one piece is given no layers, and all of each argument.
+    queued_run start(const launch_shape& shape, std::optional<index_range> layers,
+                     std::span<const local_piece> data, const progress_listener& on_progress) const;
 
     /// Does `grid::verify`. `data` has all of each argument.
     void verify(const launch_shape& shape, std::span<const local_piece> data) const;

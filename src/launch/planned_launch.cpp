@@ -46,8 +46,9 @@ std::size_t planned_launch::buffer_for(std::size_t index) {
                                         is_written(use) ? host_access::write : host_access::read);
         auto joined = std::ranges::find(joined_, users.front(), &decltype(joined_)::value_type::first);
         if (joined == joined_.end())
-            joined =
-                joined_.emplace(joined, users.front(), preferred.size() > 1 ? join_queues(users) : ticket{});
+            joined = joined_.emplace(joined, users.front(),
+                                     preferred.size() > 1 ? join_queues(users)
+                                                          : users.front()->stream().all_unreported());
         made.backings[0].written = joined->second;
         if (use.data.lent->image && needs_packing(job_, index))
             made.backings[0] = use.data.lent->pack(*users.front(), bytes_of(use), joined->second);

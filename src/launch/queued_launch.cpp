@@ -45,6 +45,7 @@ void queued_launch::queue() {
 }
 
 void queued_launch::queue_until_accepted() {
+    const std::uint64_t heard = last_failure_of_this_thread();
     while (true) {
         for (worker_share& share : left_) {
             if (!admit(share.member)) share.member = first_able();
@@ -54,6 +55,7 @@ void queued_launch::queue_until_accepted() {
         try {
             return data_.queue(left_);
         } catch (const work_refused& refusal) {
+            restore_last_failure_of_this_thread(heard);
             const auto refuser = static_cast<std::size_t>(
                 std::ranges::find(job_.workers, refusal.worker, &worker::id) - job_.workers.begin());
             members_[refuser].is_able = false;

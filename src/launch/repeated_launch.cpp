@@ -123,11 +123,13 @@ ticket submit_again(const launch_job& asked, const argument_parts& parts, const 
         if (part != nullptr) inputs.add(part->written);
     worker_state& worker = *known.runner.state();
     const trace_chunk as_chunk(worker.id(), {0, known.layers}, known.layers);
+    const std::uint64_t heard = last_failure_of_this_thread();
     try {
         const std::lock_guard lock(function.mutex);
         if (!set_repeated_arguments(asked, parts, function)) return {};
         return worker.stream().launch(inputs.items(), function.handle, known.range, [] {}, next);
     } catch (const error&) {
+        restore_last_failure_of_this_thread(heard);
         return {};
     }
 }

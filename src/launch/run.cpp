@@ -2,6 +2,7 @@
 
 #include "data/storage_copies.hpp"
 #include "launch/balanced_launch.hpp"
+#include "launch/declarations.hpp"
 #include "launch/repeated_launch.hpp"
 #include "launch/team_builds.hpp"
 #include "trace/spans.hpp"
@@ -14,10 +15,13 @@ namespace {
 void forget_failure_of_outputs(const launch_job& asked) {
     for (const argument& each : asked.arguments)
         if (const argument_request& use = each.request(); is_written(use) && use.data.array)
-            forget_failure(*use.data.array);
+            forget_failure(*use.data.array, which_failures::thrown);
 }
 
 std::shared_ptr<launch_receipt> start_or_repeat(const launch_job& asked, launch_call call) {
+    if (!asked.items.may_be_one_of_a_batch)
+        if (const std::optional<grid_request> seen = as_seen_by(asked.code, asked.items))
+            return start_or_repeat({asked.workers, asked.code, *seen, asked.arguments}, call);
     if (may_be_balanced(asked)) return start_balanced(asked, call);
     if (auto repeated = repeat_launch(asked, call)) return repeated;
     return std::make_shared<launch_receipt>(start_launch(asked, call));

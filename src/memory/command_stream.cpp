@@ -78,7 +78,7 @@ void command_stream::finish_brief_kernel(std::uint64_t serial) noexcept {
     if (ended_ < serial) ended_ = serial;
 }
 
-std::uint64_t command_stream::watch(ocl::event command, std::shared_future<void> feed) {
+std::uint64_t command_stream::watch(ocl::event command, command_feed feed) {
     if (!command) {
         ++unwatched_;
         const std::uint64_t serial = submitted_ + 1;
@@ -128,6 +128,22 @@ void command_stream::wait(ticket command) {
     throw_if_spoilt(command);
 }
 
+void command_stream::wait_for_another(ticket command) {
+    std::unique_lock lock(mutex_);
+    settle_through(command.serial, lock);
+    if (const failure* const found = failure_in(command)) found->raise(device_);
+}
+
+ticket command_stream::all_unreported() {
+    const std::lock_guard lock(mutex_);
+    return {submitted_, reported_};
+}
+
+bool command_stream::was_reported(ticket command) {
+    const std::lock_guard lock(mutex_);
+    return failure_in({command.serial, std::max(command.since, reported_)}) == nullptr;
+}
+
 void command_stream::wait_for_all() {
     std::unique_lock lock(mutex_);
     const std::uint64_t newest = submitted_;
@@ -171,7 +187,7 @@ void command_stream::settle_through(std::uint64_t serial, std::unique_lock<std::
     }
     lock.lock();
     while (ended_ < serial) {
-        if (const std::shared_future<void> feed = open_.front().feed; is_pending(feed)) {
+        if (const std::shared_future<void> feed = open_.front().feed.outcome; is_pending(feed)) {
             lock.unlock(); // the thread that feeds it may be waiting for this stream
             feed.wait();
             lock.lock();
@@ -186,7 +202,7 @@ void command_stream::settle_oldest() noexcept {
     failure found{has_ended_well(oldest.event) ? oldest.status
                                                : await_event(oldest.event, device_, urgency::eager)};
     try {
-        if (oldest.feed.valid()) oldest.feed.get();
+        if (oldest.feed.outcome.valid()) oldest.feed.outcome.get();
     } catch (...) {
         found.of_feed = std::current_exception();
     }
@@ -207,8 +223,12 @@ void command_stream::throw_if_spoilt(ticket command) {
     const failure* const found = failure_in(command);
     if (found == nullptr) return;
     reported_ = std::max(reported_, command.serial);
-    if (found->of_feed) fail_elsewhere(found->of_feed);
-    fail_after_acceptance(device_, found->status);
+    found->raise(device_);
+}
+
+void command_stream::failure::raise(const device_facts& device) const {
+    if (of_feed) fail_elsewhere(of_feed);
+    fail_after_acceptance(device, status);
 }
 
 } // namespace yoke::detail

@@ -20,6 +20,13 @@ struct ticket {
     std::uint64_t since = 0; ///< later commands were still open at submission, so they may have fed it
 };
 
+/// Another thread's work that a command waits for. The command has ended only when `outcome` is ready too,
+/// and what that throws counts as the command's failure.
+struct command_feed {
+    std::shared_future<void> outcome;
+    std::shared_ptr<const void> memory; ///< kept until then
+};
+
 /// What a kernel's caller does next.
 enum class next_step {
     unknown,
@@ -40,11 +47,9 @@ public:
     /// Calls `enqueue(queue)`, which enqueues one command and returns its event. No other thread submits
     /// meanwhile, so it may set the arguments of a kernel that only this stream runs. `inputs` are the
     /// tickets of whatever the command reads; if one is known to be spoilt, nothing is enqueued and that
-    /// failure is thrown. `feed` is for a command that waits for another thread: the command has ended only
-    /// when it is ready too, and what it throws counts as the command's failure.
+    /// failure is thrown.
     template <class Enqueue>
-    ticket submit(std::span<const ticket> inputs, const Enqueue& enqueue,
-                  std::shared_future<void> feed = {}) {
+    ticket submit(std::span<const ticket> inputs, const Enqueue& enqueue, command_feed feed = {}) {
         const std::uint64_t since = admit(inputs);
         const std::lock_guard in_turn(submitting_);
         return {watch(enqueue_in_order([&] { return enqueue(queue_); }), std::move(feed)), since};
@@ -72,6 +77,16 @@ public:
     /// Blocks until the command has ended. Throws `launch_error` or `out_of_memory` if the ticket is spoilt.
     void wait(ticket command);
 
+    /// For a helper thread: waits and throws as `wait` does, but the user does not count as having been told.
+    void wait_for_another(ticket command);
+
+    /// A ticket for the commands so far that any failure spoils of which the user has not been told. It
+    /// stands for memory whose history yoke does not keep.
+    ticket all_unreported();
+
+    /// Whether the user has been told of any failure that spoils the ticket.
+    bool was_reported(ticket command);
+
     /// Blocks until all commands have ended. Throws for a failure that no call has thrown yet.
     void wait_for_all();
 
@@ -94,12 +109,14 @@ private:
     struct open_command {
         std::uint64_t serial = 0;
         ocl::event event;
-        std::shared_future<void> feed;
+        command_feed feed;
         cl_int status = CL_COMPLETE; ///< negative if the driver refused to make the event
     };
     struct failure {
         cl_int status = CL_COMPLETE;
         std::exception_ptr of_feed;
+
+        [[noreturn]] void raise(const device_facts& device) const;
     };
 
     template <class Enqueue>
@@ -115,7 +132,7 @@ private:
     std::uint64_t admit(std::span<const ticket> inputs);
     ocl::event enqueue_kernel(const ocl::kernel& function, const ocl::nd_range& range, next_step next);
     void finish_brief_kernel(std::uint64_t serial) noexcept;
-    std::uint64_t watch(ocl::event command, std::shared_future<void> feed);
+    std::uint64_t watch(ocl::event command, command_feed feed);
     std::uint64_t add_open(open_command command);
     void settle_through(std::uint64_t serial, std::unique_lock<std::mutex>& lock) noexcept;
     void close_failed_job(std::unique_lock<std::mutex>& lock) noexcept;

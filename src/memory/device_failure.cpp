@@ -20,6 +20,10 @@ std::uint64_t last_failure_of_this_thread() noexcept {
     return own_last_failure;
 }
 
+void restore_last_failure_of_this_thread(std::uint64_t before) noexcept {
+    own_last_failure = before;
+}
+
 void fail_refused(const device_facts& device, const ocl::error& refusal) {
     own_last_failure = ++thrown_failure_count;
     if (refusal.is_out_of_memory())

@@ -21,4 +21,7 @@ namespace yoke::detail {
 std::uint64_t failures_thrown() noexcept;
 std::uint64_t last_failure_of_this_thread() noexcept;
 
+/// For a refusal that is made up for, so that the user never hears of it: puts that number back.
+void restore_last_failure_of_this_thread(std::uint64_t before) noexcept;
+
 } // namespace yoke::detail

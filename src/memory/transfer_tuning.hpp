@@ -31,6 +31,10 @@ inline constexpr std::size_t direct_feeding_cores = 4;
 inline constexpr std::size_t most_relayed = 32 * mib;
 inline constexpr std::size_t most_bytes_being_sent = 256 * mib;
 
+/// A stream takes a copy of up to this size straight from the host's memory, and holds that until it is next
+/// waited for.
+inline constexpr std::size_t most_held_for_a_stream = 256 * kib;
+
 /// Room for the edge of a share is taken without trying it first, which would be a wait.
 inline constexpr std::size_t most_untried_allocation = 4 * mib;
 

@@ -70,9 +70,10 @@ rank_layout bytes_by_rank(const argument_request& use, std::size_t ranks) {
 
 cluster_launch::cluster_launch(const mpi::cluster& ranks, const kernel& code, const grid_request& items,
                                std::span<const mpi::argument> given)
-    : cluster_(ranks), code_(code), items_(items), given_(given), structs_(given.size()),
-      no_elements_(given.size()), receipt_(std::make_shared<cluster_receipt>(cluster_receipt{
-                                      ranks, std::string(code.name()), ranks.state().ranks.agreements})) {
+    : cluster_(ranks), code_(code), items_(as_seen_by(code, items).value_or(items)), given_(given),
+      structs_(given.size()), no_elements_(given.size()),
+      receipt_(std::make_shared<cluster_receipt>(
+          cluster_receipt{ranks, std::string(code.name()), ranks.state().ranks.agreements})) {
     receipt_->own.done.host = ranks.state().hosts[ranks.rank()];
 }
 
@@ -292,7 +293,8 @@ std::size_t cluster_launch::layers_that_fill(int rank) const {
 void cluster_launch::start(index_range layers, std::span<const local_piece> pieces,
                            const progress_listener& on_progress) {
     const clock::time_point begun = clock::now();
-    const yoke::queued_run started = own_part_->start(shape(), layers, pieces, on_progress);
+    const yoke::queued_run started = own_part_->start(
+        shape(), terms_->why_whole ? std::nullopt : std::optional(layers), pieces, on_progress);
     const std::vector<run_report::share> shares = started.report().workers;
 
     const std::lock_guard lock(counting_);

@@ -121,7 +121,7 @@ private:
 
     const mpi::cluster& cluster_;
     const kernel& code_;
-    const grid_request& items_;
+    const grid_request items_;
     std::span<const mpi::argument> given_;
     call_description call_;
     std::string claim_;

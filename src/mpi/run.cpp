@@ -44,7 +44,8 @@ public:
     /// used.
     void forget_failure() const {
         for (std::size_t i = 0; has_run_ && i < launch_.size(); ++i)
-            if (is_written(launch_[i]) && launch_.is_array(i)) detail::forget_failure(*launch_.own(i).array);
+            if (is_written(launch_[i]) && launch_.is_array(i))
+                detail::forget_failure(*launch_.own(i).array, which_failures::all);
     }
 
 private:

@@ -147,9 +147,8 @@ TEST(resident, once_settled_only_halo_rows_move) {
     for (int round = 0; round < 10; ++round) heat.step();
     constexpr std::size_t rows_per_step = 4; // One each way at each of two cuts.
     EXPECT_EQ(bytes_moved() - before, 10 * rows_per_step * plate::row_bytes * 2);
-    // A row is copied to a block of its own to be sent, and from another to its edge, as are the edge's
-    // own rows.
-    EXPECT_EQ(faults::calls("clEnqueueCopyBuffer") - copies, 10 * rows_per_step * 3);
+    // Each halo meets the edge's own rows in a block of their own.
+    EXPECT_EQ(faults::calls("clEnqueueCopyBuffer") - copies, 10 * rows_per_step);
     EXPECT_EQ(faults::calls("clCreateBuffer"), buffers);
     EXPECT_EQ(heat.now.to_vector(), heat.host);
 }

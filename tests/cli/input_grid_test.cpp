@@ -45,9 +45,12 @@ TEST(input_grid, a_declaration_goes_before_a_picture_and_that_before_an_array) {
     EXPECT_EQ(cli::array_for_grid(arrays, "bins").name, "bins");
 }
 
-TEST(input_grid, a_shape_with_more_axes_than_the_kernel_tells_apart_is_not_guessed_at) {
+TEST(input_grid, a_shape_with_other_axes_than_the_kernel_tells_apart_is_not_guessed_at) {
     EXPECT_EQ(cli::extents_over({"x", axes{2, 3, 4}}, 3), (axes{4, 3, 2}));
-    EXPECT_EQ(cli::extents_over({"x", axes{7}}, 2), (axes{7}));
+    EXPECT_TRUE(throws<argument_error>([] { cli::extents_over({"x", axes{7}}, 2); }, {"asks for 2"}));
+    EXPECT_TRUE(throws<argument_error>([] { cli::extents_over({"x", axes{1, 7}}, 1); }, {"(1, 7)"}));
+    EXPECT_TRUE(
+        throws<argument_error>([] { cli::extents_over({"x", axes{7}}, std::nullopt); }, {"does not show"}));
     EXPECT_EQ(cli::extents_over({"x", axes{7, 1}}, 1), (axes{7}));
     EXPECT_EQ(cli::extents_over({"x", axes{}}, 1), (axes{1}));
     EXPECT_EQ(cli::extents_over({"x", axes{2, 3, 4, 5}, precedence::array, true}, 1), (axes{120}));

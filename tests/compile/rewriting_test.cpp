@@ -317,13 +317,13 @@ kernel __attribute__((vec_type_hint(int))) void plane(global int* a) { a[ROW + c
 kernel void box(global int* a) { a[depth()] = 1; }
 kernel void any(global int* a, int d) { a[get_local_id(d)] = 1; }
 kernel void renamed(global int* a) { a[ID(0)] = 1; })");
-    std::vector<unsigned> found;
+    std::vector<std::optional<unsigned>> found;
     for (const char* name : {"none", "line", "plane", "box", "any", "renamed"})
         found.push_back(kernel(text, name).dimensions());
-    EXPECT_EQ(found, (std::vector<unsigned>{0, 1, 2, 3, 3, 3}));
+    EXPECT_EQ(found, (std::vector<std::optional<unsigned>>{0, 1, 2, 3, {}, {}}));
     const source made = source::from_string(
         "#define MAKE(name) kernel void name(global int* a) { a[get_global_id(1)] = 1; }\nMAKE(k)");
-    EXPECT_EQ(kernel(made, "k").dimensions(), 2U);
+    EXPECT_EQ(kernel(made, "k").dimensions(), std::nullopt);
 }
 
 TEST(signature, kernel_names_come_from_the_text_if_it_is_plain_and_else_from_the_compiler) {

@@ -10,12 +10,16 @@ std::size_t busy_workers(const run_report& report) {
     return report.workers.size() - static_cast<std::size_t>(std::ranges::count(items_by_worker(report), 0U));
 }
 
-/// Each item adds up its neighbours `reach` elements away and what it sees of the launch.
-kernel neighbours() {
+/// Each item adds up its neighbours `reach` elements away and what it sees of the launch. It asks for its
+/// place in that many dimensions.
+kernel neighbours(unsigned dimensions = 2) {
+    const std::string y = dimensions > 1 ? "get_global_id(1)" : "0";
+    const std::string z = dimensions > 2 ? "get_global_id(2)" : "0";
     return kernel_from("neighbours",
                        R"(kernel void neighbours(global const int* from, global int* to, int reach) {
         const int w = get_global_size(0), h = get_global_size(1), d = get_global_size(2);
-        const int i = (get_global_id(2) * h + get_global_id(1)) * w + get_global_id(0);
+        const int i = ()" + z +
+                           " * h + " + y + R"() * w + get_global_id(0);
         int sum = get_work_dim() + 3 * w + 5 * h + 7 * d;
         if (i >= reach) sum += from[i - reach];
         if (i + reach < w * h * d) sum += 2 * from[i + reach];
@@ -108,14 +112,47 @@ TEST(cut, a_batch_of_one_overwrites_only_its_own_part_of_the_room_for_more) {
     }
 }
 
-TEST(cut, groups_keep_their_numbers_along_any_dimension) {
-    const kernel code = kernel_from("numbers", R"(kernel void numbers(global int* seen) {
-        if (get_local_id(0) + get_local_id(1) == 0)
-            atomic_add(&seen[get_group_id(0) * get_num_groups(1) + get_group_id(1)], 100 * get_num_groups(0) + get_num_groups(1));
+TEST(cut, a_kernel_for_batches_may_write_anywhere_in_its_one_picture) {
+    const kernel code = kernel_from("flip", R"(kernel void flip(global const int* from, global int* to) {
+        const int x = get_global_id(0), y = get_global_id(1), first = get_global_id(2) * 24;
+        to[first + (5 - y) * 4 + x] = from[first + y * 4 + x];
     })");
+    const team workers = weighted_workers({1, 1});
+    const array<int> from(workers, counting<int>(24));
+    for (const std::size_t row : {0U, 4U}) {
+        array<int> to(workers, 24);
+        const run_report report = run(workers, code, grid(4, 6, 1).local(1, 1, 1), in(from).split(),
+                                      row == 0 ? out(to).split().overwrite() : out(to).split(row));
+        const std::vector<int> found = to.to_vector();
+        for (int i = 0; i < 24; ++i) EXPECT_EQ(found[i], (5 - i / 4) * 4 + i % 4);
+        EXPECT_TRUE(mentions(report.not_split_because.value_or(""), {"'to'", "extent is 1"}));
+    }
+}
+
+TEST(cut, an_input_with_a_border_as_high_as_the_grid_is_whole) {
+    const team workers = weighted_workers({1, 1});
+    const array<int> from(workers, counting<int>(64));
+    const kernel code = kernel_from("below", R"(kernel void below(global const int* from, global int* to) {
+        to[get_global_id(1) * 4 + get_global_id(0)] = from[(get_global_id(1) + 4) * 8 + get_global_id(0)];
+    })");
+    std::vector<int> to(16);
+    run(workers, code, grid(4, 4, 1).local(1, 1, 1).verify(), in(from).split(8).halo(0, 4), out(to).split(4));
+    EXPECT_EQ(to.back(), 7 * 8 + 3);
+}
+
+TEST(cut, groups_keep_their_numbers_along_any_dimension) {
+    const auto numbers = [](const std::string& place) {
+        return kernel_from(
+            "numbers",
+            "kernel void numbers(global int* seen) { if (get_local_id(0) == 0) atomic_add(seen + " + place +
+                ", 100 * get_num_groups(0) + get_num_groups(1)); }");
+    };
+    const kernel code = numbers("get_group_id(0) * get_num_groups(1) + get_group_id(1)");
     const team workers = weighted_workers({1, 2});
     std::vector<int> seen(6);
-    EXPECT_EQ(busy_workers(run(workers, code, grid(24, 1).local(4, 1), inout(seen).split_by_group(1))), 2U);
+    EXPECT_EQ(busy_workers(run(workers, numbers("get_group_id(0)"), grid(24, 1).local(4, 1),
+                               inout(seen).split_by_group(1))),
+              2U);
     EXPECT_EQ(seen, std::vector(6, 601));
     seen.assign(18, 0);
     EXPECT_EQ(items_by_worker(run(workers, code, grid(36, 2).local(4, 1), accumulate(seen))),
@@ -155,11 +192,12 @@ TEST(cut, random_grids_are_shared_and_give_the_whole_launchs_result) {
         const bool is_on_host = random() % 2 == 0;
         const argument read = is_on_host ? in(from) : in(input);
         const argument written = is_on_host ? inout(to) : inout(output);
-        const run_report report = is_declared
-                                      ? run(workers, neighbours(), items, read.split(row).halo(1),
-                                            random() % 2 == 0 ? written.split() : written.split(row), row)
-                                      : run(workers, neighbours(), items, read,
-                                            is_on_host ? accumulate(to) : accumulate(output), row);
+        const kernel code = neighbours(items.request().last_long_dimension() + 1);
+        const run_report report =
+            is_declared
+                ? run(workers, code, items, read.split(row).halo(1),
+                      random() % 2 == 0 ? written.split() : written.split(row), row)
+                : run(workers, code, items, read, is_on_host ? accumulate(to) : accumulate(output), row);
         ASSERT_EQ(is_on_host ? to : output.to_vector(), neighbour_sums(items, row));
         const std::size_t longest = is_declared ? rows : std::max({w, h, d});
         ASSERT_TRUE(longest < 263 || busy_workers(report) == workers.size()) << report;

@@ -216,6 +216,44 @@ TEST(chunks_with_arrays, give_back_their_scratch_copies_as_they_go) {
     EXPECT_EQ(to.back(), (to.size() - 1) % 7);
 }
 
+TEST(enqueue, a_failure_is_not_lost_behind_a_refusal_a_copy_or_a_lack_of_memory) {
+    if (ran_with_faults()) return;
+    const team two = weighted_workers({1, 1});
+    const team one = two[0];
+    const array<float> x(one, std::vector(64, 1.0F));
+    array<float> y(one, 64);
+    const auto spoil_y = [&] {
+        y = array<float>(one, 64);
+        y.wait();
+        faults::fail_command({.call = "clEnqueueNDRangeKernel"});
+        enqueue(one, saxpy(), grid(64).local(8), 2, in(x).split(), inout(y).split());
+    };
+    const array<float> a(two, std::vector(64, 1.0F));
+    array<float> b = a + 1;
+    run(two, saxpy(), grid(64).local(8), 2, in(a).split(), inout(b).split());
+
+    spoil_y();
+    faults::fail_call({.call = "clEnqueueNDRangeKernel", .device = faults::device(1)});
+    enqueue(two, saxpy(), grid(64).local(8), 2, in(a).split(), inout(b).split());
+    EXPECT_TRUE(throws<launch_error>([&] { two.wait(); }));
+
+    spoil_y();
+    const array<float> moved = y.to(two[1]);
+    two[1].queue().finish();
+    EXPECT_TRUE(throws<launch_error>([&] { one.wait(); }));
+    EXPECT_TRUE(throws<launch_error>([&] { return moved.to_vector(); }));
+
+    spoil_y();
+    const array<float> drains_the_stream(one, std::vector(1 << 20, 1.0F));
+    const std::vector large(1 << 22, 1.0F);
+    one[0].limit_memory(one[0].memory().in_use);
+    EXPECT_TRUE(throws<out_of_memory>([&] {
+        run(one, kernel_from("first", "kernel void first(global float* a, global float* b) { *b = *a; }"),
+            grid(1), in(large), inout(y));
+    }));
+    EXPECT_TRUE(throws<launch_error>([&] { return y.to_vector(); }));
+}
+
 TEST(enqueue, a_long_loop_holds_bounded_memory) {
     if (ran_with_faults()) return;
     queued_plate plate{weighted_workers({1, 1})};

@@ -77,6 +77,25 @@ TEST(lent_buffers, a_loop_that_writes_them_is_split_within_their_context_and_mak
     EXPECT_EQ(values, steps(96, 12));
 }
 
+TEST(lent_buffers, a_failure_in_a_queued_launch_is_thrown_by_their_next_use) {
+    if (ran_with_faults()) return;
+    const application app;
+    const worker mine = adopt(app.queue);
+    const ocl::buffer from = app.buffer_of(steps(96));
+    const ocl::buffer to = app.buffer_of(steps(96));
+    const auto step = [&] { return enqueue(mine, shift_kernel(), lent_grid(), in(from), out(to), 1); };
+    faults::fail_command({.call = "clEnqueueNDRangeKernel"});
+    step();
+    EXPECT_TRUE(throws<launch_error>([&] { return copy_from_buffer<int>(mine, to.get(), 96); }));
+    faults::fail_command({.call = "clEnqueueNDRangeKernel"});
+    EXPECT_TRUE(throws<launch_error>([&] {
+        for (int round = 0; round < 600; ++round) step(); // so many that the first are settled unseen
+        step().wait();
+    }));
+    step().wait();
+    EXPECT_EQ(app.contents(to), steps(96, 1));
+}
+
 TEST(lent_buffers, are_added_to_by_all_workers_and_keep_their_values_if_they_are_inputs) {
     const application app;
     const worker mine = adopt(app.queue);

@@ -4,6 +4,7 @@
 #include "yoke/compile/source.hpp"
 
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace yoke {
@@ -33,8 +34,8 @@ public:
     const std::string& source_name() const noexcept;
 
     /// How many dimensions of a grid it tells apart, going by the ids that its text asks for: 2 if the
-    /// highest is `get_global_id(1)`. It is 3 if the text leaves a doubt. This builds nothing.
-    unsigned dimensions() const;
+    /// highest is `get_global_id(1)`. Nothing if the text leaves a doubt. This builds nothing.
+    std::optional<unsigned> dimensions() const;
 
     /// Equal kernels have the same name, text, included text, defines and options, and share their builds.
     bool operator==(const kernel& other) const noexcept;

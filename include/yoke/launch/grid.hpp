@@ -28,6 +28,9 @@ struct grid_request {
     std::optional<double> verify_tolerance;
     progress_listener on_progress;
 
+    /// Whether it ends in extents of 1 that the kernel may ask about, as one for a batch of pictures does.
+    bool may_be_one_of_a_batch = false;
+
     /// The last dimension whose extent is not 1; the very last if there is none.
     unsigned last_long_dimension() const noexcept {
         for (unsigned d = dimensions; d > 0; --d)

@@ -19,7 +19,8 @@ public:
     explicit queued_run(std::shared_ptr<const detail::launch_receipt> receipt)
         : receipt_(std::move(receipt)) {}
 
-    /// Returns when the launch has ended. Throws `launch_error` if it failed, or if work before it did.
+    /// Returns when the launch has ended. Throws `launch_error` if it failed, or if work before it did, and
+    /// `worker_removed` if one of its workers has been removed since.
     void wait() const;
 
     /// Who got how much, and why. It does not wait, and a queued launch is not timed: its seconds are 0.

@@ -53,9 +53,9 @@ run_report run(const team& workers, const kernel& code, const grid& items, const
 /// on its arrays and before later work, and the arrays may be changed or destroyed at once. A caller that is
 /// some hundreds of commands ahead of a worker waits for half of them.
 ///
-/// Its data must be on devices: host memory is an `argument_error`. A launch with `accumulate`, shared
-/// virtual memory or `on_progress` has ended when this returns. If the work fails, reading its outputs
-/// throws.
+/// Its data must be on devices: host memory is an `argument_error`. A launch with shared virtual memory or
+/// `on_progress` has ended when this returns. If the work fails, reading its arrays throws, and so does the
+/// next use of a lent buffer on that worker.
 YOKE_API queued_run enqueue(const team& workers, const kernel& code, const grid& items,
                             std::span<const argument> arguments);
 

@@ -101,7 +101,7 @@ run_report run(const cluster& ranks, const kernel& code, const grid& items, cons
 ///
 /// Its data must be arrays: host memory is an `argument_error`. If the work fails on some rank, a later
 /// collective call throws that on all, at the latest the first that needs the outputs. From the ninth launch
-/// in a row a rank does not wait for the others' calls, so if those differ, the outputs are lost too.
+/// in a row a rank does not wait for the others' calls, so if one differs or fails, the outputs are lost too.
 YOKE_API queued_run enqueue(const cluster& ranks, const kernel& code, const grid& items,
                             std::span<const argument> arguments);
 

@@ -38,7 +38,10 @@ const shaped_array& array_for_grid(const std::vector<shaped_array>& arrays,
         joined(rivals), first->name);
 }
 
-std::vector<std::size_t> extents_over(const shaped_array& array, unsigned dimensions) {
+std::vector<std::size_t> extents_over(const shaped_array& array, std::optional<unsigned> told_apart) {
+    if (!told_apart)
+        refuse("the kernel's text does not show how many dimensions its grid has; give --global X[,Y[,Z]]");
+    const unsigned dimensions = *told_apart;
     if (!array.shape)
         refuse(
             "the last axis of '{}' holds no whole elements, so its shape cannot be the grid; give --global "
@@ -46,8 +49,11 @@ std::vector<std::size_t> extents_over(const shaped_array& array, unsigned dimens
             array.name);
     std::vector<std::size_t> extents(array.shape->rbegin(), array.shape->rend());
     const std::size_t most = dimensions == 0 ? 3 : dimensions;
-    if (extents.size() > most && most == 1) std::erase(extents, 1U);
-    if (extents.empty()) return {1};
+    while (most == 1 && extents.size() > 1 && extents.front() == 1) extents.erase(extents.begin());
+    if (extents.empty()) extents = {1};
+    if (extents.size() < dimensions)
+        refuse("'{}' has the shape {}, but the kernel asks for {} dimensions; give --global X[,Y[,Z]]",
+               array.name, shape_text(*array.shape), dimensions);
     if (extents.size() <= most) return extents;
     const std::size_t elements = bytes_in_shape(extents, 1);
     if (dimensions <= 1 && array.is_split_per_item) return {elements};

@@ -26,6 +26,6 @@ const shaped_array& array_for_grid(const std::vector<shaped_array>& arrays,
 
 /// The extents of a grid over `array`, for a kernel that tells `dimensions` apart. Refuses a shape with more
 /// axes than that, unless each element is declared to have its work-item.
-std::vector<std::size_t> extents_over(const shaped_array& array, unsigned dimensions);
+std::vector<std::size_t> extents_over(const shaped_array& array, std::optional<unsigned> told_apart);
 
 } // namespace yoke::cli

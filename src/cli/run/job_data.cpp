@@ -198,7 +198,7 @@ grid job_data::likely_grid(const kernel& code) const {
     std::size_t dimensions = 1;
     for (const auto& [name, input] : arrays_)
         dimensions = std::max(dimensions, input.is_picture ? 2 : input.array.shape.size());
-    dimensions = std::clamp<std::size_t>(code.dimensions(), 1, dimensions);
+    dimensions = std::clamp<std::size_t>(code.dimensions().value_or(3), 1, dimensions);
     return grid_of({}, std::vector<std::size_t>(dimensions, 1));
 }
 
