@@ -4,6 +4,7 @@ project(yoke VERSION 0.1.0 DESCRIPTION "Makes every OpenCL device in a machine p
 # Inside another project there is only the library, and nothing is put in that project's cache.
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests and the examples" ON)
+  option(YOKE_ANALYSER "Build yoke-analyser, if Clang's and LLVM's libraries are there" ON)
   option(YOKE_ASSERTIONS "Keep assertions in an optimised build" OFF)
   option(YOKE_BENCHMARKS "Build the benchmarks" OFF)
   option(YOKE_FUZZ "Build the fuzz targets, which needs clang" OFF)
@@ -42,6 +43,9 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 
 add_subdirectory(src/cli)
+if(YOKE_ANALYSER)
+  add_subdirectory(src/analyser)
+endif()
 include(cmake/package.cmake)
 if(BUILD_TESTING)
   enable_testing()

@@ -38,7 +38,7 @@ struct parameter_summary {
 enum class operation : std::uint8_t {
     constant, argument, any, unset, dimensions, counter,
     global_id, local_id, group_id, global_size, local_size, given_local_size, group_count, global_offset,
-    image_extent, address, lookup, zext, sext, trunc, negation,
+    image_extent, address, lookup, zext, sext, trunc, after_loop, negation,
     add, sub, mul, signed_add, signed_sub, signed_mul, sdiv, udiv, srem, urem, shl, lshr, ashr,
     bit_and, bit_or, bit_xor, equal, signed_less, unsigned_less, both, either, signed_load, unsigned_load,
     select, carried
