@@ -153,6 +153,7 @@ private:
         if (const auto* argument = dyn_cast<llvm::Argument>(object))
             return argument->hasByValAttr() ? harmless_base : std::int64_t{argument->getArgNo()};
         if (isa<llvm::ConstantPointerNull>(object)) return null_base;
+        if (is_unset(object)) return harmless_base;
         const auto* variable = dyn_cast<llvm::GlobalVariable>(object);
         if (variable != nullptr && (variable->isConstant() || variable->getAddressSpace() == constant_space))
             return harmless_base;

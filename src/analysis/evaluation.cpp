@@ -367,8 +367,10 @@ private:
         if (a.undefined || b.undefined) return a.undefined ? a : b;
         // clang-format off
         switch (asked.op) {
-        case image_extent: return analysis::constant(launch_.facts.arguments[asked.number].extents[a.range.low == 0 ? 0 : 1]);
-        case lookup:     return here.entry(kernel_.tables[asked.number], at(asked, input_bits(asked, 0)).as_signed(a));
+        case image_extent:
+            return analysis::constant(launch_.facts.arguments[asked.number].extents[a.range.low != 0]);
+        case lookup:
+            return here.entry(kernel_.tables[asked.number], at(asked, input_bits(asked, 0)).as_signed(a));
         case zext:       return at(asked, input_bits(asked, 0)).as_unsigned(a);
         case sext:       return at(asked, input_bits(asked, 0)).as_signed(a);
         case trunc:      return a;

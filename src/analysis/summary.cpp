@@ -28,7 +28,8 @@ constexpr std::array access_names{
 constexpr std::array class_names{
     "value"sv, "global"sv, "constant"sv, "local"sv, "image"sv, "sampler"sv, "other"sv};
 constexpr std::array scalar_names{
-    "opaque"sv, "i8"sv, "u8"sv, "i16"sv, "u16"sv, "i32"sv, "u32"sv, "i64"sv, "u64"sv, "f16"sv, "f32"sv, "f64"sv};
+    "opaque"sv, "i8"sv, "u8"sv, "i16"sv, "u16"sv, "i32"sv, "u32"sv, "i64"sv, "u64"sv,
+    "f16"sv, "f32"sv, "f64"sv};
 // clang-format on
 static_assert(operation_names.size() == static_cast<std::size_t>(operation::carried) + 1);
 static_assert(access_names.size() == static_cast<std::size_t>(access_kind::obstacle) + 1);

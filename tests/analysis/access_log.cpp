@@ -101,7 +101,7 @@ struct simulated_program::parts {
 
 simulated_program::simulated_program(const std::string& text) : parts_(std::make_unique<parts>()) {
     if (!parts_->program.emplace(&parts_->context, text)
-             .build(oclgrind::Program::BUILD, "-cl-opt-disable -Wno-everything"))
+             .build(oclgrind::Program::BUILD, "-cl-opt-disable -fno-caret-diagnostics"))
         throw std::runtime_error(parts_->program->getBuildLog());
     parts_->context.registerPlugin(&parts_->logger);
 }

@@ -19,7 +19,8 @@ TEST(analyser, gives_parameters_their_true_names_types_and_layouts) {
         typedef struct { char tag; float3 at; struct { short id[2]; } links[2]; } body;
         kernel void first() {}
         kernel void normalize(global const real* step, constant body* min, local uint4* tile, long length,
-                              global void* any, read_only image2d_t in, write_only image2d_t out, sampler_t how) {})");
+                              global void* any, read_only image2d_t in, write_only image2d_t out,
+                              sampler_t how) {})");
     EXPECT_EQ(program.kernels.size(), 2U);
     EXPECT_EQ(program.find("second"), nullptr);
     ASSERT_NE(program.find("normalize"), nullptr);
@@ -86,7 +87,8 @@ TEST(analyser, refuses_a_wrong_command_line) {
 const std::string& busy_summary() {
     static const std::string text = run_analyser(R"(constant int table[3] = {1, 5, 2};
         kernel void k(global int* a, global int* b, int n) { int i = get_global_id(0), j = 0;
-            for (; j != n; ++j) if (b[j] > i % 3) atomic_inc(a + table[j % 3] * i); else a[(uchar)(i * j) >> 1] = 1;
+            for (; j != n; ++j) if (b[j] > i % 3) atomic_inc(a + table[j % 3] * i);
+                                else a[(uchar)(i * j) >> 1] = 1;
             if (a) a[min(j, b[i]) ^ 4] = n; })")
                                         .out;
     return text;

@@ -28,7 +28,8 @@ analysed on_line(const std::string& body, data_bounds bounds = {}) {
 
 TEST(footprints, a_stencil_reads_a_halo_and_leaves_its_border_alone) {
     const analysed stencil = on_plane(R"(if (x < 1 || y < 1 || x >= w - 1 || y >= h - 1) return;
-        out[y * w + x] = in[(y - 1) * w + x] + in[(y + 1) * w + x] + in[y * w + x - 1] + in[y * w + x + 1];)");
+        out[y * w + x] = in[(y - 1) * w + x] + in[(y + 1) * w + x] +
+                         in[y * w + x - 1] + in[y * w + x + 1];)");
     stencil.expect_writes(1, {0, 2}, block(w, {1, w - 1}, {1, 8}));
     EXPECT_EQ(stencil.of(0, {2, 3}).may_read, block(w, {1, w - 1}, {7, 13}) | block(w, all_columns, {8, 12}));
     EXPECT_EQ(stencil.of(1, {0, 2}).may_write.runs().size(), 1U);
@@ -229,8 +230,8 @@ TEST(indices_from_data, a_csr_product_gets_only_its_rows) {
     for (int k = 0; k < 384; ++k) data[1].push_back(k / 3 + k % 3);
     const auto product = [&](data_bounds bounds) {
         return analysed(
-            R"(kernel void k(global const int* starts, global const int* columns, global float* values, global const float* x, global float* y) {
-                int r = get_global_id(0); float sum = 0;
+            R"(kernel void k(global const int* starts, global const int* columns, global float* values,
+                             global const float* x, global float* y) { int r = get_global_id(0); float sum = 0;
                 for (int k = starts[r]; k < starts[r + 1]; ++k) sum += (values[k] *= 2) * x[columns[k]];
                 y[r] = sum; })",
             line_of(128, 8, {words(0, 129), words(1, 384), words(2, 384), words(3, 130), words(4, 128)}), {},

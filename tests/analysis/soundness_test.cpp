@@ -201,9 +201,7 @@ TEST(soundness, a_broken_rule_is_noticed) {
         {"what is not set is zero", mistaking(operation::unset, operation::constant)},
         {"an atomic maximum is a sum", taking(access_kind::atomic_max, access_kind::atomic_add)},
         {"atomics only read", taking(access_kind::atomic, access_kind::read)},
-        {"loops are never left early", [](kernel_summary& summary) {
-             for (loop_summary& loop : summary.loops) loop.again = 0;
-         }}};
+        {"loops change nothing", mistaking(operation::carried, operation::trunc)}};
     std::set<std::string> unnoticed;
     for (const auto& [name, change] : broken_rules) unnoticed.insert(name);
     for (std::uint64_t seed = 0; seed < 2000 && !unnoticed.empty(); seed += kernels_in_a_program) {
