@@ -95,7 +95,8 @@ TEST(footprints, a_transpose_writes_columns_and_can_be_cut_either_way) {
         tile[get_local_id(1)][get_local_id(0)] = in[y * w + x];
         barrier(CLK_LOCAL_MEM_FENCE);
         int place = get_local_id(1) * 8 + get_local_id(0);
-        out[(get_group_id(0) * 8 + place / 4) * h + get_group_id(1) * 4 + place % 4] = tile[place % 4][place / 4];)");
+        out[(get_group_id(0) * 8 + place / 4) * h + get_group_id(1) * 4 + place % 4] =
+            tile[place % 4][place / 4];)");
     tiled.expect_writes(1, {2, 5}, block(h, {8, 20}, {0, w}));
     EXPECT_EQ(tiled->footprints({0, {1, 3}})[1].touched.must_write, block(h, {0, h}, {8, 24}));
     EXPECT_TRUE(tiled->prove_cut({0, {1, 3}}).holds());
@@ -231,9 +232,9 @@ TEST(indices_from_data, a_csr_product_gets_only_its_rows) {
     const auto product = [&](data_bounds bounds) {
         return analysed(
             R"(kernel void k(global const int* starts, global const int* columns, global float* values,
-                             global const float* x, global float* y) { int r = get_global_id(0); float sum = 0;
-                for (int k = starts[r]; k < starts[r + 1]; ++k) sum += (values[k] *= 2) * x[columns[k]];
-                y[r] = sum; })",
+                             global const float* x, global float* y) { int r = get_global_id(0);
+                for (int k = starts[r]; k < starts[r + 1]; ++k) y[r] += (values[k] *= 2) * x[columns[k]];
+                y[r] /= 2; })",
             line_of(128, 8, {words(0, 129), words(1, 384), words(2, 384), words(3, 130), words(4, 128)}), {},
             std::move(bounds));
     };
@@ -265,7 +266,8 @@ TEST(indices_from_data, data_that_are_written_or_steer_nothing_are_not_asked_abo
 TEST(merging, unused_atomics_and_flags_are_apart_from_other_writes) {
     const analysed counts =
         on_line(R"(atomic_inc(out + (in[i] & 15)); atomic_sub(out + 3, 2); atomic_max(out + 20, in[i]);
-        atomic_min((global uint*)out + 21, i); atomic_xor(out + 22, i); if (in[i] < 0) out[23] = -1; out[100 + i] = 0;)");
+        atomic_min((global uint*)out + 21, i); atomic_xor(out + 22, i);
+        if (in[i] < 0) out[23] = -1; out[100 + i] = 0;)");
     counts.expect_writes(1, {1, 3}, elements(108, 124));
     using enum merge_operation;
     using enum scalar_type;
