@@ -27,12 +27,13 @@ TEST(analyser, gives_parameters_their_true_names_types_and_layouts) {
     std::vector<std::string> found;
     for (const parameter_summary& parameter : program.find("normalize")->parameters)
         found.push_back(description_of(parameter));
-    EXPECT_EQ(found, (std::vector<std::string>{"global const real* step const 4 @0:float*1",
-                                               "constant body* min const 48 tag@0:char*1 at@16:float*3 "
-                                               "links[0].id@32:short*2 links[1].id@36:short*2",
-                                               "local uint4* tile 16 @0:uint*4", "long length 8 @0:long*1",
-                                               "global void* any 1", "read_only image2d_t in const 1",
-                                               "write_only image2d_t out 1", "sampler_t how 1"}));
+    EXPECT_EQ(found, (std::vector<std::string>{
+                         "global const real* step const 4 @0:float*1",
+                         // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): one long entry
+                         "constant body* min const 48 tag@0:char*1 at@16:float*3 "
+                         "links[0].id@32:short*2 links[1].id@36:short*2",
+                         "local uint4* tile 16 @0:uint*4", "long length 8 @0:long*1", "global void* any 1",
+                         "read_only image2d_t in const 1", "write_only image2d_t out 1", "sampler_t how 1"}));
 }
 
 TEST(analyser, lists_the_macros_that_the_text_takes_from_its_compiler) {
