@@ -28,7 +28,10 @@ void check_constant_size(const launch_job& job, std::size_t index, kernel_on_dev
                              target.device.name, format_bytes(target.device.max_constant_buffer));
 }
 
-void check_svm(const launch_job& job, std::size_t index, worker_state& worker, const built_kernel& built) {
+void check_data_on_devices(const launch_job& job, std::size_t index, worker_state& worker,
+                           const built_kernel& built) {
+    if (job[index].data.array) check_constant_size(job, index, {built, worker.facts()}, bytes_of(job[index]));
+    if (!is_svm(job[index])) return;
     const lent_data& svm = *job[index].data.lent;
     if (worker.context() != svm.context)
         fail<argument_error>("{} belongs to another context than worker {} ('{}'); run it on a worker that "
@@ -75,8 +78,7 @@ argument_placements place_arguments(const launch_job& job, const launch_shape& s
         }
         if (!is_host_data(use)) {
             placed.where = placement::on_device;
-            if (is_svm(use)) check_svm(job, i, worker, built);
-            if (use.data.array) check_constant_size(job, i, {built, device}, bytes_of(use));
+            check_data_on_devices(job, i, worker, built);
             if (needs_scratch(use, built.parameters[i]))
                 result.note =
                     fmt::format("copies '{}', as its parameter is not const", built.parameters[i].name);

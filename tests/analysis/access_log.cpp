@@ -12,12 +12,13 @@
 #include <utility>
 
 namespace yoke::test {
-namespace {
 
 using detail::analysis::merge_operation;
 using oclgrind::Memory;
 using oclgrind::WorkGroup;
 using oclgrind::WorkItem;
+
+namespace {
 
 std::optional<merge_operation> operation_of(oclgrind::AtomicOp atomic) {
     using namespace oclgrind;
@@ -27,6 +28,12 @@ std::optional<merge_operation> operation_of(oclgrind::AtomicOp atomic) {
         {AtomicMax, max}, {AtomicAnd, bit_and}, {AtomicOr, bit_or}, {AtomicXor, bit_xor}};
     return merged.contains(atomic) ? std::optional(merged.at(atomic)) : std::nullopt;
 }
+
+oclgrind::Size3 size_of(const std::array<std::size_t, 3>& numbers) {
+    return {numbers[0], numbers[1], numbers[2]};
+}
+
+} // namespace
 
 class access_logger : public oclgrind::Plugin {
 public:
@@ -86,12 +93,6 @@ private:
         accesses.push_back(made);
     }
 };
-
-oclgrind::Size3 size_of(const std::array<std::size_t, 3>& numbers) {
-    return {numbers[0], numbers[1], numbers[2]};
-}
-
-} // namespace
 
 struct simulated_program::parts {
     oclgrind::Context context;

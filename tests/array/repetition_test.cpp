@@ -19,9 +19,7 @@ using numbers = std::vector<unsigned>;
 /// Three arrays beside the same on the host, and statements on any of them. Their sums wrap round.
 class mirrored_arrays {
 public:
-    mirrored_arrays(team workers, unsigned seed) : workers_(std::move(workers)), random_(seed) {
-        start_anew();
-    }
+    mirrored_arrays(const team& workers, unsigned seed) : workers_(workers), random_(seed) { start_anew(); }
 
     void take_steps(int count) {
         for (int step = 0; step < count && !testing::Test::HasFailure(); ++step) {

@@ -12,7 +12,7 @@ namespace {
 std::string slice_of(const cli::input_array& input, cli::index_range range) {
     if (!input.slices) return "no slices";
     const cli::page_memory bytes = input.slices->read(range);
-    return range.size() == 0 ? "" : std::string(bytes.data(), range.size());
+    return range.empty() ? "" : std::string(bytes.data(), range.size());
 }
 
 TEST(npy_slices, any_bytes_of_any_form_are_those_of_numpys_plain_file) {

@@ -65,6 +65,7 @@ TEST(strided_sets, any_chain_of_operations_gives_what_the_bits_give) {
         std::mt19937 random(seed);
         const std::size_t period = 2 + random() % 24;
         std::vector<modelled_set> made;
+        made.reserve(30);
         for (int i = 0; i < 6; ++i) made.push_back(random_run(random, period));
         for (int i = 0; i < 24; ++i) {
             const modelled_set a = made[random() % made.size()];

@@ -65,8 +65,7 @@ TEST(padding, is_kept_from_kernels_whose_items_may_work_together) {
              "void f() { barrier(1); } void g() { f(); } kernel void k() { g(); }",
              "#define F f\nvoid meet() { barrier(1); } void F() { meet(); } kernel void k() { f(); }",
              "#define HEAD void f()\nvoid meet() { barrier(1); } HEAD { meet(); } kernel void k() { f(); }",
-             "#define B {\n#define E }\nvoid meet() { barrier(1); } void f() B meet(); E kernel void k() { "
-             "f(); }",
+             "#define B {\n#define E }\nvoid m() { barrier(1); } void f() B m(); E kernel void k() { f(); }",
              "#undef get_local_id\nkernel void k(global int* a) { *a = get_local_id(0); }",
              "kernel void k(global int* a) { *a = sub_group_reduce_add(1); }",
          })

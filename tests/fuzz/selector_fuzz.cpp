@@ -1,3 +1,4 @@
+#include "base/text.hpp"
 #include "discover/selector.hpp"
 #include "fuzz/fuzz_target.hpp"
 #include "yoke/base/error.hpp"
@@ -35,7 +36,7 @@ std::optional<std::vector<std::size_t>> selected_by(std::string_view text) {
 
 void yoke::test::fuzz(std::string_view input) {
     const auto selected = selected_by(input);
-    require(selected == selected_by(ascii_lower_case(input)), "letter case does not count");
+    require(selected == selected_by(lower_case(input)), "letter case does not count");
     if (!selected || 2 * input.size() + 3 > longest_selector) return;
     const std::string text(input);
     const std::vector<selector_term> exclusions = parse_selector(text).exclusions;

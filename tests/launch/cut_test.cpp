@@ -166,9 +166,9 @@ grid random_grid(std::mt19937& random) {
     const std::size_t x = extent();
     const std::size_t y = extent();
     const std::size_t dimensions = 1 + random() % 3;
-    const grid items = dimensions == 1   ? grid(x)
-                       : dimensions == 2 ? grid(x, y)
-                                         : grid(x, y, x * y > 999 ? 1 : extent());
+    grid items = dimensions == 1   ? grid(x)
+                 : dimensions == 2 ? grid(x, y)
+                                   : grid(x, y, x * y > 999 ? 1 : extent());
     const auto [w, h, d] = items.request().extents;
     if (w * h * d > 999) return items; // which is then rounded up unseen
     return dimensions == 1 ? items.local(1) : dimensions == 2 ? items.local(1, 1) : items.local(1, 1, 1);

@@ -334,7 +334,7 @@ TEST(cluster_enqueue, a_halo_that_is_lost_on_its_way_fails_the_launch_on_all_ran
             detail::make_exclusive(detail::storage_of(from));
             detail::array_part& part = detail::storage_of(from)->parts_to_write().front();
             part.written = part.worker->stream().submit(
-                {}, [](const ocl::queue& queue) { return queue.marker(); }, write.get_future());
+                {}, [](const ocl::queue& queue) { return queue.marker(); }, {write.get_future()});
         }
         const std::jthread failing([&] {
             std::this_thread::sleep_for(std::chrono::milliseconds(100));

@@ -41,7 +41,7 @@ npy_slices::npy_slices(std::shared_ptr<std::FILE> file)
 }
 
 page_memory npy_slices::read(index_range range) const {
-    if (range.size() == 0) return page_memory();
+    if (range.empty()) return page_memory();
     // A struct of three floats may begin in the middle of a complex number.
     const std::size_t element = header_.type.element.size;
     const std::size_t first = range.begin / element;

@@ -71,7 +71,7 @@ void write_shared_outputs(const mpi::cluster& ranks, job_data& data,
     ranks.together([&] {
         for (std::size_t i = 0; i < plans.size(); ++i) {
             const index_range own = slices.at(plans[i].name)[ranks.rank()];
-            if (plans[i].is_gathered || own.size() == 0) continue;
+            if (plans[i].is_gathered || own.empty()) continue;
             const output_file file = data.file_of(plans[i].name);
             write_into_draft(paths[i], file.preamble.size() + own.begin,
                              {file.target, {}, file.data.substr(0, own.size())});
