@@ -135,7 +135,8 @@ void command_stream::wait_for_another(ticket command) {
 }
 
 ticket command_stream::all_unreported() {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
+    if (failures_seen_ != failures_thrown()) close_failed_job(lock);
     return {submitted_, reported_};
 }
 
