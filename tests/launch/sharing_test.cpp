@@ -58,7 +58,9 @@ TEST(sharing, a_far_slower_worker_neither_builds_nor_runs_until_the_work_so_far_
         report = checked_saxpy(workers, items);
     EXPECT_GT(report.workers[1].items, 0U) << report;
 
-    // From then on its measured rate counts, and no longer what was expected.
+    // From then on its measured rate counts, and no longer what was expected. The gap is wide enough for a
+    // busy machine.
+    faults::slow_down(faults::device(0), 8us);
     for (int launch = 0; launch < 20 && report.workers[1].items <= 40000; ++launch)
         report = checked_saxpy(workers, items);
     EXPECT_GT(report.workers[1].items, 40000U) << report;
