@@ -113,9 +113,12 @@ struct relay::job {
         if (from_worker && !on_host) return copy_within_context();
         if (from_worker) from_worker->await_on_host(on_host.get());
         const std::byte* const source = from_worker ? on_host.get() : from_host();
-        if (!inbox) return void(from_host ? std::copy_n(source, bytes, on_host.get()) : nullptr);
-        to->stream().wait(inbox_is_free);
-        to->link().upload(inbox, 0, source, bytes);
+        if (inbox) {
+            to->stream().wait(inbox_is_free);
+            to->link().upload(inbox, 0, source, bytes);
+        } else if (from_host) {
+            std::copy_n(source, bytes, on_host.get());
+        }
     }
 
     void copy_within_context() const try {

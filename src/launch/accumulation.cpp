@@ -8,10 +8,12 @@
 #include "launch/launch_start.hpp"
 #include "yoke/compile/source.hpp"
 
+#include <map>
+
 namespace yoke::detail {
 namespace {
 
-kernel adding_kernel(scalar_type type) {
+kernel make_adding_kernel(scalar_type type) {
     const bool is_floating = type == scalar_type::f32 || type == scalar_type::f64;
     return {source::from_string(embedded::accumulation_cl, "accumulate")
                 .define("NUMBER", name_of(type))
@@ -19,6 +21,16 @@ kernel adding_kernel(scalar_type type) {
                                     : size_of(type) == 8 ? "ulong"
                                                          : "uint"),
             "add_private_sums"};
+}
+
+/// Making a kernel reads its text, which a loop should not do at every step.
+const kernel& adding_kernel(scalar_type type) {
+    static std::mutex mutex;
+    static auto* const made =
+        new std::map<scalar_type, kernel>; // never destroyed: static destructors may launch
+    const std::lock_guard lock(mutex);
+    if (!made->contains(type)) made->emplace(type, make_adding_kernel(type));
+    return made->at(type);
 }
 
 } // namespace

@@ -1,7 +1,6 @@
 #include "launch/reserves.hpp"
 
 #include "base/hash.hpp"
-#include "data/lent_data.hpp"
 #include "discover/speed.hpp"
 #include "launch/worker_profile.hpp"
 
@@ -18,11 +17,7 @@ reserves::reserves(const launch_job& job, const launch_shape& shape, const team_
         if (each.has_started())
             each.rates().read([&](const rate_book& book) { known = book.launches_of(key_); });
         if (known && known->time > outlook_.earlier.time) outlook_.earlier = *known;
-        const auto is_at_hand = [&](const argument& data) {
-            return data.request().data.lent && each.is_on(data.request().data.lent->context);
-        };
-        held_[member] =
-            workers.is_reserve(member) && !known && std::ranges::none_of(job.arguments, is_at_hand);
+        held_[member] = workers.is_reserve(member) && !known && lent_at_hand(job, each) == 0;
     }
     for (std::size_t i = 0; i < job.arguments.size(); ++i)
         if (is_host_data(job[i])) outlook_.bytes_moved += static_cast<double>(held_bytes(job, i).size());

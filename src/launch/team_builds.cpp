@@ -11,16 +11,19 @@
 
 namespace yoke::detail {
 
+std::size_t lent_at_hand(const launch_job& job, worker_state& worker) {
+    return static_cast<std::size_t>(std::ranges::count_if(job.arguments, [&](const argument& each) {
+        const auto& lent = each.request().data.lent;
+        return lent && worker.is_on(lent->context);
+    }));
+}
+
 std::vector<std::size_t> order_of_preference(const launch_job& job) {
     std::vector<std::size_t> order(job.workers.size());
     std::iota(order.begin(), order.end(), 0);
     if (order.size() == 1) return order;
     std::ranges::stable_sort(order, std::greater(), [&](std::size_t member) {
-        const auto is_at_hand = [&](const argument& each) {
-            const auto& lent = each.request().data.lent;
-            return lent && worker_pin(job.workers[member])->is_on(lent->context);
-        };
-        return std::pair(std::ranges::count_if(job.arguments, is_at_hand),
+        return std::pair(lent_at_hand(job, *worker_pin(job.workers[member])),
                          job.workers.weights().empty() ? 0 : job.workers.weights()[member]);
     });
     return order;

@@ -6,6 +6,9 @@
 
 namespace yoke::detail {
 
+/// How many of a launch's arguments are lent data on the context of `worker`, which is pinned.
+std::size_t lent_at_hand(const launch_job& job, worker_state& worker);
+
 /// The places of a launch's workers in their team: first those on the contexts of its lent data, then by
 /// weight, and then in the team's order, which for `team::all()` is best first.
 std::vector<std::size_t> order_of_preference(const launch_job& job);

@@ -101,8 +101,10 @@ TEST(grid, a_prime_one_keeps_its_groups_if_the_kernel_could_tell) {
 
 TEST(grid, a_kernel_that_asks_about_groups_sees_them_divide_a_prime_one) {
     const kernel code = kernel_from("by_group", R"(kernel void by_group(global int* seen) {
-        const size_t x = get_group_id(0) * get_local_size(0) + get_local_id(0), w = get_num_groups(0) * get_local_size(0);
-        const size_t y = get_group_id(1) * get_local_size(1) + get_local_id(1), h = get_num_groups(1) * get_local_size(1);
+        const size_t x = get_group_id(0) * get_local_size(0) + get_local_id(0);
+        const size_t w = get_num_groups(0) * get_local_size(0);
+        const size_t y = get_group_id(1) * get_local_size(1) + get_local_id(1);
+        const size_t h = get_num_groups(1) * get_local_size(1);
         seen[y * w + x] += 1000 * w + h;
     })");
     std::vector<int> seen(263 * 257);

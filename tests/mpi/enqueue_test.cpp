@@ -44,7 +44,8 @@ struct mixing_loop {
     }
 
     const kernel code = kernel_from("mix_rows", R"(
-        kernel void mix_rows(global const uint* from, global const uint* rate, global uint* to, int w, int h, int step) {
+        kernel void mix_rows(global const uint* from, global const uint* rate, global uint* to,
+                             int w, int h, int step) {
             const int x = get_global_id(0), y = get_global_id(1), i = y * w + x;
             if (x >= w || y >= h) return;
             const int up = y > 0 ? i - w : i, down = y < h - 1 ? i + w : i;
