@@ -1,0 +1,52 @@
+# The module yoke._core. Like the platform it holds a copy of the library, with a loader of its own in place of the
+# system's, so that it needs nothing but a driver.
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_package(nanobind CONFIG)
+if(NOT nanobind_FOUND)
+  message(FATAL_ERROR "YOKE_PYTHON needs nanobind: run '${Python_EXECUTABLE} -m pip install nanobind'")
+endif()
+
+nanobind_add_module(yoke_python NOMINSIZE PROTECT_STACK NB_SUPPRESS_WARNINGS NB_DOMAIN yoke
+  errors.cpp
+  module.cpp
+  teams.cpp
+  waiting.cpp
+)
+yoke_room_options(yoke_python)
+# A build for tests compiles far sooner like this.
+set(quick_build $<$<AND:$<CONFIG:Release>,$<BOOL:${YOKE_ASSERTIONS}>>:-Og>)
+target_compile_options(yoke_python PRIVATE ${quick_build})
+get_directory_property(targets BUILDSYSTEM_TARGETS)
+list(FILTER targets INCLUDE REGEX "^nanobind")
+target_compile_options(${targets} PRIVATE ${quick_build})
+set_target_properties(${targets} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+
+add_library(yoke_python_system OBJECT ../ocl/own_loader.cpp ../os/platform/system.cpp ../platform/own_fmt.cpp)
+yoke_room_options(yoke_python_system)
+target_compile_options(yoke_python_system PRIVATE ${quick_build})
+
+get_directory_property(rooms DIRECTORY .. DEFINITION yoke_rooms)
+list(REMOVE_ITEM rooms mpi)
+list(TRANSFORM rooms REPLACE "(.+)" "$<TARGET_OBJECTS:yoke_\\1>")
+target_sources(yoke_python PRIVATE $<TARGET_OBJECTS:yoke_python_system> ${rooms})
+target_link_options(yoke_python PRIVATE
+  LINKER:-z,nodelete LINKER:--as-needed LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+# With the build's folder python/ on PYTHONPATH, `import yoke` finds the module beside links to the sources.
+set(package ${PROJECT_BINARY_DIR}/python/yoke)
+set_target_properties(yoke_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY $<1:${package}>)
+file(MAKE_DIRECTORY ${package})
+file(GLOB old_links ${package}/*.py)
+file(REMOVE ${old_links} ${package}/py.typed)
+set(source ${PROJECT_SOURCE_DIR}/python/yoke)
+file(GLOB names CONFIGURE_DEPENDS RELATIVE ${source} ${source}/*.py ${source}/py.typed)
+foreach(name IN LISTS names)
+  file(CREATE_LINK ${source}/${name} ${package}/${name} SYMBOLIC)
+endforeach()
+
+if(TARGET yoke_analyser)
+  add_dependencies(yoke_python yoke_analyser)
+  set_target_properties(yoke_python PROPERTIES BUILD_RPATH $<TARGET_FILE_DIR:yoke_analyser>)
+endif()

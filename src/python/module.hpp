@@ -1,0 +1,13 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace yoke::python {
+
+namespace nb = nanobind;
+
+/// Each adds the names of one file to `yoke._core`.
+void bind_errors(nb::module_& core);
+void bind_teams(nb::module_& core);
+
+} // namespace yoke::python
