@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/hash.hpp"
+#include "base/interruption.hpp"
 #include "base/sizes.hpp"
 #include "data/storage_copies.hpp"
 
@@ -180,6 +181,7 @@ void storage::set_index_bounds(const std::shared_ptr<void>& table) const {
 }
 
 void storage::wait() const {
+    const interruptible_waits scope;
     if (is_away()) {
         std::unique_lock lock(copies_mutex_);
         const buffer away = away_;

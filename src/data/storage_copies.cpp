@@ -1,6 +1,7 @@
 #include "data/storage_copies.hpp"
 
 #include "execute/executor.hpp"
+#include "memory/interruptible_wait.hpp"
 #include "os/process_exit.hpp"
 
 namespace yoke::detail {
@@ -80,6 +81,7 @@ void upload_elements(storage& to, index_range range, const void* from) {
     for (array_part& part : to.parts_to_write(range)) {
         const index_range here = intersection(part.range, range);
         if (here == part.range) { // An earlier failure no longer matters.
+            await_backlog(part.worker->stream());
             part.worker->stream().drain();
             part.written = {};
         }

@@ -1,6 +1,7 @@
 #include "execute/transfer.hpp"
 
 #include "memory/device_failure.hpp"
+#include "memory/interruptible_wait.hpp"
 #include "memory/transfer_tuning.hpp"
 
 namespace yoke::detail {
@@ -25,6 +26,7 @@ ticket queue_download(const device_bytes& from, std::byte* to, const copy_shape&
 void download(const device_bytes& from, void* to, const copy_shape& shape) {
     host_link& link = from.worker.link();
     command_stream& stream = from.worker.stream();
+    await_backlog(stream);
     if (from.is_lent) {
         const pool_block open = from.worker.pool().acquire(shape.bytes());
         const ticket packed = copy_bytes(from, {from.worker, open.buffer()}, shape.packing());
@@ -48,6 +50,7 @@ void download(const device_bytes& from, void* to, const copy_shape& shape) {
 
 void upload(const device_bytes& to, const void* from, const copy_shape& shape) {
     command_stream& stream = to.worker.stream();
+    await_backlog(stream);
     if (to.is_lent) {
         const pool_block open = to.worker.pool().acquire(shape.bytes());
         upload({to.worker, open.buffer()}, from, shape.packing());

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/helper_threads.hpp"
+#include "base/interruption.hpp"
 #include "base/log.hpp"
 #include "schedule/shares.hpp"
 
@@ -35,13 +36,26 @@ std::vector<run_report::share> dispatcher::run() {
     if (is_shared_by_speed()) choose_lineup();
     while (!plan_.is_done() && !failure_) {
         job_.items.on_progress ? report_while_helpers_work(lock) : work_from(std::nullopt, lock);
-        helper_ended_.wait(lock, [&] { return busy_helpers_ == 0; });
+        wait_for_helpers(lock);
         const bool has_nobody = std::ranges::none_of(members_, &member::is_active);
         if (has_nobody && !plan_.is_done() && !failure_ && !admit_another()) workers_.fail_for_all();
     }
     if (failure_) std::rethrow_exception(failure_);
     if (is_shared_by_speed()) remember_rates();
     return shares_done();
+}
+
+/// After an interruption they end their chunks and take no more.
+void dispatcher::wait_for_helpers(std::unique_lock<std::mutex>& lock) {
+    const auto are_done = [&] { return busy_helpers_ == 0; };
+    while (can_be_interrupted() && !failure_ &&
+           !helper_ended_.wait_for(lock, interruption_interval, are_done)) {
+        lock.unlock();
+        const std::exception_ptr interruption = failure_of(throw_if_interrupted);
+        lock.lock();
+        if (!failure_) failure_ = interruption;
+    }
+    helper_ended_.wait(lock, are_done);
 }
 
 void dispatcher::begin_builds() {
@@ -223,6 +237,7 @@ void dispatcher::run_task(const task& job, std::unique_lock<std::mutex>& lock) {
     participant::timing timing{};
     const std::uint64_t heard = last_failure_of_this_thread();
     lock.unlock();
+    throw_if_interrupted();
     try {
         if (!job.order.layers.empty()) timing = runner.chunk_runner->run(job.order);
     } catch (const work_refused& refusal) {

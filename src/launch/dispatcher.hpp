@@ -59,6 +59,7 @@ private:
     bool is_held_back(std::size_t worker) const {
         return reserves_ && reserves_->holds(worker) && !members_[worker].was_tried;
     }
+    void wait_for_helpers(std::unique_lock<std::mutex>& lock);
     void begin_builds();
     void admit_those_ready();
     void admit(std::size_t worker);

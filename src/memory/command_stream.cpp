@@ -1,6 +1,7 @@
 #include "memory/command_stream.hpp"
 
 #include "memory/event_wait.hpp"
+#include "memory/interruptible_wait.hpp"
 #include "trace/recorder.hpp"
 
 namespace yoke::detail {
@@ -50,7 +51,10 @@ std::uint64_t command_stream::admit(std::span<const ticket> inputs) {
         return ended;
     std::unique_lock lock(mutex_);
     if (failures_seen_ != failures_thrown()) close_failed_job(lock);
-    if (submitted_ - ended_ >= most_open_commands) settle_through(ended_ + most_open_commands / 2, lock);
+    if (submitted_ - ended_ >= most_open_commands) {
+        const interruptible_waits scope; // an interrupted job passes the limit, so that it is queued whole
+        settle_through(ended_ + most_open_commands / 2, lock);
+    }
     for (const ticket input : inputs) throw_if_spoilt(input);
     return ended_;
 }
@@ -185,6 +189,7 @@ void command_stream::wait(ticket command) {
     if (command.serial == brief_kernel_) finish_briefly(command.serial);
     std::unique_lock lock(mutex_);
     settle_through(command.serial, lock);
+    if (!has_ended(command.serial)) throw interrupted();
     throw_if_spoilt(command);
 }
 
@@ -211,6 +216,7 @@ void command_stream::wait_for_all() {
     std::unique_lock lock(mutex_);
     const std::uint64_t newest = submitted_;
     settle_through(newest, lock);
+    if (!has_ended(newest)) throw interrupted();
     throw_if_spoilt({newest, reported_});
 }
 
@@ -229,16 +235,23 @@ bool command_stream::is_known_to_be_spoilt(ticket command) {
     return failure_in(command) != nullptr;
 }
 
+/// Under `interruptible_waits` it may return before the command has ended.
 void command_stream::settle_through(std::uint64_t serial, std::unique_lock<std::mutex>& lock) noexcept {
+    if (serial <= ended_) return;
+    const bool may_give_up = interruptible_waits::are_on();
     // A trace learns each command's end from the wait for it. That costs nothing where waiting is polling.
     if (tracing() && device_.kind != device_kind::cpu)
-        while (ended_ + 1 < serial) settle_through(ended_ + 1, lock);
+        for (std::uint64_t next = ended_ + 1; next < serial; next = ended_ + 1) {
+            settle_through(next, lock);
+            if (!has_ended(next)) return;
+        }
     if (serial > ended_ && (open_.empty() || open_.back().serial < serial)) {
         lock.unlock();
         fence();
         lock.lock();
     }
-    if (serial > ended_ && needs_flush_ && device_.kind != device_kind::cpu) { // whose wait would flush
+    // On a CPU the driver's wait would flush.
+    if (serial > ended_ && needs_flush_ && (device_.kind != device_kind::cpu || may_give_up)) {
         lock.unlock();
         flush();
         lock.lock();
@@ -246,15 +259,19 @@ void command_stream::settle_through(std::uint64_t serial, std::unique_lock<std::
     if (serial <= ended_) return;
     // Other threads may go on submitting while this one waits. The event is borrowed only if retaining it
     // works.
+    bool has_given_up = false;
     try {
         const ocl::event command = std::ranges::lower_bound(open_, serial, {}, &open_command::serial)->event;
         lock.unlock();
-        await_event(command, device_, urgency::eager);
+        if (may_give_up)
+            has_given_up = !await_event_or_interruption(command, device_);
+        else
+            await_event(command, device_, urgency::eager);
     } catch (const ocl::error&) {
         lock.unlock();
     }
     lock.lock();
-    while (ended_ < serial) {
+    while (ended_ < serial && !has_given_up) {
         if (const std::shared_future<void> feed = open_.front().feed.outcome; is_pending(feed)) {
             lock.unlock(); // the thread that feeds it may be waiting for this stream
             feed.wait();

@@ -1,5 +1,7 @@
 #include "memory/event_wait.hpp"
 
+#include "base/helper_threads.hpp"
+#include "memory/interruptible_wait.hpp"
 #include "memory/transfer_tuning.hpp"
 #include "ocl/command_trace.hpp"
 
@@ -58,6 +60,26 @@ cl_int await_event(const ocl::event& command, const device_facts& device, urgenc
             return second.code();
         }
     }
+}
+
+bool await_event_or_interruption(const ocl::event& command, const device_facts& device) noexcept {
+    try {
+        const urgency need = device.kind == device_kind::cpu ? urgency::relaxed : urgency::eager;
+        if (poll_status(command, need, long_wait::gives_up) <= CL_COMPLETE) return true;
+        if (is_interrupted()) return false;
+        // A driver's own wait cannot be left, so a helper makes it.
+        const auto ended = std::make_shared<std::promise<void>>();
+        const std::future<void> end = ended->get_future();
+        run_in_background([command, device, ended] {
+            await_event(command, device, urgency::relaxed);
+            ended->set_value();
+        });
+        while (end.wait_for(interruption_interval) != std::future_status::ready)
+            if (is_interrupted()) return false;
+    } catch (const std::exception&) {
+        await_event(command, device, urgency::eager);
+    }
+    return true;
 }
 
 void wait_history::add(clock::time_point start, clock::time_point end) {

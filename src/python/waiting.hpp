@@ -1,24 +1,36 @@
 #pragma once
 
+#include "base/interruption.hpp"
 #include "python/module.hpp"
 
+#include <optional>
 #include <type_traits>
 
 namespace yoke::python {
 
-/// Lets other Python threads run until `end`, or until it is destroyed.
+/// Lets other Python threads run until `end`, which must be called. On the main thread, long waits run
+/// Python's signal handlers meanwhile.
 class released_gil {
 public:
     released_gil();
     released_gil(const released_gil&) = delete;
     released_gil& operator=(const released_gil&) = delete;
-    ~released_gil();
 
-    /// Takes the GIL back, and throws what a signal handler has raised meanwhile.
+    /// Takes the GIL back, and throws what a signal handler has raised.
     void end();
 
 private:
-    PyThreadState* thread_;
+    struct signal_watch final : detail::interruption_source {
+        explicit signal_watch(released_gil& of) : owner(of) {}
+        bool has_fired() noexcept override;
+
+        released_gil& owner;
+        std::chrono::steady_clock::time_point last_look;
+    };
+
+    PyThreadState* thread_ = nullptr;
+    std::optional<signal_watch> watch_;
+    std::exception_ptr raised_;
 };
 
 /// Returns `work()`, for any call of the library that may build a kernel or wait for a device. It runs on
@@ -28,13 +40,18 @@ private:
 template <class Work>
 auto waiting(const Work& work) {
     released_gil scope;
-    if constexpr (std::is_void_v<decltype(work())>) {
-        work();
+    try {
+        if constexpr (std::is_void_v<decltype(work())>) {
+            work();
+            scope.end();
+        } else {
+            auto result = work();
+            scope.end();
+            return result;
+        }
+    } catch (...) {
         scope.end();
-    } else {
-        auto result = work();
-        scope.end();
-        return result;
+        throw;
     }
 }
 

@@ -1,5 +1,6 @@
 #include "yoke/team/worker.hpp"
 
+#include "base/interruption.hpp"
 #include "os/process_exit.hpp"
 #include "team/worker_state.hpp"
 
@@ -17,7 +18,9 @@ void worker::wait() const {
     if (detail::exiting())
         return; // the queues have been drained, and a static destructor must be able to ask
     const detail::worker_pin pin(*this);
-    if (pin->has_started()) pin->stream().wait_for_all();
+    if (!pin->has_started()) return;
+    const detail::interruptible_waits scope;
+    pin->stream().wait_for_all();
 }
 
 worker_properties worker::properties() const {
