@@ -1,11 +1,17 @@
 """NumPy's habits on every OpenCL device of the machine."""
 
-from ._core import ArgumentError as ArgumentError
-from ._core import BuildError as BuildError
-from ._core import Error as Error
-from ._core import LaunchError as LaunchError
-from ._core import NoDeviceError as NoDeviceError
-from ._core import OutOfMemoryError as OutOfMemoryError
+from ._core import Explanation as Explanation
+from ._core import Report as Report
 from ._core import Team as Team
 from ._core import Worker as Worker
 from ._core import __version__ as __version__
+from ._errors import ArgumentError as ArgumentError
+from ._errors import BuildError as BuildError
+from ._errors import Error as Error
+from ._errors import LaunchError as LaunchError
+from ._errors import NoDeviceError as NoDeviceError
+from ._errors import OutOfMemoryError as OutOfMemoryError
+from ._kernel import Kernel as Kernel
+from ._kernel_arguments import LocalMemory as LocalMemory
+from ._trace import Trace as Trace
+from ._trace import trace_label as trace_label

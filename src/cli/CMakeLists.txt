@@ -5,7 +5,7 @@ find_package(PNG REQUIRED)
 # The parts that need no device, which tests also call directly.
 add_library(yoke_cli_files STATIC
   doctor/loader.cpp doctor/missing_drivers.cpp doctor/probe.cpp held_trace.cpp output_names.cpp
-  offline_build/diagnostics.cpp offline_build/object_file.cpp text_table.cpp
+  offline_build/diagnostics.cpp offline_build/object_file.cpp
 
   files/input_file.cpp files/npy_slices.cpp files/npz_archive.cpp files/pixels.cpp files/png_file.cpp
 
@@ -16,7 +16,8 @@ add_library(yoke_cli_files STATIC
   ../os/command/user_program.cpp
 )
 target_include_directories(yoke_cli_files PUBLIC ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(yoke_cli_files PUBLIC yoke::yoke fmt::fmt PRIVATE PNG::PNG ZLIB::ZLIB ${CMAKE_DL_LIBS})
+target_link_libraries(yoke_cli_files PUBLIC yoke_trace_reports yoke::yoke fmt::fmt
+  PRIVATE PNG::PNG ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 # What yoke and yoke-mpi share.
 add_library(yoke_cli_shared STATIC
@@ -42,7 +43,7 @@ add_executable(yoke_cli
 
   run/hand_over.cpp run/progress_bar.cpp run/run_command.cpp
 
-  trace/recording.cpp trace/summary.cpp trace/timeline_svg.cpp trace/trace_command.cpp
+  trace/trace_command.cpp
 )
 target_link_libraries(yoke_cli PRIVATE yoke_cli_shared)
 

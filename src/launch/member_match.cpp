@@ -99,6 +99,10 @@ std::optional<std::string> conflict_of_types(const member_list& host, const elem
 std::optional<std::string> conflict_of_members(element_type host, std::span<const element_member> wanted) {
     member_list given;
     add_host_members(given, host, "", 0);
+    return conflict_of_members(std::move(given), wanted);
+}
+
+std::optional<std::string> conflict_of_members(member_list given, std::span<const element_member> wanted) {
     std::ranges::stable_sort(given, {}, &element_member::offset);
     for (const element_member& each : wanted) {
         if (auto conflict = conflict_of_types(given, each)) return conflict;

@@ -12,4 +12,8 @@ namespace yoke::detail {
 /// clause. Nothing if the two agree as far as they are known.
 std::optional<std::string> conflict_of_members(element_type host, std::span<const element_member> wanted);
 
+/// Where the `given` members of a host element, in any order, are not laid out as the `wanted` ones.
+std::optional<std::string> conflict_of_members(std::vector<element_member> given,
+                                               std::span<const element_member> wanted);
+
 } // namespace yoke::detail

@@ -1,6 +1,9 @@
-/// The C API for the copy of the library that is inside the OpenCL platform, and only for that. The system's
-/// loader shows the application our platform, and hangs if it is called while it starts, so this one loads
-/// the drivers itself and calls them through their tables.
+/// The C API for the copies of the library that are inside the OpenCL platform and the Python module. The
+/// system's loader shows the application our platform, and hangs if it is called while it starts; and a
+/// machine with a driver may have no loader. So this one loads the drivers itself and calls them through
+/// their tables.
+#include "ocl/own_loader.hpp"
+
 #include "base/log.hpp"
 #include "base/numbers.hpp"
 #include "base/settings.hpp"
@@ -89,6 +92,11 @@ Result call_own_driver(Parameters... values) {
     }
 }
 
+std::string& further_vendor_folder() {
+    static auto* const folder = new std::string;
+    return *folder;
+}
+
 std::optional<std::string> trusted_setting(const char* name) {
     return is_privileged() ? std::nullopt : environment(name);
 }
@@ -131,7 +139,9 @@ std::vector<cl_platform_id> load_drivers() {
     for (const std::string& library : split_driver_list(listed, ':')) add_driver(library, found);
     if (chosen) return found;
     const std::string usual = trusted_setting("OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors");
-    add_vendors(trusted_setting("OCL_ICD_VENDORS").value_or(usual), found);
+    const std::optional<std::string> vendors = trusted_setting("OCL_ICD_VENDORS");
+    add_vendors(vendors.value_or(usual), found);
+    if (!vendors && !further_vendor_folder().empty()) add_vendors(further_vendor_folder(), found);
     if (found.empty()) add_vendors(usual, found); // the variables named only this platform
     return found;
 }
@@ -173,6 +183,11 @@ const cl_icd_dispatch& own_calls() {
 }
 
 } // namespace
+
+void set_further_vendor_folder(std::string folder) {
+    further_vendor_folder() = std::move(folder);
+}
+
 } // namespace yoke::detail
 
 #define YOKE_EACH_1(item, call) item(call, 0)

@@ -10,11 +10,16 @@ endif()
 
 nanobind_add_module(yoke_python NOMINSIZE PROTECT_STACK NB_SUPPRESS_WARNINGS NB_DOMAIN yoke
   errors.cpp
+  host_launch.cpp
+  kernel_arguments.cpp
+  kernels.cpp
   module.cpp
   teams.cpp
+  traces.cpp
   waiting.cpp
 )
 yoke_room_options(yoke_python)
+target_link_libraries(yoke_python PRIVATE yoke_trace_reports)
 # A build for tests compiles far sooner like this.
 set(quick_build $<$<AND:$<CONFIG:Release>,$<BOOL:${YOKE_ASSERTIONS}>>:-Og>)
 target_compile_options(yoke_python PRIVATE ${quick_build})

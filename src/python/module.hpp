@@ -8,6 +8,9 @@ namespace nb = nanobind;
 
 /// Each adds the names of one file to `yoke._core`.
 void bind_errors(nb::module_& core);
+void bind_kernel_arguments(nb::module_& core);
+void bind_kernels(nb::module_& core);
 void bind_teams(nb::module_& core);
+void bind_traces(nb::module_& core);
 
 } // namespace yoke::python

@@ -1,7 +1,6 @@
 import threading
 
 import pytest
-
 import yoke
 
 
