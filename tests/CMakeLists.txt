@@ -53,6 +53,10 @@ if(yoke_has_mpi)
   add_subdirectory(mpi)
 endif()
 
+if(YOKE_PYTHON)
+  add_subdirectory(python)
+endif()
+
 if(YOKE_FUZZ)
   add_subdirectory(fuzz)
 endif()

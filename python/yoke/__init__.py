@@ -4,7 +4,7 @@ from ._core import Explanation as Explanation
 from ._core import Report as Report
 from ._core import Team as Team
 from ._core import Worker as Worker
-from ._core import __version__ as __version__
+from ._core import version as _version
 from ._errors import ArgumentError as ArgumentError
 from ._errors import BuildError as BuildError
 from ._errors import Error as Error
@@ -15,3 +15,5 @@ from ._kernel import Kernel as Kernel
 from ._kernel_arguments import LocalMemory as LocalMemory
 from ._trace import Trace as Trace
 from ._trace import trace_label as trace_label
+
+__version__ = _version()

@@ -2,6 +2,7 @@
 if(PROJECT_IS_TOP_LEVEL)
   set(YOKE_ANALYSER ON CACHE STRING "Build yoke-analyser: ON, OFF, or the path of one that is built already")
   set(YOKE_LLVM_ROOT "" CACHE PATH "The Clang and LLVM to build yoke-analyser on, such as /usr/lib/llvm-16")
+  option(YOKE_ANALYSER_STATIC "Link Clang and LLVM into yoke-analyser, so that it runs where they are missing" OFF)
 endif()
 
 # The library looks for it along the run path of the file that holds the library's code. CMake puts a program's link
@@ -79,9 +80,22 @@ target_compile_options(yoke_analyser PRIVATE -fno-sanitize=all)
 target_link_options(yoke_analyser PRIVATE -fno-sanitize=all)
 target_include_directories(yoke_analyser PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(yoke_analyser SYSTEM PRIVATE ${llvm}/include ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(yoke_analyser PRIVATE ${llvm}/lib/libclang-cpp.so ${llvm}/lib/libLLVM.so)
 set_target_properties(yoke_analyser PROPERTIES
   LLVM_HEADERS ${llvm}/include UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 OUTPUT_NAME yoke-analyser
-  RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin> # the expression keeps a configuration's name off it
-  INSTALL_RPATH "$ORIGIN;${llvm}/lib")
+  RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>) # the expression keeps a configuration's name off it
+
+if(YOKE_ANALYSER_STATIC AND EXISTS ${llvm}/lib/libclangFrontend.a AND EXISTS ${llvm}/lib/libLLVMCore.a)
+  file(GLOB archives ${llvm}/lib/libclang[A-Z]*.a ${llvm}/lib/libLLVM[A-Z]*.a)
+  find_library(YOKE_TINFO NAMES libtinfo.a tinfo REQUIRED)
+  find_library(YOKE_ZSTD NAMES libzstd.a zstd libzstd.so.1 REQUIRED)
+  target_sources(yoke_analyser PRIVATE no_polly.cpp)
+  target_link_libraries(yoke_analyser PRIVATE -Wl,--gc-sections,--as-needed,--start-group ${archives} -Wl,--end-group
+    ${YOKE_TINFO} ${YOKE_ZSTD} ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+else()
+  if(YOKE_ANALYSER_STATIC)
+    message(WARNING "${llvm} has no static libraries, so yoke-analyser will need libclang-cpp and libLLVM")
+  endif()
+  target_link_libraries(yoke_analyser PRIVATE ${llvm}/lib/libclang-cpp.so ${llvm}/lib/libLLVM.so)
+  set_target_properties(yoke_analyser PROPERTIES INSTALL_RPATH "$ORIGIN;${llvm}/lib")
+endif()
 yoke_find_analyser_in(${PROJECT_BINARY_DIR}/bin)

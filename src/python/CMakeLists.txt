@@ -55,3 +55,19 @@ if(TARGET yoke_analyser)
   add_dependencies(yoke_python yoke_analyser)
   set_target_properties(yoke_python PROPERTIES BUILD_RPATH $<TARGET_FILE_DIR:yoke_analyser>)
 endif()
+
+nanobind_add_stub(yoke_python_stub MODULE yoke._core OUTPUT ${package}/_core.pyi
+  PYTHON_PATH ${PROJECT_BINARY_DIR}/python DEPENDS yoke_python)
+
+# What a wheel holds beside the sources of python/yoke. The module finds the analyser in its own folder.
+set(into_wheel DESTINATION yoke COMPONENT python EXCLUDE_FROM_ALL)
+install(TARGETS yoke_python LIBRARY ${into_wheel})
+install(FILES ${package}/_core.pyi ${into_wheel})
+if(IS_ABSOLUTE "${YOKE_ANALYSER}")
+  install(PROGRAMS ${YOKE_ANALYSER} ${into_wheel})
+elseif(TARGET yoke_analyser)
+  install(TARGETS yoke_analyser RUNTIME ${into_wheel})
+elseif(SKBUILD AND YOKE_ANALYSER) # pip would hide a warning
+  message(FATAL_ERROR "The analyser needs libclang-16-dev, libclang-cpp16-dev and llvm-16-dev. Install them, or give "
+                      "pip -Ccmake.define.YOKE_ANALYSER=OFF, which keeps each launch of your kernels on one device.")
+endif()

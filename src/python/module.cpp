@@ -7,7 +7,7 @@
 NB_MODULE(_core, core) {
     using namespace yoke::python;
     core.doc() = "The compiled part of yoke. Use the names of the package instead.";
-    core.attr("__version__") = yoke::version();
+    core.def("version", yoke::version);
     nb::set_leak_warnings(false); // a user's arrays may outlive the interpreter, as in a daemon thread
     // That is where conda and pip put the drivers that they install.
     const nb::object prefix =

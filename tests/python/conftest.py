@@ -12,6 +12,13 @@ os.environ.setdefault("POCL_DEVICES", "pthread pthread pthread")
 import yoke
 
 
+def pytest_terminal_summary(terminalreporter):
+    """Gives each skip one line with its reason, which `./dev test` collects."""
+    for report in terminalreporter.stats.get("skipped", []):
+        name = report.nodeid.replace(" ", "_").replace("::", ".")
+        terminalreporter.write_line(f"skipped {name}: {report.longrepr[2].removeprefix('Skipped: ')}")
+
+
 @pytest.fixture(scope="session")
 def one():
     """A team of the best device."""
