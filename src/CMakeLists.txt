@@ -1,5 +1,5 @@
 # The library's rooms, in order: each may include only those before it. .ci/check-rooms reads this line.
-set(yoke_rooms base os schedule coherence analysis trace ocl discover compile npy memory team execute data launch array algorithm linear mpi)
+set(yoke_rooms base os schedule coherence analysis trace ocl discover compile npy memory team execute data launch array algorithm linear dynamic mpi)
 
 # yoke is what users link. yoke_internal holds the same code with nothing hidden, for tests of private classes.
 add_library(yoke)

@@ -13,6 +13,7 @@ from ._errors import NoDeviceError as NoDeviceError
 from ._errors import OutOfMemoryError as OutOfMemoryError
 from ._kernel import Kernel as Kernel
 from ._kernel_arguments import LocalMemory as LocalMemory
+from ._namespace import *  # noqa: F403
 from ._trace import Trace as Trace
 from ._trace import trace_label as trace_label
 

@@ -1,4 +1,6 @@
 // NumPy's basic indexing, and assignment to what it chooses.
+#include "array/subscripts.hpp"
+
 #include "array/assignment.hpp"
 #include "array/views.hpp"
 #include "base/fail.hpp"
@@ -47,9 +49,9 @@ std::optional<index_map> plain_places(const expression_node& leaf) {
 
 } // namespace
 
-graph subscripted(const graph& values, std::span<const subscript> subscripts) {
+index_map subscripted(const index_map& whole, std::span<const subscript> subscripts) {
     using form = subscript::form;
-    const array_shape shape = shape_of(values);
+    const array_shape shape = whole.shape();
     const auto count_of = [&](form kind) {
         return static_cast<std::size_t>(std::ranges::count(subscripts, kind, &subscript::kind));
     };
@@ -60,8 +62,7 @@ graph subscripted(const graph& values, std::span<const subscript> subscripts) {
         fail<argument_error>("subscripts may have only one ellipsis, but these have {}",
                              count_of(form::ellipsis));
 
-    const index_map whole = index_map::dense(shape);
-    index_map map;
+    index_map map{whole.first, {}};
     std::size_t next = 0;
     for (const subscript& each : subscripts) {
         if (each.kind == form::new_axis) {
@@ -76,7 +77,11 @@ graph subscripted(const graph& values, std::span<const subscript> subscripts) {
         }
     }
     while (next < shape.size()) map.axes.push_back(whole.axes[next++]);
-    return mapped(values, map);
+    return map;
+}
+
+graph subscripted(const graph& values, std::span<const subscript> subscripts) {
+    return mapped(values, subscripted(index_map::dense(shape_of(values)), subscripts));
 }
 
 std::shared_ptr<const view_places> places_of(const graph& view) {

@@ -39,7 +39,7 @@ yoke_room_options(yoke_platform_room)
 yoke_use_precompiled(yoke_platform_room yoke_room_headers)
 
 get_directory_property(rooms DIRECTORY .. DEFINITION yoke_rooms)
-list(REMOVE_ITEM rooms linear mpi)
+list(REMOVE_ITEM rooms linear dynamic mpi)
 list(TRANSFORM rooms REPLACE "(.+)" "$<TARGET_OBJECTS:yoke_\\1>")
 add_library(yoke_platform MODULE $<TARGET_OBJECTS:yoke_platform_room> ${rooms})
 target_link_libraries(yoke_platform PRIVATE Threads::Threads fmt::fmt ZLIB::ZLIB ${CMAKE_DL_LIBS})

@@ -9,6 +9,10 @@ if(NOT nanobind_FOUND)
 endif()
 
 nanobind_add_module(yoke_python NOMINSIZE PROTECT_STACK NB_SUPPRESS_WARNINGS NB_DOMAIN yoke
+  array_conversion.cpp
+  array_functions.cpp
+  array_object.cpp
+  array_operators.cpp
   errors.cpp
   host_launch.cpp
   kernel_arguments.cpp

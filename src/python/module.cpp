@@ -15,6 +15,8 @@ NB_MODULE(_core, core) {
     yoke::detail::set_further_vendor_folder(nb::bytes(prefix).c_str() + std::string("/etc/OpenCL/vendors"));
     bind_errors(core);
     bind_teams(core);
+    bind_arrays(core);
+    bind_array_functions(core);
     bind_traces(core);
     bind_kernel_arguments(core);
     bind_kernels(core);

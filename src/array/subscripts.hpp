@@ -1,0 +1,12 @@
+#pragma once
+
+#include "array/index_map.hpp"
+
+#include <span>
+
+namespace yoke::detail {
+
+/// What `subscripts` choose of `whole`, whose axes are plain. Throws `argument_error` if they do not fit.
+index_map subscripted(const index_map& whole, std::span<const subscript> subscripts);
+
+} // namespace yoke::detail
