@@ -85,7 +85,7 @@ set_target_properties(yoke_analyser PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>) # the expression keeps a configuration's name off it
 
 if(YOKE_ANALYSER_STATIC AND EXISTS ${llvm}/lib/libclangFrontend.a AND EXISTS ${llvm}/lib/libLLVMCore.a)
-  file(GLOB archives ${llvm}/lib/libclang[A-Z]*.a ${llvm}/lib/libLLVM[A-Z]*.a)
+  file(GLOB archives ${llvm}/lib/libclang[A-Z]*.a ${llvm}/lib/libLLVM*.a)
   find_library(YOKE_TINFO NAMES libtinfo.a tinfo REQUIRED)
   find_library(YOKE_ZSTD NAMES libzstd.a zstd libzstd.so.1 REQUIRED)
   target_sources(yoke_analyser PRIVATE no_polly.cpp)
