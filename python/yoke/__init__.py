@@ -5,6 +5,7 @@ from ._core import Report as Report
 from ._core import Team as Team
 from ._core import Worker as Worker
 from ._core import version as _version
+from ._dlpack import from_dlpack as from_dlpack
 from ._errors import ArgumentError as ArgumentError
 from ._errors import BuildError as BuildError
 from ._errors import Error as Error
@@ -14,6 +15,9 @@ from ._errors import OutOfMemoryError as OutOfMemoryError
 from ._kernel import Kernel as Kernel
 from ._kernel_arguments import LocalMemory as LocalMemory
 from ._namespace import *  # noqa: F403
+from ._pyopencl import adopt as adopt
+from ._pyopencl import lend as lend
+from ._pyopencl import remove as remove
 from ._trace import Trace as Trace
 from ._trace import trace_label as trace_label
 

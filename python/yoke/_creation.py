@@ -11,6 +11,7 @@ from . import _core
 from ._core import Array, Team
 from ._dtypes import DTypeLike
 from ._errors import ArgumentError
+from ._pyopencl import copy_of, is_pyopencl_array
 
 Shape = SupportsIndex | Sequence[SupportsIndex]
 
@@ -46,6 +47,8 @@ def asarray(
     if not isinstance(obj, Array):
         if copy is False:
             raise ArgumentError("host data cannot become a yoke array without a copy; leave out copy=False")
+        if is_pyopencl_array(obj):
+            return asarray(copy_of(obj), dtype=dtype, device=device)
         return _core.from_host(obj, dtype, chosen_team(device))
     wants_copy = bool(copy) or (copy is None and _core.is_scalar(obj))
     result = astype(obj, obj.dtype if dtype is None else dtype, copy=wants_copy, device=device)

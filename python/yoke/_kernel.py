@@ -5,9 +5,9 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self, SupportsIndex
 
-from . import _core
+from . import _core, _pyopencl
 from ._errors import ArgumentError
-from ._kernel_arguments import HostData, Slot
+from ._kernel_arguments import LaunchData, Slot
 
 Sizes = SupportsIndex | Sequence[SupportsIndex]
 Path = str | os.PathLike[str]
@@ -32,6 +32,20 @@ def _grid(extents: Sizes, local: Sizes | None, offset: Sizes | None, round_up: b
         None if offset is None else _sizes("global_offset", offset),
         bool(round_up),
     )
+
+
+def _team_for(arguments: tuple[object, ...]) -> _core.Team:
+    """A launch goes to where its arrays are. One with no axes may only be a value, so it counts last."""
+    home = None
+    for each in arguments:
+        if isinstance(each, _core.Array):
+            home = each.device
+            if each.ndim > 0:
+                break
+    else:
+        lent = next(filter(_pyopencl.is_pyopencl_array, arguments), None)
+        home = home if lent is None else _pyopencl.team_of(lent)
+    return _core.team_for(home) or _core.Team.current()
 
 
 class Kernel:
@@ -106,13 +120,13 @@ class Kernel:
     ) -> _core.Report:
         """Runs the kernel over `grid` work-items, with its arguments by position or by name.
 
-        With a NumPy array among them it returns when the results are in place. Else it returns at once.
+        If all its arrays are yoke's it returns at once, and else when the results are in place.
         `local` is the size of a work-group, and `round_up` rounds the grid up to whole groups.
         """
         items = _grid(grid, local, global_offset, round_up)
-        team, taken, host = self._prepare(items, arguments, named)
+        team, taken, data = self._prepare(items, arguments, named)
         report = self._code.launch(team, items, taken)
-        host.write_back()
+        data.write_back()
         return report
 
     def explain(
@@ -132,29 +146,29 @@ class Kernel:
 
     def _prepare(
         self, items: _core.Grid, arguments: tuple[object, ...], named: dict[str, object]
-    ) -> tuple[_core.Team, list[object], HostData]:
-        team = _core.Team.current()
+    ) -> tuple[_core.Team, list[object], LaunchData]:
+        team = _team_for((*arguments, *named.values()) if named else arguments)
         slots = self._slots(team, items)
         if named or len(arguments) != len(slots):
             arguments = self._in_order(slots, arguments, named)
-        host = HostData()
+        data = LaunchData(team)
         taken: list[object] = []
         for slot, given in zip(slots, arguments, strict=True):
             if slot.kind == "value":
                 taken.append(slot.value(given))
             elif slot.kind == "data":
-                taken.append(None if given is None else host.argument(slot, given))
+                taken.append(data.argument(slot, given))
             elif slot.kind == "local":
                 taken.append(slot.local_memory(given))
             else:
                 raise slot.wrong_type(given, "only the C++ library and the command pass images and samplers")
-        return team, taken, host
+        return team, taken, data
 
     def _slots(self, team: _core.Team, items: _core.Grid) -> list[Slot]:
         known = self._known
         if known is None or known[0] != team:
             label = f"{self._code.source_name}: {self.name}"
-            slots = [Slot(label, *each) for each in enumerate(self._code.parameters(team, items))]
+            slots = [Slot(label, k, *each) for k, each in enumerate(self._code.parameters(team, items))]
             known = self._known = team, slots
         return known[1]
 

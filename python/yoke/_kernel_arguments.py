@@ -3,12 +3,14 @@
 import math
 import operator
 from collections.abc import Iterator
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ._core import Argument, Parameter
+from . import _core, _pyopencl
+from ._core import Argument, Array, Parameter, Team
 from ._errors import ArgumentError
 
 # Past this, the rest of an array of structs inside a struct is taken on trust.
@@ -58,10 +60,10 @@ def _members(dtype: np.dtype[Any], name: str, offset: int) -> Iterator[tuple[str
 class Slot:
     """One parameter of a kernel."""
 
-    def __init__(self, kernel: str, index: int, parameter: Parameter) -> None:
+    def __init__(self, kernel: str, index: int, parameter: Parameter, is_written: bool) -> None:
         self.name = parameter.name
         self.kind = parameter.kind
-        self.is_const = parameter.is_const
+        self.is_written = is_written
         self.is_triple = parameter.components == 3
         self._parameter = parameter
         self._label = f"{kernel}, argument {index + 1} '{parameter.name}' is '{parameter.type}'"
@@ -147,18 +149,52 @@ class Slot:
         return Argument.local_memory(given.count, self.number_type(given.dtype), given.dtype.itemsize)
 
 
-class HostData:
-    """The NumPy arrays of one launch. A kernel sees each in C order and the machine's byte order."""
+def _stand_in(view: Array) -> NDArray[Any]:
+    """A NumPy array with a byte at each of the view's places. It must not be read."""
+    first, strides = _core.places_of(view)
+    layout = {"version": 3, "typestr": "|u1", "data": (1 + first, True), "shape": view.shape}
+    return np.asarray(SimpleNamespace(__array_interface__=layout | {"strides": tuple(strides)}))
 
-    def __init__(self) -> None:
+
+class LaunchData:
+    """The arrays of one launch. A kernel sees each in C order and the machine's byte order."""
+
+    def __init__(self, team: Team) -> None:
+        self._team = team
         self._taken: list[tuple[Slot, NDArray[Any], NDArray[Any], bool]] = []
+        self._written: list[tuple[Slot, Array]] = []
 
-    def argument(self, slot: Slot, given: Any) -> Argument:
+    def argument(self, slot: Slot, given: Any) -> object:
+        if isinstance(given, Array):
+            return self._on_devices(slot, given)
+        if given is None:
+            return None
+        return self._lent(slot, given) if _pyopencl.is_pyopencl_array(given) else self._on_host(slot, given)
+
+    def _on_devices(self, slot: Slot, array: Array) -> tuple[Array, bool]:
+        if slot.is_triple:
+            slot.check_shape(array.shape, array.dtype)
+        if slot.is_written:
+            for other, earlier in self._written:
+                if _core.may_clash(array, earlier) and np.shares_memory(_stand_in(array), _stand_in(earlier)):
+                    raise slot.refusal(f"its elements overlap those of '{other.name}'; pass a copy")
+            self._written.append((slot, array))
+        return array, slot.is_written
+
+    def _lent(self, slot: Slot, array: Any) -> Argument:
+        slot.check_shape(array.shape, array.dtype)
+        element = slot.number_type(array.dtype), array.dtype.itemsize
+        if array.size == 0:
+            return Argument.host_data(np.empty(0, array.dtype), *element, slot.is_written)
+        buffer, first = _pyopencl.place_of(array, self._team)
+        return Argument.lent_data(buffer, first, array.size, *element, slot.is_written)
+
+    def _on_host(self, slot: Slot, given: Any) -> Argument:
         array = self._array_over(slot, given)
         slot.check_shape(array.shape, array.dtype)
         native = array.dtype.newbyteorder("=")
         number = slot.number_type(native)
-        may_write = array.flags.writeable and not slot.is_const
+        may_write = array.flags.writeable and slot.is_written
         packed = next((each[2] for each in self._taken if each[1] is array), None)
         if packed is None:
             is_ready = array.flags.c_contiguous and array.flags.aligned and array.dtype == native

@@ -31,6 +31,11 @@ def __array_namespace__(self: Array, /, *, api_version: str | None = None) -> Mo
     return sys.modules["yoke"]
 
 
+def __reduce__(self: Array) -> tuple[Any, ...]:
+    """A pickle holds a NumPy array, and is loaded onto the current team."""
+    return sys.modules["yoke"].asarray, (numpy.asarray(self),)
+
+
 def __iter__(self: Array) -> Iterator[Array]:
     return map(self.__getitem__, range(len(self)))
 

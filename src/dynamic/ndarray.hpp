@@ -51,6 +51,11 @@ public:
     detail::index_map places() const;
     bool is_same_view(const ndarray& other) const;
 
+    /// Whether the two have numbers in common wherever they have places in common.
+    bool has_contents_of(const ndarray& other) const {
+        return contents_ == other.contents_ && (!part_ || !other.part_ || part_ == other.part_);
+    }
+
     /// Views. `reshaped` gives nothing if no strides describe the result, and `broadcast_to` one that cannot
     /// be written. `part` is 0 for the real parts of complex elements, and 1 for the imaginary ones.
     ndarray view_at(detail::index_map places) const;

@@ -13,7 +13,9 @@ nanobind_add_module(yoke_python NOMINSIZE PROTECT_STACK NB_SUPPRESS_WARNINGS NB_
   array_functions.cpp
   array_object.cpp
   array_operators.cpp
+  call_arguments.cpp
   errors.cpp
+  exchange.cpp
   host_launch.cpp
   kernel_arguments.cpp
   kernels.cpp

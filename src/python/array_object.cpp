@@ -229,6 +229,11 @@ void bind_methods(nb::class_<ndarray>& array) {
              {own, "reshape", "(self, *shape: int | tuple[int, ...]) -> Array"},
              {own, "to_device", "(self, device: Team, /, *, stream: None = None) -> Array"},
              {own, "__array_namespace__", "(self, /, *, api_version: str | None = None) -> typing.Any"},
+             {own, "__reduce__", "(self) -> tuple[typing.Any, ...]"},
+             {"yoke._dlpack", "__dlpack__",
+              "(self, /, *, stream: typing.Any = None, max_version: tuple[int, int] | None = None, "
+              "dl_device: tuple[int, int] | None = None, copy: bool | None = None) -> typing.Any"},
+             {"yoke._dlpack", "__dlpack_device__", "(self) -> tuple[int, int]"},
              {own, "__iter__", "(self) -> collections.abc.Iterator[Array]"},
              {own, "__repr__", "(self) -> str"},
              {own, "__str__", "(self) -> str"},

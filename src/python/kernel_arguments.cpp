@@ -1,8 +1,11 @@
 /// A kernel's parameters, and the arguments that python/yoke/_kernel_arguments.py makes for them. A number
 /// type is named as NumPy's `dtype.str` names it, without the byte order.
+#include "data/lent_storage.hpp"
 #include "launch/member_match.hpp"
-#include "python/module.hpp"
-#include "yoke/launch/argument.hpp"
+#include "python/array_object.hpp"
+#include "python/lending.hpp"
+#include "python/waiting.hpp"
+#include "yoke/launch/lent_memory.hpp"
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
@@ -50,17 +53,43 @@ std::optional<std::string> conflict_with(const parameter& taken_as, const std::v
     return detail::conflict_of_members(std::move(given), taken_as.members);
 }
 
+detail::argument_request plain_data(detail::operand data, bool is_written) {
+    const auto role = is_written ? detail::argument_role::inout : detail::argument_role::in;
+    detail::argument_request request = argument(role, std::move(data)).request();
+    request.is_plain = true;
+    return request;
+}
+
 /// The caller keeps `contiguous` alive.
-argument host_data(nb::handle contiguous, const std::string& code, std::size_t size, bool is_writable) {
+argument host_data(nb::handle contiguous, const std::string& code, std::size_t size, bool is_written) {
     Py_buffer view;
-    if (PyObject_GetBuffer(contiguous.ptr(), &view, is_writable ? PyBUF_WRITABLE : PyBUF_SIMPLE) != 0)
+    if (PyObject_GetBuffer(contiguous.ptr(), &view, is_written ? PyBUF_WRITABLE : PyBUF_SIMPLE) != 0)
         throw nb::python_error();
     const untyped_span elements{
         view.buf, static_cast<std::size_t>(view.len) / size, {scalar_with_code(code), size}};
     PyBuffer_Release(&view);
-    detail::argument_request request = argument(elements).request();
-    if (!is_writable) request.role = detail::argument_role::in;
-    return argument(std::move(request));
+    return argument(plain_data({elements, nullptr}, is_written));
+}
+
+argument lent_data(std::uintptr_t buffer, std::size_t first, std::size_t count, const std::string& code,
+                   std::size_t size, bool is_written) {
+    return waiting([&] {
+        const auto memory = ocl::buffer::retain(handle_at<cl_mem>(buffer));
+        if (is_written) detail::release_from_readers(memory);
+        detail::argument_request request = plain_data(
+            detail::buffer_operand(memory, {scalar_with_code(code), size}, first + count), is_written);
+        request.origin = first * size;
+        return argument(std::move(request));
+    });
+}
+
+/// The first position of a view's elements among those of its base, and the stride along each axis.
+std::tuple<std::size_t, std::vector<std::ptrdiff_t>> places_of(const ndarray& view) {
+    const detail::index_map places = view.places();
+    std::vector<std::ptrdiff_t> strides;
+    strides.reserve(places.axes.size());
+    for (const detail::map_axis& each : places.axes) strides.push_back(each.stride);
+    return {places.first, strides};
 }
 
 } // namespace
@@ -69,7 +98,6 @@ void bind_kernel_arguments(nb::module_& core) {
     nb::class_<parameter>(core, "Parameter")
         .def_ro("name", &parameter::name)
         .def_ro("type", &parameter::type)
-        .def_ro("is_const", &parameter::is_const)
         .def_prop_ro("kind", kind_name)
         .def_prop_ro("size", [](const parameter& self) { return self.element.size; })
         .def_prop_ro("scalar",
@@ -83,8 +111,12 @@ void bind_kernel_arguments(nb::module_& core) {
             },
             "1 for a number, 3 for a float3, and 0 for a struct.")
         .def("conflict_with", conflict_with);
+    core.def("places_of", places_of);
+    core.def("may_clash",
+             [](const ndarray& a, const ndarray& b) { return a.has_contents_of(b) && !a.is_same_view(b); });
     nb::class_<argument>(core, "Argument")
         .def_static("host_data", host_data, nb::keep_alive<0, 1>())
+        .def_static("lent_data", lent_data)
         .def_static("value",
                     [](const nb::bytes& value, const std::string& code) {
                         return argument(value.c_str(), {scalar_with_code(code), value.size()});

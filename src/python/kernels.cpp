@@ -1,5 +1,9 @@
 /// What python/yoke/_kernel.py is made of.
+#include "analysis/parameter_uses.hpp"
 #include "base/refuse.hpp"
+#include "launch/launch_shape.hpp"
+#include "launch/team_builds.hpp"
+#include "python/call_arguments.hpp"
 #include "python/host_launch.hpp"
 #include "python/module.hpp"
 #include "python/waiting.hpp"
@@ -34,52 +38,51 @@ grid grid_of(const grid_sizes& extents, const std::optional<grid_sizes>& local,
     return round_up ? items.round_up() : items;
 }
 
-/// A launch's arguments, which can be used without the GIL while the list lives.
-class call_arguments {
-public:
-    explicit call_arguments(const nb::list& given) {
-        all_.reserve(given.size());
-        for (const nb::handle each : given) add(each);
+/// Each parameter, with whether the kernel may write through it.
+std::vector<std::pair<parameter, bool>> parameters_with_writes(const kernel& code, const team& workers,
+                                                               const grid& items) {
+    detail::team_builds present(workers, code, detail::cuts_to_try(items.request(), {}).front());
+    present.begin_for_a_split(false);
+    present.pass_on_build_counts();
+    const detail::built_kernel& built = present.ready_or_fail().front().built;
+    const detail::kernel_knowledge& known = built.knowledge;
+    const auto uses = known.summary ? detail::analysis::parameter_uses(*known.summary)
+                                    : std::vector<detail::analysis::parameter_use>();
+    std::vector<std::pair<parameter, bool>> found;
+    for (const parameter& each : built.parameters) {
+        const bool is_in_doubt = uses.empty() || known.may_differ_by_device;
+        const bool is_written = !uses.empty() && uses[found.size()].is_written;
+        found.emplace_back(each, is_written || (is_in_doubt && !each.is_const));
     }
-
-    std::span<const argument> all() const { return all_; }
-    bool has_host_data() const {
-        return std::ranges::any_of(all_, [](const argument& each) {
-            const detail::argument_request& use = each.request();
-            return use.is_plain && !use.data.array && !use.data.lent;
-        });
-    }
-
-private:
-    void add(nb::handle given) {
-        if (given.is_none()) {
-            all_.emplace_back(nullptr);
-        } else if (PyFloat_Check(given.ptr())) {
-            all_.emplace_back(nb::cast<double>(given));
-        } else if (!PyLong_Check(given.ptr())) {
-            all_.push_back(nb::cast<const argument&>(given));
-        } else if (std::int64_t number = 0; nb::try_cast(given, number)) {
-            all_.emplace_back(number);
-        } else {
-            all_.emplace_back(nb::cast<std::uint64_t>(given));
-        }
-    }
-
-    std::vector<argument> all_;
-};
+    return found;
+}
 
 run_report launch_kernel(const kernel& code, const team& workers, const grid& items, const nb::list& given) {
     call_arguments arguments(given);
     return waiting([&] {
-        return arguments.has_host_data() ? run_interruptibly(workers, code, items, arguments.all())
-                                         : enqueue(workers, code, items, arguments.all()).report();
+        run_report report;
+        queued_run queued;
+        arguments.change([&](std::span<const argument> all) {
+            if (arguments.has_host_data()) {
+                report = run_interruptibly(workers, code, items, all);
+            } else {
+                queued = enqueue(workers, code, items, all);
+                report = queued.report();
+            }
+        });
+        if (arguments.has_lent_data()) queued.wait(); // so that any queue may use the results
+        return report;
     });
 }
 
 explanation explain_kernel(const kernel& code, const team& workers, const grid& items,
                            const nb::list& given) {
-    const call_arguments arguments(given);
-    return waiting([&] { return explain(workers, code, items, arguments.all()); });
+    call_arguments arguments(given);
+    return waiting([&] {
+        explanation found;
+        arguments.inspect([&](std::span<const argument> all) { found = explain(workers, code, items, all); });
+        return found;
+    });
 }
 
 template <class Value>
@@ -153,7 +156,7 @@ void bind_kernels(nb::module_& core) {
         .def_prop_ro("source_name", &kernel::source_name)
         .def("parameters",
              [](const kernel& self, const team& workers, const grid& items) {
-                 return waiting([&] { return parameters_of(workers, self, items); });
+                 return waiting([&] { return parameters_with_writes(self, workers, items); });
              })
         .def("launch", launch_kernel)
         .def("explain", explain_kernel);

@@ -17,6 +17,7 @@ NB_MODULE(_core, core) {
     bind_teams(core);
     bind_arrays(core);
     bind_array_functions(core);
+    bind_exchange(core);
     bind_traces(core);
     bind_kernel_arguments(core);
     bind_kernels(core);

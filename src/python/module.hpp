@@ -10,6 +10,7 @@ namespace nb = nanobind;
 void bind_array_functions(nb::module_& core);
 void bind_arrays(nb::module_& core);
 void bind_errors(nb::module_& core);
+void bind_exchange(nb::module_& core);
 void bind_kernel_arguments(nb::module_& core);
 void bind_kernels(nb::module_& core);
 void bind_teams(nb::module_& core);

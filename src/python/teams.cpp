@@ -34,6 +34,14 @@ void leave_team(const team& workers, const nb::args& /*exception*/) {
     entered_teams.erase(found);
 }
 
+/// For a launch on data that is at `home`: that of the innermost `with` block, if there is one and it has the
+/// same workers, and else `home`.
+std::optional<team> team_for(const std::optional<team>& home) {
+    if (entered_teams.empty()) return home;
+    const team& entered = entered_teams.front().workers;
+    return !home || std::ranges::equal(*home, entered) ? entered : home;
+}
+
 team weighted(const team& workers, const optional_weights& weights) {
     return weights ? workers.with_weights(*weights) : workers;
 }
@@ -129,6 +137,7 @@ void bind_teams(nb::module_& core) {
             nb::sig("def __eq__(self, other: object, /) -> bool"))
         .def("__hash__", [](const team& self) { return self[0].id() * 64 + self.size(); })
         .def("__repr__", team_text);
+    core.def("team_for", team_for, nb::arg("home").none());
 }
 
 } // namespace yoke::python

@@ -228,3 +228,44 @@ def test_a_mistake_in_the_text_is_a_build_error_with_its_line(one):
     with one, pytest.raises(yoke.BuildError, match=r"<string>:2.*undeclared") as caught:
         yoke.Kernel("kernel void k() {\n nothing; }", "k")(grid=1)
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+
+
+ADD = """
+kernel void add(global float* to, global float* from, global float* spare, float amount) {
+    int i = get_global_id(0);
+    to[i] = from[i] + amount;
+    if (spare) spare[i] = -1;
+}"""
+add = yoke.Kernel(ADD, "add")
+
+
+def test_a_launch_on_yoke_arrays_goes_to_their_team_and_mixes_with_numpy(several):
+    image = yoke.asarray(picture() / 2, device=several) * 2
+    blurred = yoke.full((48, 16), -1, dtype=yoke.float32, device=several)
+    on_host = np.full((48, 16), -1, np.float32)
+    for output in blurred, on_host:
+        report = blur(image, output, 16, yoke.asarray(48, device=several), grid=(16, 48), local=(16, 1))
+        np.testing.assert_array_equal(output, blurred_on_host(picture()))
+        assert all(share.items > 0 for share in report.workers)
+    assert blur.explain(image, blurred, 16, 48, grid=(16, 48), local=(16, 1)).arguments[1].is_written
+
+
+def test_a_kernel_writes_through_views_and_leaves_earlier_results_alone(one):
+    u = yoke.arange(8, dtype=yoke.float32, device=one)
+    doubled, copy = u * 2, u.copy()
+    add(u, u, None, 10, grid=8)
+    assert u.tolist() == list(range(10, 18))
+    add(u[1:], u[:-1], None, 0, grid=7)  # `from` is not const, but is only read
+    assert u.tolist() == [10, *range(10, 17)]
+    add(u[::2], yoke.broadcast_to(copy[3:4], (4,)), u[1::2], 0.5, grid=4)
+    assert u.tolist() == [3.5, -1] * 4
+    assert (doubled.tolist(), copy.tolist()) == (list(range(0, 16, 2)), list(range(8)))
+
+
+def test_outputs_that_overlap_or_repeat_their_elements_are_refused(one):
+    u = yoke.zeros(8, dtype=yoke.float32, device=one)
+    with pytest.raises(yoke.ArgumentError, match=r"'spare'.*overlap those of 'to'"):
+        add(u[:4], u[4:], u[3:7], 1, grid=4)
+    with pytest.raises(yoke.ArgumentError, match="broadcast"):
+        add(yoke.broadcast_to(u[:1], (4,)), u, None, 1, grid=4)
+    assert u.tolist() == [0] * 8
