@@ -29,7 +29,7 @@ class Library:
 
 
 def numpy_library() -> Library:
-    return Library("NumPy", np, np.array, np.asarray, lambda _: None, np.sort, np.cumsum)
+    return Library("NumPy", np, np.array, np.array, lambda _: None, np.sort, np.cumsum)
 
 
 def yoke_library(team: yoke.Team) -> Library:

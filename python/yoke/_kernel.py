@@ -13,6 +13,11 @@ Sizes = SupportsIndex | Sequence[SupportsIndex]
 Path = str | os.PathLike[str]
 Defines = Mapping[str, str | int | float]
 
+# Ctrl-C can leave a running kernel only if that works on copies of its NumPy arrays. It does so where copying
+# is cheap beside the build that comes with its first launch, or beside the time that its last launch took.
+_ALWAYS_COPIED, _COPIED_AT_FIRST, _MOST_COPIED = 2**20, 2**26, 2**28
+_COPIED_FOR_EACH_SECOND = 1e8
+
 
 def _sizes(keyword: str, given: Any) -> list[int]:
     try:
@@ -101,6 +106,7 @@ class Kernel:
         source = source.options(options)
         self._code = _core.Code(source, name)
         self._whole_text = source.expanded()
+        self._most_copied = _COPIED_AT_FIRST
         self._known: tuple[_core.Team, list[Slot]] | None = None
 
     @property
@@ -125,7 +131,9 @@ class Kernel:
         """
         items = _grid(grid, local, global_offset, round_up)
         team, taken, data = self._prepare(items, arguments, named)
-        report = self._code.launch(team, items, taken)
+        report = self._code.launch(team, items, taken, self._most_copied)
+        if seconds := report.seconds:
+            self._most_copied = min(max(int(seconds * _COPIED_FOR_EACH_SECOND), _ALWAYS_COPIED), _MOST_COPIED)
         data.write_back()
         return report
 

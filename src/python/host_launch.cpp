@@ -11,16 +11,13 @@
 namespace yoke::python {
 namespace {
 
-/// Copying this much in and out takes about as long as the shortest launch on host data.
-constexpr std::size_t most_copied_bytes = detail::mib;
-
 std::span<std::byte> host_bytes(const argument& each) {
     const untyped_span& elements = each.request().data.elements;
     if (elements.data == nullptr) return {};
     return {static_cast<std::byte*>(elements.data), elements.size * elements.type.size};
 }
 
-bool can_work_on_copies(std::span<const argument> arguments) {
+bool can_work_on_copies(std::span<const argument> arguments, std::size_t most_copied) {
     std::size_t total = 0;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
         const detail::operand& data = arguments[i].request().data;
@@ -34,7 +31,7 @@ bool can_work_on_copies(std::span<const argument> arguments) {
                 return false;
         }
     }
-    return total <= most_copied_bytes;
+    return total <= most_copied;
 }
 
 argument on_a_copy(const argument& original) {
@@ -79,8 +76,8 @@ struct detached_launch {
 } // namespace
 
 run_report run_interruptibly(const team& workers, const kernel& code, const grid& items,
-                             std::span<const argument> arguments) {
-    if (!detail::can_be_interrupted() || !can_work_on_copies(arguments))
+                             std::span<const argument> arguments, std::size_t most_copied) {
+    if (!detail::can_be_interrupted() || !can_work_on_copies(arguments, most_copied))
         return run(workers, code, items, arguments);
     const std::shared_ptr<detached_launch> job(new detached_launch{workers, code, items});
     for (const argument& each : arguments) job->arguments.push_back(on_a_copy(each));

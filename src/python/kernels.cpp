@@ -57,14 +57,15 @@ std::vector<std::pair<parameter, bool>> parameters_with_writes(const kernel& cod
     return found;
 }
 
-run_report launch_kernel(const kernel& code, const team& workers, const grid& items, const nb::list& given) {
+run_report launch_kernel(const kernel& code, const team& workers, const grid& items, const nb::list& given,
+                         std::size_t most_copied) {
     call_arguments arguments(given);
     return waiting([&] {
         run_report report;
         queued_run queued;
         arguments.change([&](std::span<const argument> all) {
             if (arguments.has_host_data()) {
-                report = run_interruptibly(workers, code, items, all);
+                report = run_interruptibly(workers, code, items, all, most_copied);
             } else {
                 queued = enqueue(workers, code, items, all);
                 report = queued.report();
@@ -106,6 +107,7 @@ void bind_reports(nb::module_& core) {
         .def_ro("not_split_because", &run_report::not_split_because,
                 "What kept the launch on one worker, or None.")
         .def_ro("notes", &run_report::notes)
+        .def_ro("seconds", &run_report::seconds, "0 for a launch that was queued.")
         .def("__repr__", printed<run_report>);
 
     nb::class_<explanation> found(core, "Explanation", "What yoke has worked out about a launch.");

@@ -42,11 +42,12 @@ def blurred_on_host(image):
     return expected
 
 
-@pytest.mark.parametrize("height", [48, 24_000])  # on copies, and in place
+@pytest.mark.parametrize("height", [48, 48_000])  # on copies, and in place
 def test_a_kernel_on_numpy_arrays_is_split_with_no_declarations(several, height):
     image = picture(height)
     blurred = np.full_like(image, -1)
     with several:
+        blur(picture(), picture(), 16, 48, grid=(16, 48), local=(16, 1))  # which shows it to be brief
         report = blur(image, blurred, 16, height, grid=(16, height), local=(16, 1))
     np.testing.assert_array_equal(blurred, blurred_on_host(image))
     assert report.not_split_because is None
