@@ -26,7 +26,7 @@ set_target_properties(analysis_bench PROPERTIES LINK_LIBRARIES yoke_internal) # 
 yoke_benchmark(platform platform.cpp platform_halves.cpp platform_sgemm.cpp)
 set_target_properties(platform_bench PROPERTIES LINK_LIBRARIES "OpenCL::OpenCL;fmt::fmt") # it knows nothing of yoke
 add_dependencies(platform_bench yoke_cli)
-yoke_benchmark(shapes shapes.cpp)
+add_subdirectory(shapes)
 find_package(CLBlast CONFIG QUIET)
 if(CLBlast_FOUND)
   foreach(name platform_bench shapes_bench)
