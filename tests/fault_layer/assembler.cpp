@@ -29,8 +29,11 @@ bool has_kernel_without_parameters(cl_program program) {
 cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                      void (*notify)(cl_program, void*), void* data) {
     cl_device_id device = device_of(program);
-    const std::string flushing = std::string(options != nullptr ? options : "") + " -cl-denorms-are-zero";
-    if (locked_state()->devices[device].flushes_subnormals) options = flushing.c_str();
+    std::string own = options != nullptr ? options : "";
+    if (locked_state()->devices[device].flushes_subnormals) own += " -cl-denorms-are-zero";
+    // Launches on a PoCL that hides its version take no turns, so its code must differ from its neighbours'.
+    if (locked_state()->devices[device].info.contains(CL_DRIVER_VERSION)) own += " -DYOKE_TEST_DISGUISED";
+    if (!own.empty()) options = own.c_str();
     const cl_int status = driver.clBuildProgram(program, count, devices, options, notify, data);
     if (!misassembles || status != CL_SUCCESS) return status;
     const bool describes = options != nullptr && std::strstr(options, "-cl-kernel-arg-info") != nullptr;
