@@ -1,5 +1,5 @@
 yoke_room(algorithm
-  axis/fold_lines.cl axis/fold_lines.cpp axis/reductions.cpp axis/rows.cpp
+  axis/fold_lines.cpp axis/fold_lines_cpu.cl axis/fold_lines_gpu.cl axis/line_pass.cpp axis/reductions.cpp axis/rows.cpp
   histogram/bin_counts.cpp histogram/count_bins.cl histogram/histogram.cpp histogram/order_statistics.cpp
   histogram/bin_edges.cpp histogram/floating_bins.cl
   merge/merge.cpp merge/merge_cpu.cl merge/merge_gpu.cl merge/merge_path.cl merge/part_merger.cpp

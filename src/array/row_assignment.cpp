@@ -26,10 +26,10 @@ bool reads_across_rows(const expression_program& program) {
     });
 }
 
-/// The work-items of a group along a row. A square tile uses whole lines of memory in both directions. There
+/// The work-items of a group along a row. A square group uses whole lines of memory in both directions. There
 /// are few widths, as a CPU driver compiles for each.
 std::size_t group_width(const expression_program& program, std::size_t row, std::size_t each) {
-    if (reads_across_rows(program)) return each > 1 ? 8 : 16;
+    if (reads_across_rows(program)) return 16;
     return row >= row_group_size * each ? row_group_size : row >= 128 ? 32 : 16;
 }
 

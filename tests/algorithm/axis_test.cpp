@@ -79,6 +79,15 @@ void check_random_sums() {
         EXPECT_TRUE(
             has(sum(a, axis(k), yoke::keep_axes), for_each_line<std::int64_t>(model, k, total_of<int>)));
     });
+    std::mt19937 random(1); // Shapes with whole vectors, wide rows, and more than a cache holds.
+    for (const coordinates& extents :
+         {coordinates{3, 2500, 4}, {2, 5000, 7}, {300, 1000}, {1100, 516}, {70'000, 1}}) {
+        const host model = random_elements(extents, random);
+        for (std::size_t k = 0; k < extents.size(); ++k)
+            EXPECT_TRUE(has(sum(model.on(weighted_workers({1})), axis(k), yoke::keep_axes),
+                            for_each_line<std::int64_t>(model, k, total_of<int>)))
+                << yoke::array_shape(extents).text() << ", axis " << k;
+    }
 }
 
 TEST(axis, sums_match_the_host) {

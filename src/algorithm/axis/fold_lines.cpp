@@ -1,44 +1,10 @@
 #include "algorithm/axis/fold_lines.hpp"
 
-#include "algorithm/axis/fold_lines.cl.hpp"
-#include "algorithm/device/algorithm_form.hpp"
-#include "algorithm/device/command_chain.hpp"
+#include "algorithm/axis/line_pass.hpp"
 #include "array/assignment.hpp"
-#include "base/sizes.hpp"
-
-#include <numeric>
 
 namespace yoke::detail {
 namespace {
-
-/// How one pass reads its slabs; see fold_lines.cl.
-struct line_pass {
-    unsigned vector = 1;
-    std::size_t lanes = 1; ///< The slab's own rows in one that is read.
-    std::size_t steps = 1;
-    std::size_t tiles = 1;
-    std::size_t items = 0;
-};
-
-line_pass plan_pass(line_extents box, unsigned natural_width, const line_tuning& numbers) {
-    line_pass pass{natural_width == 1 ? 1 : std::min(natural_width * numbers.vectors, 16U)};
-    const std::size_t whole_vectors = pass.vector / std::gcd<std::size_t>(box.inner, pass.vector);
-    const std::size_t wanted =
-        round_up(divide_up(numbers.row_vectors * pass.vector, box.inner), whole_vectors);
-    if (box.inner < numbers.row_vectors * pass.vector)
-        pass.lanes = std::max<std::size_t>(
-            round_down(std::min(wanted, box.length / numbers.least_steps), whole_vectors), 1);
-    const std::size_t width = pass.lanes * box.inner;
-    if (width < pass.vector) pass.vector = 1;
-    const std::size_t rows = divide_up(box.length, pass.lanes);
-    const std::size_t items_in_row = box.outer * divide_up(width, pass.vector);
-    const std::size_t most = width > numbers.row_vectors * 16 ? numbers.most_far_steps : numbers.most_steps;
-    pass.steps =
-        std::min(rows, std::clamp(rows * items_in_row / numbers.least_items, numbers.least_steps, most));
-    pass.tiles = divide_up(rows, pass.steps);
-    pass.items = pass.tiles * items_in_row;
-    return pass;
-}
 
 class line_folder {
 public:
@@ -49,15 +15,16 @@ public:
     /// The folds of the box that begins `first` elements into the piece, on its worker.
     array_part fold(const fused_expression& fused, const expression_piece& piece, std::size_t first,
                     line_extents box) const {
-        array_part totals = pass_over(fused, piece, first, box);
-        while (box.length > 1) {
-            const part_place place = totals;
-            const fused_expression partial({as_array(std::move(totals))});
+        shorter_lines rest = shorten_lines({fused, piece, first, box, op_, identity_});
+        while (rest.length > 1) {
+            const part_place place = rest.values;
+            const fused_expression partial({as_array(std::move(rest.values))});
             std::vector<expression_piece> whole;
             partial.add_pieces(whole, place);
-            totals = pass_over(partial, whole.front(), 0, box);
+            rest = shorten_lines(
+                {partial, whole.front(), 0, {box.outer, rest.length, box.inner}, op_, identity_});
         }
-        return totals;
+        return std::move(rest.values);
     }
 
     graph as_array(array_part part) const {
@@ -67,40 +34,6 @@ public:
     }
 
 private:
-    /// Shortens the box to what is left of it.
-    array_part pass_over(const fused_expression& fused, const expression_piece& piece, std::size_t first,
-                         line_extents& box) const {
-        const device_facts& device = piece.worker->facts();
-        const line_tuning& numbers =
-            form_for(device).shape == kernel_shape::gpu ? fixed_tuning::gpu_lines : fixed_tuning::cpu_lines;
-        const expression_program& program = fused.program();
-        const line_pass pass =
-            plan_pass(box, program.goes_by_component() ? 1 : program.natural_width(), numbers);
-        const std::size_t slab = box.length * box.inner;
-        const std::size_t width = pass.lanes * box.inner;
-        vector_form form = piece.form(pass.vector);
-        form.aligned = form.aligned && (first | width | (box.outer > 1 ? slab : 0)) % pass.vector == 0;
-        std::string key = "fold lines";
-        op_.append_key(key);
-        const auto built = fused.build(piece, form, key, [&] {
-            return generated_text{op_.text(device) + std::string(embedded::fold_lines_cl)};
-        });
-        const generated_kernel& kernel = built->kernel("fold_lines");
-        const std::size_t local =
-            std::min({numbers.group_size, kernel.max_work_group, device.max_work_items[0]});
-
-        box.length = pass.tiles * pass.lanes;
-        array_part totals({piece.worker, {0, box.outer * box.length * box.inner}}, size_of(type_));
-        const auto narrow = [](std::size_t number) { return static_cast<cl_uint>(number); };
-        command_chain chain(*piece.worker, piece.inputs);
-        chain.launch(kernel, {divide_up(pass.items, local), local}, totals.buffer(),
-                     untyped_argument{identity_.data(), identity_.size()}, narrow(first), narrow(slab),
-                     narrow(width), narrow(pass.steps), narrow(pass.tiles), narrow(pass.items), op_,
-                     expression_arguments{fused, piece});
-        totals.written = chain.last();
-        return totals;
-    }
-
     data_type type_;
     std::string identity_;
     team home_;

@@ -41,17 +41,18 @@ public:
 
     template <class... Arguments>
     void launch(const generated_kernel& kernel, launch_size size, const Arguments&... arguments) {
-        submit([&](const ocl::queue& queue) {
-            unsigned index = 0;
-            ((index = set_argument(kernel.handle, index, arguments)), ...);
-            return queue.launch(kernel.handle, {size.groups * size.group_size, size.group_size});
-        });
+        go_on_from(worker_.stream().launch(inputs_, kernel.handle,
+                                           {size.groups * size.group_size, size.group_size}, [&] {
+                                               unsigned index = 0;
+                                               ((index = set_argument(kernel.handle, index, arguments)), ...);
+                                           }));
     }
 
     /// `bytes` is a multiple of 4.
     void fill_with_zeros(const ocl::buffer& buffer, std::size_t bytes) {
         assert(bytes % sizeof(cl_uint) == 0);
-        submit([&](const ocl::queue& queue) { return queue.fill(buffer, 0, bytes, cl_uint{0}); });
+        go_on_from(worker_.stream().submit(
+            inputs_, [&](const ocl::queue& queue) { return queue.fill(buffer, 0, bytes, cl_uint{0}); }));
     }
 
     /// Element `index` of a buffer of `T`, once all commands so far have ended.
@@ -63,9 +64,8 @@ public:
     }
 
 private:
-    template <class Enqueue>
-    void submit(const Enqueue& enqueue) {
-        last_ = worker_.stream().submit(inputs_, enqueue);
+    void go_on_from(ticket command) {
+        last_ = command;
         inputs_.assign(1, last_);
     }
 

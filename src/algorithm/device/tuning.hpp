@@ -40,15 +40,18 @@ struct tuning {
     tile_tuning wide_pairs{.rows = 6}; ///< Keys or values of 8 bytes.
 };
 
-/// How a reduction along an axis reads its elements.
-struct line_tuning {
-    unsigned vectors;        ///< Of 16 bytes, in a work-item's load.
-    std::size_t row_vectors; ///< Loads of neighbouring work-items that should lie side by side.
-    std::size_t least_steps; ///< Loads of a work-item, which are fewer than the most if work-items are few.
-    std::size_t most_steps;  ///< It bounds the rounding error too.
-    std::size_t most_far_steps; ///< Where its loads lie far apart.
-    std::size_t least_items;
-    std::size_t group_size;
+/// What a GPU's work-group makes of a matrix product; see matmul_gpu.cl.
+struct product_tile {
+    std::size_t item_rows;
+    std::size_t item_columns;
+    std::size_t warps_down;
+    std::size_t warps_across;
+    std::size_t depth;
+    std::size_t stages;    ///< Within 48 KiB. A card that cannot copy straight to local memory has two.
+    double least_per_unit; ///< With fewer tiles for each compute unit, the next smaller one is faster.
+
+    std::size_t rows() const { return warps_down * 8 * item_rows; }
+    std::size_t columns() const { return warps_across * 4 * item_columns; }
 };
 
 /// The numbers that are the same on every device, and that YOKE_TUNING leaves alone.
@@ -67,8 +70,35 @@ inline constexpr std::size_t first_search = std::size_t{1} << 20;
 inline constexpr std::size_t search_growth = 64;
 inline constexpr std::size_t samples_per_round = std::size_t{1} << 16; ///< Of `partition_point`.
 
-inline constexpr line_tuning gpu_lines{1, 32, 16, 64, 64, 1 << 17, 256};
-inline constexpr line_tuning cpu_lines{4, 1, 16, 64, 16, 1 << 10, 32};
+/// How a reduction along an axis reads its elements. A work-item has from the least to the most steps, by
+/// whether work-items are few. The most bounds the rounding error too.
+namespace cpu_lines {
+inline constexpr unsigned vectors = 4;         ///< Of 16 bytes, in a step.
+inline constexpr std::size_t least_steps = 16; ///< Also the most, where they lie far apart.
+inline constexpr std::size_t most_steps = 64;
+inline constexpr std::size_t least_items = 1 << 10;
+inline constexpr std::size_t group_size = 32;
+} // namespace cpu_lines
+
+namespace gpu_lines {
+inline constexpr std::size_t most_item_bytes = 32; ///< Of the totals that a work-item keeps for a vector.
+inline constexpr std::size_t span_items = 32;      ///< Work-items side by side in a long row.
+inline constexpr std::size_t most_steps = 64;
+inline constexpr std::size_t vector_loads = 4; ///< That a work-item has in flight.
+inline constexpr std::size_t single_loads = 8;
+inline constexpr std::size_t least_items = 1 << 17; ///< So many are worth no further pass to make more.
+inline constexpr std::size_t wanted_items = 1 << 19;
+inline constexpr std::size_t group_size = 256;
+inline constexpr std::size_t cached_bytes = 4 * mib; ///< Any card can read so much in narrow strips.
+} // namespace gpu_lines
+
+/// For elements of up to 4 bytes, of 8 and of 16, and for doubles on matrix units. They were timed on an
+/// H200.
+inline constexpr product_tile narrow_product_tiles[] = {
+    {8, 8, 2, 4, 8, 4, 6}, {8, 8, 1, 4, 8, 4, 0.7}, {4, 4, 1, 2, 16, 3, 0}};
+inline constexpr product_tile wide_product_tiles[] = {{4, 8, 2, 2, 8, 3, 1}, {2, 4, 2, 2, 8, 3, 0}};
+inline constexpr product_tile widest_product_tiles[] = {{4, 4, 2, 2, 8, 3, 1}, {2, 4, 2, 2, 8, 3, 0}};
+inline constexpr product_tile matrix_unit_tiles[] = {{8, 8, 1, 4, 8, 3, 0.7}, {2, 4, 2, 2, 16, 3, 0}};
 
 /// A CPU's work-item in a matrix product keeps these rows and terms of the left operand in its second cache.
 inline constexpr std::size_t product_strip_rows = 192;

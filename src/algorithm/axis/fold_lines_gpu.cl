@@ -1,0 +1,67 @@
+// One pass of a reduction along an axis. The elements from `first` on are slabs of `length` rows of `inner`.
+// A team of 2^team_bits work-items takes a tile of one slab: `span` columns, and `steps` times `lanes` rows.
+// It folds them into one row of `out`. A vector lies wholly inside a slab, but may cross rows if the span is
+// a row.
+
+#define FOR_EACH(k, count) _Pragma("unroll") for (uint k = 0; k < (count); ++k)
+#define FAN_IN 8
+
+/// Most divisors are 1, and then cost nothing.
+static inline uint quotient(uint a, uint b) {
+    return b == 1 ? a : a / b;
+}
+
+kernel void fold_lines(global op_t* out, op_t identity, uint first, uint length, uint inner, uint span,
+                       uint spans, uint lanes, uint steps, uint tiles, uint team_bits, uint teams,
+                       OP_PARAMETERS, EXPR_PARAMETERS) {
+    local op_t all_lanes[GROUP_SIZE * EXPR_WIDTH];
+    const uint team = get_global_id(0) >> team_bits;
+    const uint member = (uint)get_local_id(0) & ((1U << team_bits) - 1);
+    const uint tile = quotient(team, spans);
+    const uint slab = quotient(tile, tiles);
+    const uint left = (team - tile * spans) * span;
+    const uint lane = quotient(member * EXPR_WIDTH, span);
+    const uint column = left + member * EXPR_WIDTH - lane * span;
+    const uint row = (tile - slab * tiles) * steps * lanes + lane;
+    const bool has_elements = team < teams && lane < lanes && column < inner && row < length;
+    const uint own_steps = has_elements ? min(steps, quotient(length - 1 - row, lanes) + 1) : 0;
+
+    op_t total[EXPR_WIDTH];
+    FOR_EACH (c, EXPR_WIDTH) total[c] = identity;
+    const uint begin = first + (slab * length + row) * inner + column;
+#pragma unroll 1
+    for (uint step = 0; step < own_steps; step += LOADS) {
+        op_t loaded[LOADS][EXPR_WIDTH];
+        FOR_EACH (k, LOADS) EXPR0_LOAD(begin + min(step + k, own_steps - 1) * lanes * inner, loaded[k]);
+        FOR_EACH (c, EXPR_WIDTH) {
+            op_t part = loaded[0][c];
+            FOR_EACH (k, LOADS - 1)
+                if (step + k + 1 < own_steps) part = OP(part, loaded[k + 1][c]);
+            total[c] = OP(total[c], part);
+        }
+    }
+    out += tile * inner + left;
+    if (lanes == 1) {
+        FOR_EACH (c, EXPR_WIDTH)
+            if (has_elements) out[member * EXPR_WIDTH + c] = total[c];
+        return;
+    }
+
+    local op_t* const own = all_lanes + ((uint)get_local_id(0) - member) * EXPR_WIDTH;
+    FOR_EACH (c, EXPR_WIDTH) own[member * EXPR_WIDTH + c] = total[c];
+    while (lanes > 1) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        const uint count = lanes * span;
+        lanes = (lanes + FAN_IN - 1) / FAN_IN;
+#pragma unroll 1
+        for (uint i = member; i < lanes * span; i += 1U << team_bits) {
+            op_t part = own[i];
+            FOR_EACH (k, FAN_IN - 1) {
+                const uint other = i + (k + 1) * lanes * span;
+                if (other < count) part = OP(part, own[other]);
+            }
+            own[i] = part;
+            if (lanes == 1 && team < teams && left + i < inner) out[i] = part;
+        }
+    }
+}
