@@ -7,7 +7,7 @@ else()
 endif()
 
 yoke_room(linear
-  block_product.cpp factors.cl factors.cpp matmul.cpp matmul_cpu.cl matmul_gpu.cl row_layout.cpp strided_matrices.cpp
+  block_product.cpp factors.cl factors.cpp matmul.cpp matmul_cpu.cl matmul_gpu.cl product_launch.cpp row_layout.cpp strided_matrices.cpp
   sparse.cl sparse_matrix.cpp sparse_product.cpp
   fft.cpp ${fft_plan}
 )

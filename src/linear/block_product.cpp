@@ -1,70 +1,13 @@
 #include "linear/block_product.hpp"
 
-#include "algorithm/device/command_chain.hpp"
-#include "algorithm/device/shaped_program.hpp"
-#include "linear/factors.cl.hpp"
-#include "linear/factors.hpp"
-#include "linear/matmul_cpu.cl.hpp"
-#include "linear/matmul_gpu.cl.hpp"
+#include "algorithm/device/tuning.hpp"
+#include "linear/product_launch.hpp"
 #include "linear/row_layout.hpp"
-
-#include <fmt/core.h>
 
 namespace yoke::detail {
 namespace {
 
 constexpr std::size_t most_terms = std::size_t{1} << 31;
-
-enum class product_use { replaces, adds };
-
-/// A work-item's rows and columns on a GPU: as many as fit its registers, while the tiles are enough to fill
-/// it.
-std::size_t elements_each(const strided_matrices& a, const strided_matrices& b, const device_facts& device) {
-    std::size_t each = a.values->element_size() == 4 ? 8 : 4;
-    const auto tiles = [&] {
-        return a.extent(0) * divide_up(a.extent(1), 16 * each) * divide_up(b.extent(2), 16 * each);
-    };
-    while (each > 2 && (tiles() < device.compute_units || std::min(a.extent(1), b.extent(2)) <= 8 * each))
-        each /= 2;
-    return each;
-}
-
-/// Both operands lie in one part on the worker of `c`, in which the result begins at the element `first`.
-void launch_product(const strided_matrices& a, const strided_matrices& b, array_part& c, std::size_t first,
-                    product_use use) {
-    const device_facts& device = c.worker->facts();
-    const std::size_t size = a.values->element_size();
-    const std::size_t each = elements_each(a, b, device);
-    const shaped_program shaped = build_shaped(*c.worker, [&](shaped_program& asked) {
-        asked.tile = {.warps = 8};
-        std::string macros = factor_definitions(a.values->type());
-        if (asked.is_tiled()) // A CPU driver would take minutes over the unrolled loop.
-            macros += fmt::format(
-                "#define EACH {}\n#define DEPTH {}\n#define UNROLLED_ON_CARDS _Pragma(\"unroll{}\")\n", each,
-                size > 8 ? 8 : 16, device.is_host_cpu ? " 1" : "");
-        else
-            macros += fmt::format("#define STRIP_ROWS {}\n#define DEPTH {}\n#define AT_ONCE {}\n",
-                                  fixed_tuning::product_strip_rows, fixed_tuning::product_depth,
-                                  a.values->type().compound != nullptr ? 4 : 6);
-        return program_recipe{
-            macros,
-            {embedded::factors_cl, asked.is_tiled() ? embedded::matmul_gpu_cl : embedded::matmul_cpu_cl}};
-    });
-    const std::size_t height = shaped.is_tiled() ? 16 * each : fixed_tuning::product_strip_rows;
-    const std::size_t width = shaped.is_tiled() ? 16 * each : 64 / size;
-    const array_part& left = *a.only_part();
-    const array_part& right = *b.only_part();
-    command_chain chain(*c.worker, {left.written, right.written, c.written});
-    chain.launch(
-        shaped.kernel("multiply"),
-        {a.extent(0) * divide_up(a.extent(1), height) * divide_up(b.extent(2), width), shaped.group_size()},
-        c.buffer(), cl_ulong{c.offset_of(first)}, left.buffer(), cl_ulong{left.offset_of(a.map.first)},
-        a.stride(0), a.stride(1), a.stride(2), right.buffer(), cl_ulong{right.offset_of(b.map.first)},
-        b.stride(0), b.stride(1), b.stride(2), static_cast<cl_uint>(a.extent(1)),
-        static_cast<cl_uint>(b.extent(2)), static_cast<cl_uint>(a.extent(2)),
-        cl_uint{use == product_use::adds});
-    c.written = chain.last();
-}
 
 /// Makes one part of the result.
 class part_multiplier {

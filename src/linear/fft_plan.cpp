@@ -5,6 +5,7 @@
 #include "ocl/workarounds/launch_turns.hpp"
 #include "os/plain_locale.hpp"
 
+#include <bit>
 #include <clocale>
 #include <cmath>
 #include <cstdio>
@@ -31,6 +32,10 @@ struct vkfft_calls {
     std::exception_ptr failure = nullptr;
 };
 
+/// Once the compiler knows of this alignment it stores two elements at a time, which halves the conflicts
+/// between banks at lengths that are no power of two.
+constexpr const char* wide_local_accesses = "#define __local __local __attribute__((aligned(16)))\n";
+
 cl_program build_for_vkfft(cl_context /*context*/, cl_uint /*count*/, const char** texts,
                            const std::size_t* lengths, cl_int* status) {
     vkfft_calls& all = *vkfft_calls::current;
@@ -38,7 +43,7 @@ cl_program build_for_vkfft(cl_context /*context*/, cl_uint /*count*/, const char
     all.failure = failure_of([&] {
         built = all.kept.programs
                     .emplace_back(build_program(all.worker.context(), all.worker.device(), all.worker.facts(),
-                                                std::string(*texts, *lengths), "-w")
+                                                wide_local_accesses + std::string(*texts, *lengths), "-w")
                                       .program)
                     .get();
     });
@@ -95,6 +100,18 @@ cl_int launch_for_vkfft(cl_command_queue queue, cl_kernel kernel, cl_uint /*dime
 namespace yoke::detail {
 namespace {
 
+/// Without tables the twiddle factors come from `native_sin`, whose error only NVIDIA bounds well enough. It
+/// pays for floats where a table would be as large as the data, or is read in short runs. Lengths with a
+/// large prime factor would gather its error over three transforms.
+bool needs_tables(const fft_job& job, const device_facts& device) {
+    if (device.nvidia_compute_capability == 0 || job.has_doubles || job.lengths.size() > 1) return true;
+    std::size_t rest = job.lengths.front();
+    if (rest <= 4096 && std::has_single_bit(rest)) return true;
+    for (const std::size_t radix : {2, 3, 5, 7, 11, 13})
+        while (rest % radix == 0) rest /= radix;
+    return rest != 1;
+}
+
 /// The kernels and tables of one job on one worker.
 class fft_plan {
 public:
@@ -113,7 +130,8 @@ public:
         wanted.device = &device_;
         wanted.context = &context_;
         wanted.doublePrecision = job.has_doubles ? 1 : 0;
-        wanted.useLUT = 1; // or its twiddle factors would come from `native_sin`
+        wanted.useLUT = needs_tables(job, worker.facts()) ? 1 : 0;
+        if (worker.facts().nvidia_compute_capability != 0) wanted.coalescedMemory = 64;
         wanted.normalize = 1;
         (job.direction == fft_direction::forward ? wanted.makeForwardPlanOnly : wanted.makeInversePlanOnly) =
             1;

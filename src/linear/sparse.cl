@@ -25,13 +25,19 @@ kernel void multiply_blocks(SPARSE_PARAMETERS) {
         y[row * width + column] = sum_of_entries(starts[row], starts[row + 1], 1, indices, values, x, width);
 }
 
+#define SLOTS_AT_ONCE (GROUP_SIZE > 1 ? 16 : 1)
+
 kernel void add_slots(global factor* y, global const factor* slots, global const uint4* table, uint width,
                       uint blocks, uint long_rows) {
     if (get_global_id(0) / width >= long_rows) return;
     const uint4 row = table[blocks + get_global_id(0) / width];
     const uint column = get_global_id(0) % width;
     factor sum = (factor)(0);
-    for (uint slot = row.z; slot < row.w; ++slot) sum += slots[slot * width + column];
+    for (uint first = row.z; first < row.w; first += SLOTS_AT_ONCE) {
+        factor loaded[SLOTS_AT_ONCE];
+        FOR_EACH (k, SLOTS_AT_ONCE) loaded[k] = slots[min(first + k, row.w - 1) * width + column];
+        FOR_EACH (k, SLOTS_AT_ONCE) sum += first + k < row.w ? loaded[k] : (factor)(0);
+    }
     y[row.x * width + column] = sum;
 }
 
@@ -39,40 +45,81 @@ kernel void add_slots(global factor* y, global const factor* slots, global const
 
 #define TEAM 32 // The work-items that add up a row with more entries than this.
 
-static inline factor sum_of_terms(local const factor* terms, uint begin, uint end, uint step) {
+#define ENTRIES_EACH (BLOCK_SIZE / GROUP_SIZE)
+
+// The entries are read once, so where a load can say so, they leave the caches to x.
+#if USE_PTX
+INLINE uint word_once(global const uint* from) {
+    uint bits;
+    __asm__("ld.global.cs.u32 %0, [%1];" : "=r"(bits) : "l"(from));
+    return bits;
+}
+
+INLINE factor value_once(global const factor* from) {
+    union {
+        ulong pair;
+        uint word;
+        factor value;
+    } bits;
+    if (sizeof(factor) == 8)
+        __asm__("ld.global.cs.u64 %0, [%1];" : "=l"(bits.pair) : "l"(from));
+    else if (sizeof(factor) == 4)
+        bits.word = word_once((global const uint*)from);
+    else
+        bits.value = *from;
+    return bits.value;
+}
+#else
+#define word_once(from) (*(from))
+#define value_once(from) (*(from))
+#endif
+
+INLINE factor sum_of_terms(local const factor* terms, uint begin, uint end, uint step) {
     factor sum = (factor)(0);
+#pragma unroll 1
     for (uint i = begin; i < end; i += step) sum += terms[i];
     return sum;
 }
 
 // A group takes one block for one column. It reads the entries side by side whatever the rows, and leaves
 // their terms in local memory. A piece is one row, of the sums that the work-items have made.
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void stream_blocks(SPARSE_PARAMETERS) {
+GROUP_KERNEL void stream_blocks(SPARSE_PARAMETERS) {
     local factor terms[BLOCK_SIZE];
     local uint2 long_terms[BLOCK_SIZE / TEAM];
     local uint long_row[BLOCK_SIZE / TEAM];
     local uint long_rows;
-    const uint4 block = table[get_group_id(0) / width];
-    const uint column = get_group_id(0) % width;
+    const uint4 block = table[(uint)get_group_id(0) / width];
+    const uint column = (uint)get_group_id(0) % width;
     const uint item = get_local_id(0);
     const bool is_piece = block.y == 0;
     x += x_first + column;
     global factor* const out = (is_piece ? slots : y) + block.x * width + column;
     if (item == 0) long_rows = 0;
-    if (is_piece) {
-        terms[item] = sum_of_entries(block.z + item, block.w, GROUP_SIZE, indices, values, x, width);
-    } else {
-#pragma unroll
-        for (uint k = 0; k < BLOCK_SIZE / GROUP_SIZE; ++k) {
-            const uint i = block.z + k * GROUP_SIZE + item;
-            if (i < block.w) terms[i - block.z] = plus_product((factor)(0), values[i], x[indices[i] * width]);
+    uint2 own =
+        (uint2)(block.z, block.z + BLOCK_SIZE); // The entries of its first row, asked for in good time.
+    if (item < block.y) own = (uint2)(starts[block.x + item], starts[block.x + item + 1]);
+    factor sums[ENTRIES_EACH];
+    FOR_EACH (k, ENTRIES_EACH) sums[k] = (factor)(0);
+#pragma unroll 1
+    for (uint first = block.z; first < block.w; first += BLOCK_SIZE) {
+        uint places[ENTRIES_EACH];
+        factor entries[ENTRIES_EACH];
+        FOR_EACH (k, ENTRIES_EACH) {
+            const uint i = min(first + k * GROUP_SIZE + item, block.w - 1);
+            places[k] = word_once(indices + i);
+            entries[k] = value_once(values + i);
+        }
+        FOR_EACH (k, ENTRIES_EACH) {
+            const factor sum = plus_product(sums[k], entries[k], x[places[k] * width]);
+            if (first + k * GROUP_SIZE + item < block.w) sums[k] = sum;
         }
     }
+    FOR_EACH (k, ENTRIES_EACH) terms[k * GROUP_SIZE + item] = sums[k];
     barrier(CLK_LOCAL_MEM_FENCE);
 
     for (uint row = item; row < max(block.y, 1U); row += GROUP_SIZE) {
-        const uint2 own = is_piece ? (uint2)(0, GROUP_SIZE)
-                                   : (uint2)(starts[block.x + row], starts[block.x + row + 1]) - block.z;
+        if (row != item) own = (uint2)(starts[block.x + row], starts[block.x + row + 1]);
+        own -= block.z;
         if (own.y - own.x <= TEAM) {
             out[row * width] = sum_of_terms(terms, own.x, own.y, 1);
         } else {

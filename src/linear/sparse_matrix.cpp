@@ -74,6 +74,8 @@ struct block_table {
                 add(blocks, row, end - row, {starts[row], starts[end]});
             row = std::max(end, row + 1);
         }
+        // Pieces take longest, and the device should not end on them.
+        std::ranges::stable_partition(blocks, [](const cl_uint4& each) { return each.s[1] == 0; });
     }
 
     void add_long_row(std::size_t row, index_range entries) {

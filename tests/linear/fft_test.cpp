@@ -117,6 +117,27 @@ TEST_F(fft_test, long_transforms_take_several_passes) {
     }
 }
 
+TEST_F(fft_test, long_transforms_keep_their_digits_on_a_card) {
+    const yoke::team best = weighted_workers({1});
+    if (best[0].properties().kind == yoke::device_kind::cpu) GTEST_SKIP() << "there is no GPU";
+    for (const std::size_t length : {1000, 8192, 360'360, 1 << 20}) {
+        const auto noise = yoke::test::small_numbers<single>({length}, random);
+        const std::vector<single> found = yoke::fft(noise.on(best)).to_vector();
+        double error = 0;
+        double norm = 0;
+        for (std::size_t k = 1; k < length; k += length / 19) {
+            exact sum;
+            for (std::size_t i = 0; i < length; ++i)
+                sum += exact(noise.values[i]) *
+                       std::polar(1.0, -2 * std::numbers::pi * static_cast<double>(k * i % length) /
+                                           static_cast<double>(length));
+            error += std::norm(exact(found[k]) - sum);
+            norm += std::norm(sum);
+        }
+        EXPECT_LT(std::sqrt(error / norm), 1e-6) << length;
+    }
+}
+
 TEST_F(fft_test, a_failed_kernel_is_seen_and_a_removed_worker_keeps_no_plan) {
     if (yoke::test::ran_with_faults()) return;
     const yoke::team one =

@@ -68,6 +68,42 @@ TEST(matmul, so_do_they_in_the_form_for_cards) {
     if (!yoke::test::ran_in_child({"YOKE_KERNELS=portable"})) check_tiles();
 }
 
+/// The rows of one operand repeat, as do the columns of the other, so the host multiplies small matrices.
+template <class T>
+void check_large_product(std::size_t rows, std::size_t columns, std::mt19937& random) {
+    constexpr std::size_t depth = 43;
+    const auto few_rows = small_numbers<T>({13, depth}, random);
+    const auto few_columns = small_numbers<T>({depth, 11}, random);
+    const auto few = host_product(few_rows, few_columns);
+    const auto a = host_array<T>::made({rows, depth},
+                                       [&](const coordinates& at) { return few_rows[{at[0] % 13, at[1]}]; });
+    const auto b = host_array<T>::made(
+        {depth, columns}, [&](const coordinates& at) { return few_columns[{at[0], at[1] % 11}]; });
+    const yoke::team best = weighted_workers({1});
+    for (const yoke::expr<T>& left : {yoke::expr<T>(a.on(best)), in_columns(a, best)})
+        for (const yoke::expr<T>& right : {yoke::expr<T>(b.on(best)), in_columns(b, best)}) {
+            const std::vector<T> found = matmul(left, right).to_vector();
+            ASSERT_EQ(found.size(), rows * columns);
+            for (std::size_t i = 0; i < found.size(); ++i)
+                if (found[i] != few.values[i / columns % 13 * 11 + i % columns % 11])
+                    FAIL() << i << " of " << rows << " rows";
+        }
+}
+
+TEST(matmul, each_tile_of_a_card_reads_rows_and_columns) {
+    if (weighted_workers({1})[0].properties().kind == yoke::device_kind::cpu)
+        GTEST_SKIP() << "there is no GPU";
+    std::mt19937 random(4);
+    for (const std::size_t side : {70, 1101}) {
+        check_large_product<float>(side, side + 9, random);
+        check_large_product<std::complex<float>>(side, side + 9, random);
+        if (yoke::test::skips_type<double>()) continue;
+        check_large_product<double>(side, side + 9, random);
+        check_large_product<std::complex<double>>(side, side + 9, random);
+    }
+    check_large_product<float>(3901, 3803, random);
+}
+
 TEST(matmul, long_sums_are_made_in_pieces) {
     std::mt19937 random(3);
     for (const std::size_t depth : {4096, 5003})
