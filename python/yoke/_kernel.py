@@ -1,5 +1,6 @@
 """The user's own kernels."""
 
+import functools
 import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -30,13 +31,24 @@ def _sizes(keyword: str, given: Any) -> list[int]:
     return sizes
 
 
-def _grid(extents: Sizes, local: Sizes | None, offset: Sizes | None, round_up: bool) -> _core.Grid:
+def _new_grid(extents: Sizes, local: Sizes | None, offset: Sizes | None, round_up: bool) -> _core.Grid:
     return _core.Grid.of(
         _sizes("grid", extents),
         None if local is None else _sizes("local", local),
         None if offset is None else _sizes("global_offset", offset),
         bool(round_up),
     )
+
+
+_known_grid = functools.lru_cache(maxsize=64, typed=True)(_new_grid)
+
+
+def _grid(*request: Any) -> _core.Grid:
+    try:
+        return _known_grid(*request)
+    except TypeError:  # a list has no hash
+        pass
+    return _new_grid(*request)
 
 
 def _team_for(arguments: tuple[object, ...]) -> _core.Team:
