@@ -33,7 +33,7 @@ add_library(yoke_platform_room OBJECT
   queue_calls.cpp
   stream_ends.cpp
   team_device.cpp
-  worker_choice.cpp
+  window_cache.cpp worker_choice.cpp
   ../ocl/own_loader.cpp ../ocl/passed_calls.cpp ../os/platform/system.cpp)
 yoke_room_options(yoke_platform_room)
 yoke_use_precompiled(yoke_platform_room yoke_room_headers)

@@ -15,7 +15,6 @@ namespace {
 
 /// It is a multiple of every device's alignment.
 constexpr std::size_t page_size = 4 * kib;
-constexpr std::size_t most_windows = 4096;
 
 /// Transfers beside the team's mutex may lose a count, which does no harm.
 std::atomic<std::uint64_t> buffer_uses = 0;
@@ -304,14 +303,11 @@ void buffer_home::put_on_host(group all, std::size_t room) {
 }
 
 const ocl::buffer& buffer_home::window(index_range bytes) {
-    if (bytes.size() == size_) return part().buffer();
-    const std::pair key(bytes.begin, bytes.end);
-    if (const auto known = windows_.find(key); known != windows_.end()) return known->second;
-    return windows_[key] = part().buffer().sub_buffer(bytes.begin, bytes.size());
+    return bytes.size() == size_ ? part().buffer() : windows_.of(part().buffer(), bytes);
 }
 
-void buffer_home::trim_windows() {
-    if (windows_.size() >= most_windows) windows_.clear();
+void buffer_home::make_way_for_window(index_range next) {
+    if (next.size() != size_) windows_.make_way_for(next);
 }
 
 operand buffer_home::as_operand(index_range bytes) {

@@ -4,6 +4,7 @@
 #include "data/storage.hpp"
 #include "memory/copy_shape.hpp"
 #include "platform/transfer_gate.hpp"
+#include "platform/window_cache.hpp"
 #include "yoke/launch/argument.hpp"
 
 #include <map>
@@ -90,9 +91,7 @@ public:
     /// After `gather_on_lead`: its one part, and a driver's buffer that begins at `bytes`.
     const array_part& part() const { return (*array_)->parts().front(); }
     const ocl::buffer& window(index_range bytes);
-    /// Lets go of those buffers if there are many. None may be a kernel's argument that is yet to be
-    /// launched.
-    void trim_windows();
+    void make_way_for_window(index_range next); ///< See `window_cache`.
     void note_write(ticket command) { (*array_)->parts_to_write().front().written = command; }
 
     /// After `put_on_devices` or `put_on_host`: some of it as a launch's data. On the devices anything less
@@ -129,7 +128,7 @@ private:
 
     /// The application may have changed these in `mapped_bytes`.
     std::vector<std::weak_ptr<const index_range>> open_writes_;
-    std::map<std::pair<std::size_t, std::size_t>, ocl::buffer> windows_;
+    window_cache windows_;
 };
 
 } // namespace yoke::detail::icd

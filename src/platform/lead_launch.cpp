@@ -61,10 +61,10 @@ void launch_on_lead(const launch_order& order, buffer_home::group homes) {
     const trace_span traced(activity::run, code.name);
     static auto& inputs = *new std::vector<ticket>; // under the team's mutex, and never destroyed
     inputs.clear();
-    for (buffer_home* const each : homes) {
-        inputs.push_back(each->part().written);
-        each->trim_windows();
-    }
+    for (buffer_home* const each : homes) inputs.push_back(each->part().written);
+    for (const launch_value& each : order.values)
+        if (each.memory && !each.memory->image)
+            each.memory->home->make_way_for_window(each.memory->all_bytes());
     for (unsigned i = 0; i < order.values.size(); ++i) {
         if (const auto& memory = order.values[i].memory; memory && memory->image) memory->load_pixels();
         set_on_lead(code, i, order.values[i]);
