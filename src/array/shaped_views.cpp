@@ -95,9 +95,10 @@ graph permuted(const graph& values, std::optional<std::span<const std::ptrdiff_t
 
 graph with_axes_swapped(const graph& values, axis a, axis b) {
     const array_shape shape = shape_of(values);
-    index_map map = index_map::dense(shape);
     const std::size_t first = a.in(shape);
     const std::size_t second = b.in(shape);
+    if (first == second) return values;
+    index_map map = index_map::dense(shape);
     std::swap(map.axes[first], map.axes[second]);
     return mapped(values, map);
 }
