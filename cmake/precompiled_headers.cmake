@@ -1,5 +1,5 @@
-# Headers from outside the project that most sources read are compiled once. That is left out inside another project,
-# and under a compiler cache, which it would defeat.
+# Headers that most sources read are compiled once. That is left out inside another project, and under a compiler cache,
+# which it would defeat.
 set(yoke_standard_headers
   <algorithm> <array> <atomic> <chrono> <cmath> <condition_variable> <functional> <map> <memory> <mutex> <numeric>
   <optional> <set> <span> <string> <vector>)
@@ -17,4 +17,11 @@ function(yoke_use_precompiled target name)
   if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     target_precompile_headers(${target} REUSE_FROM ${name})
   endif()
+endfunction()
+
+# yoke_precompile_public(NAME HEADER...) is the same with <yoke/yoke.hpp>, for programs that use the library.
+function(yoke_precompile_public name)
+  yoke_precompile(${name} ${ARGN} <yoke/yoke.hpp>)
+  yoke_compiler_options(${name})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
 endfunction()

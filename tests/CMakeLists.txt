@@ -3,12 +3,12 @@ find_package(GTest REQUIRED)
 # Tests spend their time in the library and the drivers, and compile far sooner like this.
 add_compile_options($<$<CONFIG:Release>:-Og>)
 
-yoke_precompile(yoke_test_headers <filesystem> <random> <thread> <gtest/gtest.h>)
-yoke_compiler_options(yoke_test_headers)
+yoke_precompile_public(yoke_test_headers <complex> <filesystem> <fstream> <future> <random> <thread> <gtest/gtest.h>)
 target_link_libraries(yoke_test_headers PRIVATE GTest::gtest)
 
 function(yoke_test_options target)
   yoke_compiler_options(${target})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include)
   yoke_use_precompiled(${target} yoke_test_headers)
 endfunction()
 

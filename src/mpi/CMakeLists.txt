@@ -10,6 +10,7 @@ add_library(yoke_mpi_room OBJECT
   array/spread_sort.cpp
 )
 yoke_room_options(yoke_mpi_room)
+yoke_use_precompiled(yoke_mpi_room yoke_room_headers)
 find_package(nlohmann_json REQUIRED)
 target_link_libraries(yoke_mpi_room PRIVATE MPI::MPI_CXX nlohmann_json::nlohmann_json)
 
@@ -28,6 +29,7 @@ if(BUILD_SHARED_LIBS)
   # What libyoke hides, this library has copies of. Only code that keeps no state may be listed here.
   add_library(yoke_mpi_copies OBJECT ../base/sizes.cpp)
   yoke_room_options(yoke_mpi_copies)
+  yoke_use_precompiled(yoke_mpi_copies yoke_room_headers)
   target_sources(yoke_mpi PRIVATE $<TARGET_OBJECTS:yoke_mpi_copies> $<TARGET_OBJECTS:yoke_schedule>
     $<TARGET_OBJECTS:yoke_coherence>)
 endif()
