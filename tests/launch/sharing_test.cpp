@@ -34,11 +34,13 @@ TEST(sharing, a_much_slower_worker_gets_much_less) {
     EXPECT_GT(std::min(report.workers[1].items, report.workers[2].items), 16000U) << report;
 }
 
-/// A card that claims to be very fast, and the CPU.
+/// A card that claims to be very fast, and the CPU. The CPU's least chunk of 10,000 groups is expected to
+/// take over a third of the card's time for them all, so no first launch can hide a trial, however slowly it
+/// goes.
 team card_and_cpu() {
     faults::pose_as_discrete_gpu(faults::device(0));
     faults::set_info(faults::device(0), CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint{2});
-    faults::set_info(faults::device(0), CL_DEVICE_MAX_CLOCK_FREQUENCY, cl_uint{200'000});
+    faults::set_info(faults::device(0), CL_DEVICE_MAX_CLOCK_FREQUENCY, cl_uint{400'000});
     const team workers = layer_workers();
     return team({workers[0], workers[1]});
 }
@@ -58,11 +60,12 @@ TEST(sharing, a_far_slower_worker_neither_builds_nor_runs_until_the_work_so_far_
         report = checked_saxpy(workers, items);
     EXPECT_GT(report.workers[1].items, 0U) << report;
 
-    // From then on its measured rate counts, and no longer what was expected. The gap is wide enough for a
-    // busy machine, where it may first lose a trial and be tried again only after 64 launches.
-    faults::slow_down(faults::device(0), 8us);
-    for (int launch = 0; launch < 80 && report.workers[1].items <= 40000; ++launch)
+    // From then on its measured rate counts, and no longer what was expected. The busier the machine, the
+    // lower that rate, so the card is slowed until it is the slower one.
+    for (int launch = 0; launch < 18 && report.workers[1].items <= 40000; ++launch) {
+        faults::slow_down(faults::device(0), 4us * (1 << (launch / 3)));
         report = checked_saxpy(workers, items);
+    }
     EXPECT_GT(report.workers[1].items, 40000U) << report;
 }
 
