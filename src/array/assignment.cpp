@@ -1,6 +1,7 @@
 #include "array/assignment.hpp"
 
 #include "array/assign.cl.hpp"
+#include "array/box_maps.hpp"
 #include "array/fused_expression.hpp"
 #include "array/row_assignment.hpp"
 #include "array/simple_assignment.hpp"
@@ -146,22 +147,17 @@ std::vector<graph> roots_to_store(graph values, const index_map& places) {
 index_map put_in_rising_order(graph& values, index_map places) {
     if (places.is_one_range()) return places;
     const index_map given = index_map::dense(places.shape());
-    std::vector<std::pair<map_axis, map_axis>> both;
-    index_map order;
+    index_map order = given;
     for (std::size_t k = 0; k < places.axes.size(); ++k) {
-        auto& [place, source] = both.emplace_back(places.axes[k], given.axes[k]);
-        if (place.stride >= 0) continue;
-        places.first += place.offset(place.extent - 1);
-        order.first += source.offset(source.extent - 1);
-        place.stride = -place.stride;
-        source.stride = -source.stride;
+        if (places.axes[k].stride >= 0) continue;
+        for (index_map* map : {&places, &order}) {
+            map_axis& axis = map->axes[k];
+            map->first += axis.offset(axis.extent - 1);
+            axis.stride = -axis.stride;
+        }
     }
-    std::ranges::sort(both, std::greater(), [](const auto& each) { return each.first.stride; });
-    places.axes.clear();
-    for (const auto& [place, source] : both) {
-        places.axes.push_back(place);
-        order.axes.push_back(source);
-    }
+    order = in_order_of_strides(order, places);
+    places = in_order_of_strides(places, places);
     if (values->extent.size && order != given) values = mapped(values, order);
     return simplified(std::move(places));
 }
@@ -211,6 +207,30 @@ bool store_simply(const storage_ptr& target, index_range range, const graph& val
         kernel_for(fused, pieces.front(), to.buffer(), to.offset_of(range.begin), statement.own_parameters());
     statement.launch_and_remember(kernel);
     return true;
+}
+
+void require_workers_of(const storage& target, const expression_node& values) {
+    if (values.extent.home != nullptr) require_same_workers(target.home(), *values.extent.home);
+}
+
+/// For a statement that is not simple. The `places` rise, and are simplified.
+void assign_fused(storage_ptr& target, const index_map& places, graph values) {
+    const std::size_t size = places.size();
+    const data_type type = values->type;
+    storage_ptr aside;
+    {
+        const fused_expression fused(roots_to_store(std::move(values), places), {size, target->home()});
+        if (is_free_to_write(fused, target, places) && fused.can_run_at(target->layout()))
+            return store(fused, *target, places);
+        aside = store_anew(fused);
+    }
+    make_exclusive(target);
+    if (!places.is_one_range()) return store_at(*target, places, array_node(std::move(aside), type));
+    const index_range range{places.first, places.first + size};
+    for (array_part& part : target->parts_to_write(range)) {
+        const index_range here = intersection(part.range, range);
+        copy_elements(*aside, {here.begin - range.begin, here.end - range.begin}, part, here.begin);
+    }
 }
 
 void assign_with(storage_ptr& target, graph values, const expression_extent& fallback) {
@@ -264,30 +284,17 @@ void assign_array(storage_ptr& target, graph values) {
 void assign_at(storage_ptr& target, index_map places, graph values) {
     const std::size_t size = places.size();
     if (size == 0) return;
-    if (values->extent.home != nullptr) require_same_workers(target->home(), *values->extent.home);
-    const data_type type = values->type;
+    require_workers_of(*target, *values);
     places = put_in_rising_order(values, simplified(std::move(places)));
     if (places.is_one_range() && store_simply(target, {places.first, places.first + size}, values)) return;
-    storage_ptr aside;
-    {
-        const fused_expression fused(roots_to_store(std::move(values), places), {size, target->home()});
-        if (is_free_to_write(fused, target, places) && fused.can_run_at(target->layout()))
-            return store(fused, *target, places);
-        aside = store_anew(fused);
-    }
-    make_exclusive(target);
-    if (!places.is_one_range()) return store_at(*target, places, array_node(std::move(aside), type));
-    const index_range range{places.first, places.first + size};
-    for (array_part& part : target->parts_to_write(range)) {
-        const index_range here = intersection(part.range, range);
-        copy_elements(*aside, {here.begin - range.begin, here.end - range.begin}, part, here.begin);
-    }
+    assign_fused(target, places, std::move(values));
 }
 
 void assign_elements(storage_ptr& target, std::size_t first, graph values) {
     const index_range range = checked_range(target.get(), first, element_count(values));
     if (range.empty() || store_simply(target, range, values)) return;
-    assign_at(target, {first, {{range.size(), 1}}}, std::move(values));
+    require_workers_of(*target, *values);
+    assign_fused(target, {first, {{range.size(), 1}}}, std::move(values));
 }
 
 } // namespace yoke::detail

@@ -1,6 +1,7 @@
 #include "array/reordering.hpp"
 
 #include "array/assignment.hpp"
+#include "array/box_maps.hpp"
 #include "array/views.hpp"
 #include "data/storage_copies.hpp"
 
@@ -24,12 +25,7 @@ struct moved_box {
     index_map to;
 
     moved_box slabs(std::size_t k, index_range coordinates) const {
-        moved_box some = *this;
-        for (index_map* map : {&some.from, &some.to}) {
-            map->first += map->axes[k].offset(coordinates.begin);
-            map->axes[k].extent = coordinates.size();
-        }
-        return some;
+        return {slabs_of(from, k, coordinates), slabs_of(to, k, coordinates)};
     }
 };
 

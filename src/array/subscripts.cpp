@@ -2,6 +2,7 @@
 #include "array/subscripts.hpp"
 
 #include "array/assignment.hpp"
+#include "array/box_maps.hpp"
 #include "array/views.hpp"
 #include "base/fail.hpp"
 #include "data/storage.hpp"
@@ -40,10 +41,8 @@ std::ptrdiff_t take_slice(map_axis& along, const subscript& wanted) {
 std::optional<index_map> plain_places(const expression_node& leaf) {
     if (leaf.op != operation::array || leaf.spread != nullptr) return std::nullopt;
     const index_map map = leaf.view.map(*leaf.extent.size);
-    index_map rising = map;
-    std::ranges::sort(rising.axes, std::greater(),
-                      [](const map_axis& each) { return std::abs(each.stride); });
-    const bool is_box = map.size() == leaf.extent.size && !map.has_edges() && rising.interleaved_span() == 0;
+    const bool is_box = map.size() == leaf.extent.size && !map.has_edges() &&
+                        in_order_of_strides(map, map).interleaved_span() == 0;
     return is_box ? std::optional(map) : std::nullopt;
 }
 

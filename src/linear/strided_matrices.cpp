@@ -1,6 +1,7 @@
 #include "linear/strided_matrices.hpp"
 
 #include "array/assignment.hpp"
+#include "array/box_maps.hpp"
 #include "array/reordering.hpp"
 
 namespace yoke::detail {
@@ -20,10 +21,7 @@ strided_matrices strided_matrices::of(graph values, const team& home) {
 
 strided_matrices strided_matrices::block(const matrix_block& ranges) const {
     strided_matrices some = *this;
-    for (std::size_t k = 0; k < ranges.size(); ++k) {
-        some.map.first += map.axes[k].offset(ranges[k].begin);
-        some.map.axes[k].extent = ranges[k].size();
-    }
+    for (std::size_t k = 0; k < ranges.size(); ++k) some.map = slabs_of(std::move(some.map), k, ranges[k]);
     return some;
 }
 
