@@ -5,6 +5,7 @@ add_library(yoke_platform_room OBJECT
   buffer_calls.cpp
   buffer_commands.cpp
   buffer_home.cpp
+  buffer_transfers.cpp
   build_calls.cpp
   command_times.cpp
   commands.cpp
