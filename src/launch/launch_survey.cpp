@@ -44,7 +44,7 @@ std::vector<kernel_on_device> first_builds(const launch_job& job, launch_mode mo
         if (std::vector<kernel_on_device> ready = workers.ready(); !ready.empty()) return ready;
     }
     if (mode != launch_mode::whole) {
-        workers.begin_for_a_split(!job.workers.weights().empty());
+        workers.build_for_a_split();
     } else {
         for (const std::size_t worker : order_of_preference(job)) {
             workers.begin_on(worker, build_thread::this_one);

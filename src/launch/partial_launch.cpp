@@ -134,7 +134,7 @@ partial_launch::partial_launch(const team& workers, const outlined_launch& asked
 const kernel& partial_launch::build(const launch_job& asked, grid_cut cut, padding rule) {
     const auto builds = [&](const kernel& variant) {
         builds_ = std::make_shared<team_builds>(asked.workers, variant, cut);
-        builds_->begin_for_a_split(!asked.workers.weights().empty());
+        builds_->build_for_a_split();
         ready_ = builds_->ready();
         return !ready_.empty();
     };

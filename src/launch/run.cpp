@@ -71,7 +71,7 @@ queued_run enqueue(const team& workers, const kernel& code, const grid& items,
 
 std::vector<parameter> parameters_of(const team& workers, const kernel& code, const grid& items) {
     detail::team_builds present(workers, code, detail::cuts_to_try(items.request(), {}).front());
-    present.begin_for_a_split(false);
+    present.build_on_any();
     present.pass_on_build_counts();
     return present.ready_or_fail().front().built.parameters;
 }

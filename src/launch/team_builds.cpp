@@ -38,11 +38,12 @@ bool is_far_slower(const device_facts& device, const device_facts& best) {
     return expected_speed(device) < least_comparable_speed * expected_speed(best);
 }
 
-team_builds::team_builds(const team& workers, const kernel& code, grid_cut cut) : code_(code), cut_(cut) {
+team_builds::team_builds(const team& workers, const kernel& code, grid_cut cut)
+    : has_weights_(!workers.weights().empty()), code_(code), cut_(cut) {
     members_.reserve(workers.size());
     const device_facts& best = likely_best(workers);
     for (const yoke::worker& member : workers) {
-        const bool has_weight = !workers.weights().empty() && workers.weights()[size()] > 0;
+        const bool has_weight = has_weights_ && workers.weights()[size()] > 0;
         members_.push_back({worker_pin(member), !has_weight && is_far_slower(member.state()->facts(), best)});
     }
 }
@@ -57,14 +58,22 @@ void team_builds::begin_all() {
         begin_on(i, size() == 1 ? build_thread::this_one : build_thread::background);
 }
 
-void team_builds::begin_for_a_split(bool has_fixed_shares) {
+void team_builds::build_on_any() {
+    build_without_reserves(&team_builds::wait_for_a_success);
+}
+
+void team_builds::build_for_a_split() {
+    build_without_reserves(has_weights_ ? &team_builds::wait_for_all : &team_builds::wait_for_a_success);
+}
+
+void team_builds::build_without_reserves(void (team_builds::*wait)() const) {
     const bool is_one = std::ranges::count(members_, false, &member_build::is_reserve) == 1;
     for (std::size_t i = 0; i < size(); ++i)
         if (!is_reserve(i)) begin_on(i, is_one ? build_thread::this_one : build_thread::background);
-    has_fixed_shares ? wait_for_all() : wait_for_a_success();
+    (this->*wait)();
     if (std::ranges::any_of(members_, &member_build::has_kernel)) return;
     begin_all();
-    has_fixed_shares ? wait_for_all() : wait_for_a_success();
+    (this->*wait)();
 }
 
 bool team_builds::is_waiting(std::size_t index) const {

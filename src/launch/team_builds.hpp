@@ -34,9 +34,11 @@ public:
     /// Whether the worker is far slower than the best, and has no weight.
     bool is_reserve(std::size_t index) const { return members_[index].is_reserve; }
 
-    /// Begins the builds, and returns once one has succeeded. With fixed shares it waits for all. Reserves
-    /// build only if no other worker can.
-    void begin_for_a_split(bool has_fixed_shares);
+    /// Begins the builds, and returns once one has succeeded. Reserves build only if no other worker can.
+    void build_on_any();
+
+    /// The same, but if the team's weights fix the shares it waits for all.
+    void build_for_a_split();
 
     /// Whether the worker's build has ended and `take` has not been called for it.
     bool is_waiting(std::size_t index) const;
@@ -95,8 +97,10 @@ private:
         bool has_kernel() const { return build.slot && build.slot->has_succeeded(); }
     };
 
+    void build_without_reserves(void (team_builds::*wait)() const);
     bool have_all_ended() const;
 
+    bool has_weights_;
     const kernel& code_;
     grid_cut cut_;
     std::vector<member_build> members_;

@@ -42,7 +42,7 @@ grid grid_of(const grid_sizes& extents, const std::optional<grid_sizes>& local,
 std::vector<std::pair<parameter, bool>> parameters_with_writes(const kernel& code, const team& workers,
                                                                const grid& items) {
     detail::team_builds present(workers, code, detail::cuts_to_try(items.request(), {}).front());
-    present.begin_for_a_split(false);
+    present.build_on_any();
     present.pass_on_build_counts();
     const detail::built_kernel& built = present.ready_or_fail().front().built;
     const detail::kernel_knowledge& known = built.knowledge;
