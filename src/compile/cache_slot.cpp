@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/hash.hpp"
 #include "base/log.hpp"
+#include "base/platform_names.hpp"
 #include "base/settings.hpp"
 #include "base/sizes.hpp"
 #include "compile/cache_files.hpp"
@@ -87,7 +88,7 @@ void cache_slot::store(const ocl::program& program, std::string notes) const {
 }
 
 bool is_cheap_to_store(const device_compiler& compiler, const ocl::program& program) {
-    return compiler.facts.platform != "Portable Computing Language" ||
+    return compiler.facts.platform != pocl_platform ||
            program.kernel_names().size() <= most_kernels_to_store_on_pocl;
 }
 

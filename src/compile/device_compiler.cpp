@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/hash.hpp"
 #include "base/log.hpp"
+#include "base/platform_names.hpp"
 #include "base/settings.hpp"
 #include "base/sizes.hpp"
 #include "os/files.hpp"
@@ -27,7 +28,7 @@ std::string_view trimmed_log(std::string_view log) {
 std::shared_ptr<void> take_turn_to_build(const device_compiler& compiler, std::string_view text) {
     const std::optional<std::string> folder = cache_folder();
     if (!folder || !compiler.facts.driver_version.starts_with("5.") ||
-        compiler.facts.platform != "Portable Computing Language")
+        compiler.facts.platform != pocl_platform)
         return nullptr;
     return lock_between_processes(*folder + "/builds.lock", stable_hash(text), std::chrono::minutes(1));
 }
@@ -88,10 +89,9 @@ void device_compiler::run_probe(const ocl::program& program, std::span<std::byte
 }
 
 std::string device_compiler::options_from_environment() const {
-    for (const auto& [platform, variable] :
-         {std::pair{"Portable Computing Language", "POCL_EXTRA_BUILD_FLAGS"},
-          {"Oclgrind", "OCLGRIND_BUILD_OPTIONS"},
-          {"AMD", "AMD_OCL_BUILD_OPTIONS_APPEND"}})
+    for (const auto& [platform, variable] : {std::pair{pocl_platform, "POCL_EXTRA_BUILD_FLAGS"},
+                                             {"Oclgrind", "OCLGRIND_BUILD_OPTIONS"},
+                                             {"AMD", "AMD_OCL_BUILD_OPTIONS_APPEND"}})
         if (facts.platform.starts_with(platform)) return environment(variable).value_or("");
     return "";
 }

@@ -1,5 +1,6 @@
 #include "cli/offline_build/model_build.hpp"
 
+#include "base/platform_names.hpp"
 #include "cli/devices/chosen_devices.hpp"
 #include "cli/text_table.hpp"
 #include "yoke/ocl/kernel.hpp"
@@ -42,7 +43,7 @@ kernel_summary summary_of(const ocl::kernel& function, const ocl::device& device
 
 ocl::program linked(const std::vector<ocl::program>& objects) {
     // PoCL describes parameters only if its linker gets this option too, which other linkers may refuse.
-    const bool is_pocl = objects.front().context().platform().name() == "Portable Computing Language";
+    const bool is_pocl = objects.front().context().platform().name() == detail::pocl_platform;
     try {
         return ocl::program::link(objects, is_pocl ? "-cl-kernel-arg-info" : "");
     } catch (const build_error& failure) {

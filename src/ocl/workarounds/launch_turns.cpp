@@ -1,10 +1,11 @@
 #include "ocl/workarounds/launch_turns.hpp"
-#include <cassert>
 
 #include "base/hash.hpp"
+#include "base/platform_names.hpp"
 
 #include <algorithm>
 #include <atomic>
+#include <cassert>
 #include <condition_variable>
 #include <cstdlib>
 #include <list>
@@ -80,7 +81,7 @@ turn_keeper& the_turn_keeper() {
 }
 
 bool needs_turns(const ocl::device& target) {
-    return target.platform().name() == "Portable Computing Language" &&
+    return target.platform().name() == pocl_platform &&
            std::atoi(target.info<CL_DRIVER_VERSION>().c_str()) < 7;
 }
 
