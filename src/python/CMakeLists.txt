@@ -27,7 +27,7 @@ nanobind_add_module(yoke_python NOMINSIZE PROTECT_STACK NB_SUPPRESS_WARNINGS NB_
 yoke_room_options(yoke_python)
 target_link_libraries(yoke_python PRIVATE yoke_trace_reports)
 # A build for tests compiles far sooner like this.
-set(quick_build $<$<AND:$<CONFIG:Release>,$<BOOL:${YOKE_ASSERTIONS}>>:-Og>)
+set(quick_build $<$<CONFIG:Release>:$<IF:$<BOOL:${YOKE_ASSERTIONS}>,-O0,-O2>>)
 target_compile_options(yoke_python PRIVATE ${quick_build})
 get_directory_property(targets BUILDSYSTEM_TARGETS)
 list(FILTER targets INCLUDE REGEX "^nanobind")

@@ -51,12 +51,15 @@ argument on_a_copy(const argument& original) {
 
 /// It owns all that it touches, so its caller may leave.
 struct detached_launch {
+    detached_launch(const team& on, const kernel& function, grid over)
+        : workers(on), code(function), items(std::move(over)) {}
+
     team workers;
     kernel code;
     grid items;
-    std::vector<argument> arguments = {};
+    std::vector<argument> arguments;
     std::atomic<bool> is_abandoned = false;
-    std::promise<run_report> outcome = {};
+    std::promise<run_report> outcome;
 
     void perform() noexcept {
         struct abandonment final : detail::interruption_source {
@@ -79,7 +82,7 @@ run_report run_interruptibly(const team& workers, const kernel& code, const grid
                              std::span<const argument> arguments, std::size_t most_copied) {
     if (!detail::can_be_interrupted() || !can_work_on_copies(arguments, most_copied))
         return run(workers, code, items, arguments);
-    const std::shared_ptr<detached_launch> job(new detached_launch{workers, code, items});
+    const auto job = std::make_shared<detached_launch>(workers, code, items);
     for (const argument& each : arguments) job->arguments.push_back(on_a_copy(each));
     std::future<run_report> outcome = job->outcome.get_future();
     detail::run_in_background([job] { job->perform(); });
