@@ -75,5 +75,6 @@ elseif(TARGET yoke_analyser)
   install(TARGETS yoke_analyser RUNTIME ${into_wheel})
 elseif(SKBUILD AND YOKE_ANALYSER) # pip would hide a warning
   message(FATAL_ERROR "The analyser needs libclang-16-dev, libclang-cpp16-dev and llvm-16-dev. Install them, or give "
-                      "pip -Ccmake.define.YOKE_ANALYSER=OFF, which keeps each launch of your kernels on one device.")
+                      "pip --config-settings=cmake.define.YOKE_ANALYSER=OFF, which keeps each launch of your kernels "
+                      "on one device.")
 endif()
