@@ -181,7 +181,7 @@ static inline pair_t NAMED(atanh)(pair_t z) {
     if (fmax(x, fabs(z.y)) > COMPLEX_LARGE) {
         const real_t length = hypot(z.x, z.y);
         return PAIR(copysign(isinf(length) ? 0 : x / length / length, z.x),
-                    isnan(z.y) ? z.y : copysign(COMPLEX_CONSTANT(PI_2), z.y));
+                    isnan(z.y) || isnan(length) ? NAN : copysign(COMPLEX_CONSTANT(PI_2), z.y));
     }
     const real_t along = x == 0   ? 0
                          : x == 1 ? (log(hypot(z.y, (real_t)2)) - log(fabs(z.y))) / 2
