@@ -1,5 +1,7 @@
 """NumPy's habits on every OpenCL device of the machine."""
 
+import typing as _typing
+
 from ._core import Explanation as Explanation
 from ._core import Report as Report
 from ._core import Team as Team
@@ -22,3 +24,12 @@ from ._trace import Trace as Trace
 from ._trace import trace_label as trace_label
 
 __version__ = _version()
+
+if not _typing.TYPE_CHECKING:  # or a checker would accept any name
+
+    def __getattr__(name: str) -> _typing.NoReturn:
+        raise AttributeError(
+            f"yoke has no '{name}', and never computes on the host instead. It has the names of the Array "
+            "API standard, but for linalg; for NumPy's others, copy the array there with numpy.asarray(x)",
+            name=name,
+        )

@@ -136,7 +136,7 @@ def arange(
     # Like NumPy, it steps by the difference of the first two elements.
     head, second = (own.type(each).item() for each in (first, first + by if count > 1 else first))
     if own.kind in "fc":
-        return astype(places, own) * (second - head) + head
+        return _core.add(astype(places, own) * (second - head), head)
     return astype(astype(places, "uint64") * ((second - head) % 2**64) + head % 2**64, own)
 
 

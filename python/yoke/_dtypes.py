@@ -8,7 +8,7 @@ from ._core import Array, Team, checked_dtype
 
 DType = numpy.dtype[Any]
 DTypeLike = DType | type | str
-Kind = DType | str | tuple[DType | str, ...]
+Kind = DTypeLike | tuple[DTypeLike, ...]
 
 NAMES = (
     *("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
@@ -55,7 +55,7 @@ def iinfo(type: Array | DTypeLike, /) -> IntegerInfo:
     return IntegerInfo(known.bits, known.max, known.min, known.dtype)
 
 
-def isdtype(dtype: DType, kind: Kind) -> bool:
+def isdtype(dtype: DType | type, kind: Kind) -> bool:
     """Whether `dtype` is of a kind such as 'integral' or 'real floating', or of one of several."""
     return numpy.isdtype(dtype, kind)
 

@@ -4,7 +4,8 @@
 # fmt: off
 from math import e, inf, nan, pi
 
-import numpy
+from numpy import bool, complex64, complex128, float32, float64, int8, int16, int32, int64
+from numpy import uint8, uint16, uint32, uint64
 
 from . import fft, random, sparse
 from ._core import (
@@ -38,20 +39,6 @@ from ._methods import API_VERSIONS
 
 __array_api_version__ = API_VERSIONS[-1]
 newaxis = None
-
-bool = numpy.dtype("bool")
-int8 = numpy.dtype("int8")
-int16 = numpy.dtype("int16")
-int32 = numpy.dtype("int32")
-int64 = numpy.dtype("int64")
-uint8 = numpy.dtype("uint8")
-uint16 = numpy.dtype("uint16")
-uint32 = numpy.dtype("uint32")
-uint64 = numpy.dtype("uint64")
-float32 = numpy.dtype("float32")
-float64 = numpy.dtype("float64")
-complex64 = numpy.dtype("complex64")
-complex128 = numpy.dtype("complex128")
 
 __all__ = [
     "Array", "__array_api_version__", "__array_namespace_info__", "abs", "acos", "acosh", "add", "add_at",

@@ -65,7 +65,7 @@ class Generator:
         """Values from an exponential distribution with the mean `scale`."""
         if not scale >= 0:
             raise ArgumentError(f"the scale is {scale}, but must not be negative")
-        return _core.log1p(-self.random(size, dtype)) * -plain_number(scale)
+        return _core.multiply(_core.log1p(-self.random(size, dtype)), -plain_number(scale))
 
     def integers(
         self,

@@ -67,9 +67,24 @@ graph either(graph condition, graph a, graph b) {
     return operation_node(choose, type, std::move(condition), std::move(a), std::move(b));
 }
 
+/// A compiler may join a product and a sum, and round only once; `sqrt(x * x - y * y)` can then be NaN where
+/// x is y. Here it can join the product only with a -0, which changes nothing, and which it cannot see as it
+/// is an argument. That costs nothing where products and sums are one instruction.
+graph with_product_rounded(graph term) {
+    static const auto& zeros =
+        *new std::array{number_node(-0.0L, scalar_type::f32), number_node(-0.0L, scalar_type::f64)};
+    const expression_node* inner = term.get();
+    while (inner->op == negate) inner = inner->operands.front().get();
+    if (inner->op != multiply) return term;
+    const graph& zero = zeros[term->type == scalar_type::f32 ? 0 : 1];
+    return step(add, std::move(term), zero);
+}
+
 template <operation Op>
 graph arithmetic(typed_operands x) {
     if (is_complex(x.type)) return by_own_function(std::move(x));
+    if ((Op == add || Op == subtract) && is_inexact(x.type))
+        return step(Op, with_product_rounded(std::move(x.a)), with_product_rounded(std::move(x.b)));
     if (x.type != dtype::bool_) return step(Op, std::move(x.a), std::move(x.b));
     return logic(Op == add          ? bit_or
                  : Op == multiply   ? bit_and

@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 namespace yoke::dynamic {
 using namespace detail;
@@ -41,7 +42,7 @@ ndarray ndarray::from_host(const team& home, dtype type, const array_shape& shap
     const std::size_t size = shape.elements();
     std::vector<unsigned char> truths;
     if (const std::span bytes(static_cast<const unsigned char*>(from), size);
-        type == dtype::bool_ && std::ranges::any_of(bytes, [](unsigned char byte) { return byte > 1; })) {
+        type == dtype::bool_ && std::reduce(bytes.begin(), bytes.end(), 0, std::bit_or()) > 1) {
         truths.assign(bytes.begin(), bytes.end());
         settle_bools(truths.data(), size, 1, {0});
         from = truths.data();
@@ -90,6 +91,11 @@ untyped_array ndarray::stored() const {
     return untyped_array(is_whole() ? std::move(all) : evaluate(values(), {size_, home()}), shape_);
 }
 
+bool ndarray::is_known() const {
+    const graph lazy = contents_->lazy();
+    return lazy && lazy->op == operation::scalar && lazy->extent.size == 1;
+}
+
 void ndarray::copy_to_host(void* to) const {
     if (size_ == 0) return;
     const auto is_at_hand = [](const graph& each) {
@@ -99,9 +105,9 @@ void ndarray::copy_to_host(void* to) const {
     if (const graph lazy = contents_->lazy(); lazy && !is_at_hand(lazy)) compute();
     const graph own = values();
     if (own->op == operation::scalar) {
-        const std::size_t bytes = own->scalar.size();
-        for (std::size_t i = 0; i < size_; ++i)
-            std::memcpy(static_cast<char*>(to) + i * bytes, own->scalar.data(), bytes);
+        const std::size_t all = size_ * own->scalar.size();
+        for (std::size_t done = own->scalar.copy(static_cast<char*>(to), all); done < all; done *= 2)
+            std::memcpy(static_cast<char*>(to) + done, to, std::min(done, all - done));
     } else if (is_at_hand(own)) {
         read_elements(own->view.values.get(), own->view.position(0), size_, to);
     } else {

@@ -42,6 +42,9 @@ public:
     detail::storage_ptr compute() const { return contents_->stored(); }
     void copy_to_host(void* to) const;
 
+    /// Whether it is one number that the host knows, as a sum over all axes is. There is nothing to compute.
+    bool is_known() const;
+
     /// New arrays. They cost nothing until they are read, or one of the two is written.
     ndarray copy() const { return converted_to(type_); }
     ndarray converted_to(dtype type) const;

@@ -67,7 +67,6 @@ void bind_making(nb::module_& core) {
     core.def("moved",
              [](const ndarray& x, const team& home) { return waiting([&] { return x.moved_to(home); }); });
     core.def("is_scalar", &ndarray::is_scalar);
-    core.def("as_result", [](const ndarray& x) { return waiting([&] { return x.copy().as_result(); }); });
     core.def("joined", [](const std::vector<ndarray>& pieces, std::size_t along) {
         return waiting([&] { return joined(pieces, along); });
     });

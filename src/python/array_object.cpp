@@ -151,7 +151,7 @@ void bind_host_access(nb::class_<ndarray>& array) {
         .def(
             "compute",
             [](const ndarray& self) {
-                waiting([&] { self.compute(); });
+                if (!self.is_known()) waiting([&] { self.compute(); });
                 return nb::find(self);
             },
             nb::sig("def compute(self) -> Array"),
@@ -159,7 +159,7 @@ void bind_host_access(nb::class_<ndarray>& array) {
         .def(
             "wait",
             [](const ndarray& self) {
-                waiting([&] { detail::wait_for_array(self.compute().get()); });
+                if (!self.is_known()) waiting([&] { detail::wait_for_array(self.compute().get()); });
                 return nb::find(self);
             },
             nb::sig("def wait(self) -> Array"), "Returns the array when its elements have been computed.");
@@ -208,6 +208,8 @@ void bind_forwarded(nb::class_<ndarray>& array, const forwarded_method& method) 
     const std::string doc = fmt::format("`{}.{}` of this array.", method.module, method.name);
     const auto call = [module = method.module, name = method.name](nb::handle self, const nb::args& rest,
                                                                    const nb::kwargs& named) {
+        for (const char* unset : {"out", "dtype"}) // as `numpy.mean(x)` passes them
+            if (named.contains(unset) && named[unset].is_none()) nb::del(named[unset]);
         return in_package(module, name)(self, *rest, **named);
     };
     if (std::string_view(method.module) == "yoke")
@@ -218,7 +220,7 @@ void bind_forwarded(nb::class_<ndarray>& array, const forwarded_method& method) 
 
 void bind_methods(nb::class_<ndarray>& array) {
     const char* const reduction =
-        "(self, *, axis: int | tuple[int, ...] | None = None, keepdims: bool = False, "
+        "(self, axis: int | tuple[int, ...] | None = None, *, keepdims: bool = False, "
         "**more: typing.Any) -> Array";
     for (const char* name :
          {"all", "any", "argmax", "argmin", "max", "mean", "min", "prod", "std", "sum", "var"})

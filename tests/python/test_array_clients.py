@@ -1,4 +1,4 @@
-"""Code that was not written for yoke. SciPy reads its switch when it is imported, so it gets a new process."""
+"""Code that was not written for yoke. SciPy reads its switch when it is imported, so it runs apart."""
 
 
 def test_scipy_and_scikit_learn_give_numpys_results_on_yoke_arrays(run_python):

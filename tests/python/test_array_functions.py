@@ -19,7 +19,7 @@ DATA = {
 
 QUICK = """
 xp.max(f, axis=1), xp.argmax(f[1:2]), xp.min(f[1]), xp.sum(m, axis=0), xp.sum(m[:0], axis=0), xp.any(i > 7)
-xp.cumulative_sum(i), xp.sort(i), xp.unique_counts(i), xp.searchsorted(xp.sort(i), i, side="right")
+xp.cumulative_sum(i), xp.sort(i), xp.unique_counts(i)
 xp.arange(2, 30, 7), xp.linspace(0, 1, 5), xp.roll(m, 2, axis=1), xp.stack([i, i]), m @ m.T
 xp.bincount(i), xp.histogram(i, [0, 2, 3, 8]), xp.fft.rfft(r, norm="ortho")
 """
@@ -30,13 +30,15 @@ xp.var(r, axis=0, correction=1), xp.std(z), xp.mean(m), xp.all(m, axis=1), xp.co
 xp.cumulative_prod(z, axis=0), xp.cumulative_sum(m > 0, axis=1, include_initial=True), xp.cumsum(m)
 xp.sort(f, axis=0), xp.argsort(m, stable=True), xp.unique_all(m), xp.unique_inverse(z), xp.nonzero(m)
 xp.searchsorted(xp.sort(f.reshape(-1)), f), xp.isin(m, i), xp.isin(z, z[0], invert=True), xp.isin(3, i)
+xp.searchsorted(xp.sort(i), i, side="right"), xp.searchsorted(xp.sort(i), 4), xp.unique_values(r)
 xp.arange(1, 0, -0.1), xp.arange(9, 2, -3, dtype=xp.uint8), xp.linspace(1j, 2, 4, endpoint=False)
 xp.eye(3, 4, k=1), xp.tril(m, k=-1), xp.triu(m > 0), xp.meshgrid(i[:2], i[:3], i[:4]), xp.full((2, 6), m[0])
 xp.tile(m, (2, 1, 3)), xp.repeat(m, 2, axis=0), xp.repeat(m, i), xp.roll(m, (1, -8), axis=(0, 1))
 xp.take(m, i[:3] % 4, axis=0), xp.take_along_axis(m, xp.argsort(m, stable=True), axis=1), xp.flip(m)
 xp.concat([m, r.T[:4]], axis=1), xp.moveaxis(m.reshape(2, 3, 4), 0, -1), xp.diff(m, n=2, prepend=1)
 xp.clip(m, -2, i[:6]), xp.clip(m, 0.5, 2), xp.where(m > 0, m, 0.5), xp.log1p(z), xp.sign(z), abs(z)
-xp.tensordot(m.reshape(2, 2, 6), m.reshape(6, 2, 2), axes=([2, 0], [0, 1])), xp.vecdot(z, z), (m > 0) @ (m < 0).T
+xp.tensordot(m.reshape(2, 2, 6), m.reshape(6, 2, 2), axes=([2, 0], [0, 1])), xp.vecdot(z, z)
+(m > 0) @ (m < 0).T, xp.matmul(z, z[0]), xp.asarray(m, dtype=xp.int8) @ xp.asarray(m.T, dtype=xp.uint8)
 m.reshape(2, 3, 4)[[1, 0], :, [[3], [-1]]], m.reshape(2, 3, 4)[:, m[:3, :4] > 0], m.T[::-1][m[0] > 0, 1:]
 xp.histogram(r, 7), xp.histogram(r, 4, (-1, 1), weights=r * r, density=True), xp.bincount(i, weights=i * 0.5)
 xp.fft.fftn(z), xp.fft.ifft(z, n=5, axis=0), xp.fft.irfftn(z, s=(3, 7), axes=(0, 1)), xp.fft.hfft(z)

@@ -80,6 +80,16 @@ def test_long_loops_hold_bounded_memory(one, x):
     assert (heads[0].tolist(), total[-1].item()) == ((HOST[:4] * 2).tolist(), 5000)
 
 
+def test_a_great_many_lazy_values_keep_their_own(one):
+    x = yoke.asarray(HOST[:8], device=one)
+    scaled = []
+    for k in range(400):
+        scaled.append(x * k)
+        x[k % 8] = 1
+    assert [each.tolist() for each in scaled[8:]] == [[k] * 8 for k in range(8, 400)]
+    assert scaled[1].tolist() == [1, *HOST[1:8]]
+
+
 def test_threads_may_write_their_own_rows_of_one_array(one):
     rows = yoke.zeros((4, 64), dtype=int, device=one)
 

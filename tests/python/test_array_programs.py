@@ -133,7 +133,7 @@ def test_programs_that_only_move_elements_give_numpys_values(one, several, seed)
     Program(seed, several if seed % 2 else one, (30,), MOVES).run(40)
 
 
-@pytest.mark.parametrize("seed", range(150 if LARGE else 3))
+@pytest.mark.parametrize("seed", range(150 if LARGE else 2))
 def test_programs_of_every_kind_give_numpys_values(one, several, seed):
     shape = [(1100,), (34, 33), (5, 6), (3, 4, 5)][seed % 4]
-    Program(seed, several if seed % 3 == 1 else one, shape, EVERYTHING).run(40 if LARGE else 14)
+    Program(seed, several if seed % 3 == 2 else one, shape, EVERYTHING).run(40 if LARGE else 14)

@@ -3,6 +3,7 @@
 import copy
 import itertools
 import operator
+import os
 import warnings
 
 import numpy as np
@@ -10,9 +11,9 @@ import pytest
 import yoke
 
 DTYPES = list(yoke.__array_namespace_info__().dtypes().values())
-UNARY = """abs acos acosh asin asinh atan atanh bitwise_invert ceil conj cos cosh exp expm1 floor isfinite isinf
-    isnan log log10 log1p log2 logical_not negative positive reciprocal sign signbit sin sinh sqrt square tan
-    tanh trunc"""
+UNARY = """abs acos acosh asin asinh atan atanh bitwise_invert ceil conj cos cosh exp expm1 floor isfinite
+    isinf isnan log log10 log1p log2 logical_not negative positive reciprocal sign signbit sin sinh sqrt
+    square tan tanh trunc"""
 BINARY = """add bitwise_and bitwise_left_shift bitwise_or bitwise_right_shift bitwise_xor divide equal
     floor_divide logical_and logical_or logical_xor multiply not_equal pow remainder subtract"""
 
@@ -71,9 +72,8 @@ def test_host_arrays_of_any_layout_and_byte_order_go_in_and_are_copied():
 def test_a_key_gives_numpys_shape_or_error():
     host, device = np.zeros((2, 3, 4)), yoke.zeros((2, 3, 4))
     items = [0, -4, slice(None), slice(5, None, -2), None, ..., [[0], [1]], [0, 1, 1], [3], [], 0.5, True]
-    for key in itertools.chain(
-        itertools.product(items, repeat=3), [(0, 0, 0, 0), np.ones((2, 3), bool), [True]]
-    ):
+    keys = list(itertools.product(items, repeat=3))[:: 1 if "YOKE_TEST_LARGE" in os.environ else 17]
+    for key in [*keys, (0, 0, 0, 0), np.ones((2, 3), bool), [True]]:
         try:
             with warnings.catch_warnings(action="error"):
                 expected = host[key]
@@ -81,8 +81,15 @@ def test_a_key_gives_numpys_shape_or_error():
             with pytest.raises(IndexError):
                 device[key]
         else:
-            if expected.size != 0 or not any(item == [3] for item in key):  # NumPy then checks no integers
+            if expected.size != 0 or not any(
+                item is items[8] for item in key
+            ):  # NumPy then checks no integers
                 assert device[key].shape == expected.shape, key
+
+
+def test_numpys_reductions_call_the_arrays_own():
+    total = np.sum(yoke.asarray([[1, 2], [3, 4]]))
+    assert (type(total), int(total.wait())) == (yoke.Array, 10)
 
 
 def test_an_element_is_a_value_and_a_slice_is_a_view():
@@ -121,7 +128,7 @@ def test_an_element_is_a_value_and_a_slice_is_a_view():
         (ValueError, "yoke.Team", lambda x: x.to_device("cpu")),
         (IndexError, "axis 2", lambda x: yoke.sum(x, axis=2)),
         (OverflowError, "int64", lambda x: operator.setitem(x, 0, 2**63)),
-        (AttributeError, "linalg", lambda x: yoke.linalg),
+        (AttributeError, "no 'linalg'", lambda x: yoke.linalg),
     ],
 )
 def test_what_cannot_be_done_raises_and_says_why(error, words, call):

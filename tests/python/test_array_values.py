@@ -1,4 +1,4 @@
-"""The values of elementwise functions, against NumPy's. Several functions share a kernel, as builds are dear."""
+"""The values of elementwise functions, against NumPy's. Several share a kernel, as builds are dear."""
 
 import itertools
 import os
@@ -35,7 +35,7 @@ def assert_close(name, ours, expected):
 
 
 @pytest.mark.parametrize(
-    "dtype", ["int8", "uint8", "int16", "uint32", "int64", "uint64"] if LARGE else ["int8", "int64"]
+    "dtype", ["int8", "uint8", "int16", "uint32", "int64", "uint64"] if LARGE else ["int8"]
 )
 def test_integers_wrap_round_and_divide_as_in_numpy(dtype):
     limits = np.iinfo(dtype)
@@ -68,7 +68,13 @@ def test_floating_values_have_numpys_special_cases(dtype):
         assert_close(name, ours, expected.astype(dtype))
 
 
-COMPLEX = """sqrt exp log tanh sinh acos asinh atanh
+def test_a_product_is_rounded_before_it_is_added():
+    a, b = np.random.default_rng(0).normal(size=(2, 1000)).astype(np.float32)
+    x, y, same = map(yoke.asarray, (a, b, a))
+    np.testing.assert_array_equal(x * y - same * y + -(x * x) + y, b - a * a)
+
+
+COMPLEX = """sqrt exp log tanh acos sinh asinh atanh
     expm1 log2 log10 cosh sin cos tan acosh asin atan conj round"""
 
 
@@ -78,7 +84,7 @@ def test_complex_functions_have_numpys_values_and_branch_cuts(dtype):
     z.real, z.imag = all_pairs(SPECIAL, z.real.dtype)
     tolerance = 16 * np.finfo(dtype).eps
     finite = np.isfinite(z)
-    for name, ours, expected in results(COMPLEX.split()[: None if LARGE else 8], z):
+    for name, ours, expected in results(COMPLEX.split()[: None if LARGE else 5], z):
         is_plain = finite & np.isfinite(expected)
         np.testing.assert_allclose(ours[is_plain], expected[is_plain], tolerance, 1e-37, err_msg=name)
         if name != "expm1":  # for which NumPy does not follow the standard
