@@ -111,6 +111,8 @@ class Kernel:
         include: Path | Iterable[Path] = (),
         options: str = "",
     ) -> None:
+        if not isinstance(name, str):
+            raise TypeError(f"a kernel's name is a str, but got {type(name).__name__}")
         for macro, value in (defines or {}).items():
             source = source.define(macro, str(int(value) if isinstance(value, bool) else value))
         for folder in [include] if isinstance(include, str | os.PathLike) else include:

@@ -156,6 +156,10 @@ def _stand_in(view: Array) -> NDArray[Any]:
     return np.asarray(SimpleNamespace(__array_interface__=layout | {"strides": tuple(strides)}))
 
 
+def _is_same_view(a: NDArray[Any], b: NDArray[Any]) -> bool:
+    return (a.ctypes.data, a.shape, a.strides, a.dtype) == (b.ctypes.data, b.shape, b.strides, b.dtype)
+
+
 class LaunchData:
     """The arrays of one launch. A kernel sees each in C order and the machine's byte order."""
 
@@ -195,13 +199,13 @@ class LaunchData:
         native = array.dtype.newbyteorder("=")
         number = slot.number_type(native)
         may_write = array.flags.writeable and slot.is_written
-        packed = next((each[2] for each in self._taken if each[1] is array), None)
-        if packed is None:
-            is_ready = array.flags.c_contiguous and array.flags.aligned and array.dtype == native
-            packed = array if is_ready else np.array(array, dtype=native, order="C")
+        packed = array
+        if not (array.flags.c_contiguous and array.flags.aligned and array.dtype == native):
+            copies = [each[2] for each in self._taken if _is_same_view(each[1], array)]
+            packed = copies[0] if copies else np.array(array, dtype=native, order="C")
         for other, earlier, its_packed, its_write in self._taken:
             is_copied = packed is not array or its_packed is not earlier
-            is_at_risk = is_copied and earlier is not array and (may_write or its_write)
+            is_at_risk = is_copied and its_packed is not packed and (may_write or its_write)
             if is_at_risk and np.shares_memory(array, earlier):
                 raise slot.refusal(f"its memory overlaps that of '{other.name}'; pass a copy")
         self._taken.append((slot, array, packed, may_write))

@@ -131,6 +131,8 @@ void bind_teams(nb::module_& core) {
             },
             nb::sig("def __enter__(self) -> Team"))
         .def("__exit__", leave_team, nb::sig("def __exit__(self, *exception: object) -> None"))
+        .def("__copy__", [](const team& self) { return self; })
+        .def("__deepcopy__", [](const team& self, nb::handle /*memo*/) { return self; })
         .def("__len__", &team::size)
         .def(
             "__eq__", [](const team& self, const team& other) { return self == other; }, nb::is_operator(),

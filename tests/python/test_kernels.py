@@ -263,6 +263,13 @@ def test_a_kernel_writes_through_views_and_leaves_earlier_results_alone(one):
     assert (doubled.tolist(), copy.tolist()) == (list(range(0, 16, 2)), list(range(8)))
 
 
+def test_one_strided_view_may_be_both_input_and_output(one):
+    u = np.arange(8, dtype=np.float32)
+    with one:
+        add(u[::2], u[::2], None, 10, grid=4)
+    assert u.tolist() == [10, 1, 12, 3, 14, 5, 16, 7]
+
+
 def test_outputs_that_overlap_or_repeat_their_elements_are_refused(one):
     u = yoke.zeros(8, dtype=yoke.float32, device=one)
     with pytest.raises(yoke.ArgumentError, match=r"'spare'.*overlap those of 'to'"):

@@ -1,3 +1,4 @@
+import copy
 import threading
 
 import pytest
@@ -36,6 +37,7 @@ def test_teams_are_equal_by_workers_and_weights(one):
     assert yoke.Team("best", weights=[2]) != one
     assert one.weights is None
     assert one != "best"
+    assert copy.deepcopy(one) == one
     assert one.workers[0].name in repr(one)
 
 
