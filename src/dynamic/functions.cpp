@@ -115,8 +115,9 @@ graph shift(typed_operands x) {
     const graph width = number_node(static_cast<long double>(8 * size_of(x.type)), scalar_type::u64);
     const graph last = scalar_as(static_cast<long double>(8 * size_of(x.type) - 1), x.type);
     const bool keeps_sign = Op == shift_right && kind_of(x.type) == dtype_kind::signed_integer;
-    return either(logic(less, converted_node(x.b, scalar_type::u64), width), step(Op, x.a, x.b),
-                  keeps_sign ? step(Op, x.a, last) : scalar_as(0, x.type));
+    graph emptied = keeps_sign ? step(Op, x.a, last) : scalar_as(0, x.type);
+    return either(logic(less, converted_node(x.b, scalar_type::u64), width), step(Op, std::move(x.a), x.b),
+                  std::move(emptied));
 }
 
 graph classified(typed_operands x) {
@@ -159,7 +160,9 @@ graph sign_of(typed_operands x) {
 }
 
 graph square_of(typed_operands x) {
-    return arithmetic<multiply>({"multiply", x.type, x.a, x.a});
+    x.name = "multiply";
+    x.b = x.a;
+    return arithmetic<multiply>(std::move(x));
 }
 
 graph reciprocal_of(typed_operands x) {

@@ -240,7 +240,7 @@ ndarray indexed(const ndarray& source, std::span<const key_item> key) {
 void assign_indexed(const ndarray& target, std::span<const key_item> key, const operand& values) {
     resolved_key resolved(target, key);
     if (resolved.arrays.empty()) {
-        const ndarray view = target.view_at(std::move(resolved.places));
+        const ndarray view = target.as_target().view_at(std::move(resolved.places));
         if (values.array != nullptr && view.is_same_view(*values.array)) return; // as after x[a:b] += y
         const bool is_repeated = values.array != nullptr && values.array->size() < view.size();
         return view.assign(
@@ -251,7 +251,7 @@ void assign_indexed(const ndarray& target, std::span<const key_item> key, const 
         values.array == nullptr || (values.array->size() == 1 && values.array->axes() < 2);
     const ndarray& first = *resolved.arrays.front().values;
     if (resolved.is_leading_mask() && is_one_value && first.size() != 0)
-        return assign_where(target.view_at(resolved.places), first, values);
+        return assign_where(target.as_target().view_at(resolved.places), first, values);
 
     const scoped_team here(target.home());
     const named_elements named(resolved);
@@ -268,8 +268,8 @@ void add_indexed(const ndarray& target, std::span<const key_item> key, const ope
     // The positions count in row-major order, as the elements lie that `change_in_place` gives.
     const resolved_key resolved(ndarray::filled(target.home(), target.type(), target.shape(), {}), key);
     if (resolved.arrays.empty())
-        return apply_in_place(function_named("add"), target.view_at(resolved_key(target, key).places),
-                              values);
+        return apply_in_place(function_named("add"),
+                              target.as_target().view_at(resolved_key(target, key).places), values);
     const scoped_team here(target.home());
     const named_elements named(resolved);
     const graph given = flattened(values_for(target, values, named.shape()));

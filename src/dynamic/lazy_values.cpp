@@ -72,6 +72,7 @@ unsigned own_cost(const expression_node& node) {
         same_bits, "fabs", "abs",      "floor",    "ceil",          "trunc",        "rint",
         "min",     "max",  "copysign", "yoke_add", "yoke_subtract", "yoke_multiply"};
     if (node.op == operation::scalar) return 0;
+    if (node.view.walk && node.view.walk->has_edges()) return low_cost + 1; // a second roll would divide
     if (node.op == operation::array || node.op == operation::divide || node.function == "sqrt") return 3;
     const auto is_called = [&](std::string_view name) { return node.function.starts_with(name); };
     const bool is_slow = node.op == operation::call && std::ranges::none_of(quick, is_called);
@@ -151,6 +152,7 @@ graph with_shared_parts_stored(graph values, const team& home, const expression_
         return values;
     const node_list list(std::span(&values, 1));
     std::vector<bool> is_shared;
+    is_shared.reserve(list.nodes.size());
     for (const listed_node& listed : list.nodes)
         is_shared.push_back(listed.node().extent.size &&
                             listed.handle->use_count() > listed.references + (&listed.node() == passing));
@@ -191,7 +193,7 @@ void note_lazy(std::weak_ptr<contents> made) {
 
 void note_allocation(std::size_t bytes) {
     std::atomic<std::size_t>& total = the_lazy_list().bytes_since_sweep;
-    if (bytes == 0 || (total += bytes) < bytes_between_sweeps) return;
+    if (bytes == 0 || total.fetch_add(bytes) + bytes < bytes_between_sweeps) return;
     total = 0;
     lazy_values all;
     const auto counts = readers_and_owners(all.graphs);

@@ -60,6 +60,12 @@ ndarray ndarray::as_result() && {
     return std::move(*this);
 }
 
+ndarray ndarray::as_target() const {
+    ndarray same = *this;
+    same.is_scalar_ = false;
+    return same;
+}
+
 graph ndarray::values(reading how) const {
     graph all =
         places_ ? mapped(contents_->read(reading::mapped, nullptr), *places_) : contents_->read(how, shape_);

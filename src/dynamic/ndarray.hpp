@@ -26,6 +26,9 @@ public:
     bool is_scalar() const { return is_scalar_; }
     ndarray as_result() &&;
 
+    /// The same elements, of which views are true ones even if this is a scalar.
+    ndarray as_target() const;
+
     /// The present values, which no later write changes.
     graph values(reading how = reading::fused) const;
     graph values_as(dtype type, reading how = reading::fused) const;

@@ -78,6 +78,14 @@ struct folding {
     }
 };
 
+graph total_of(const folding& lines, reduction kind, const ndarray& values, dtype wanted) {
+    if (values.size() == 0) return lines.constant(kind == reduction::product ? 1 : 0, wanted);
+    const dtype wide = total_type(wanted);
+    graph terms = converted(values.input(wanted), wanted, wide);
+    if (kind == reduction::product && is_complex(wide)) return lines.complex_product(std::move(terms), wide);
+    return converted(lines.fold(kind, std::move(terms)), wide, wanted);
+}
+
 /// The library's extremes pass over NaNs, so they are given integers among which a NaN is the extreme.
 graph extreme_of(const folding& lines, reduction kind, const ndarray& values) {
     const dtype type = values.type();
@@ -110,21 +118,15 @@ ndarray reduced(std::string_view kind, const ndarray& values, const axis_numbers
         return ndarray(values.home(), own, std::move(made)).as_result();
     };
     if (kind == "any" || kind == "all") {
-        if (values.size() == 0)
-            return result(dtype::bool_, lines.constant(kind == "all" ? 1 : 0, dtype::bool_));
-        return result(dtype::bool_, lines.fold(kind == "all" ? reduction::min : reduction::max,
-                                               values.input(dtype::bool_)));
+        const bool of_none = kind == "all";
+        return result(dtype::bool_, values.size() == 0 ? lines.constant(of_none ? 1 : 0, dtype::bool_)
+                                                       : lines.fold(of_none ? reduction::min : reduction::max,
+                                                                    values.input(dtype::bool_)));
     }
     if (kind == "sum" || kind == "prod") {
         const dtype wanted = type.value_or(total_type(values.type()));
-        const dtype wide = total_type(wanted);
-        if (values.size() == 0) return result(wanted, lines.constant(kind == "prod" ? 1 : 0, wanted));
-        graph terms = converted(values.input(wanted), wanted, wide);
-        if (kind == "prod" && is_complex(wide))
-            return result(wide, lines.complex_product(std::move(terms), wide));
-        return result(wanted, converted(lines.fold(kind == "sum" ? reduction::sum : reduction::product,
-                                                   std::move(terms)),
-                                        wide, wanted));
+        return result(wanted,
+                      total_of(lines, kind == "sum" ? reduction::sum : reduction::product, values, wanted));
     }
     require_ordered(kind, values.type());
     if (lines.length == 0)

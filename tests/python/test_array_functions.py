@@ -74,6 +74,12 @@ def test_an_element_that_is_named_twice_keeps_the_last_value_or_gets_both():
     assert x.tolist() == host.tolist()
 
 
+def test_a_result_with_no_axes_can_be_written_through_a_mask():
+    total = yoke.sum(yoke.asarray([1, 2]))
+    total[total > 2] = 9
+    assert int(total) == 9
+
+
 def test_values_are_sorted_reduced_and_scanned_by_key():
     keys, values = yoke.sort_by_key(yoke.asarray([3, 1, 3, 2, 1]), yoke.asarray([10, 20, 30, 40, 5]))
     assert (keys.tolist(), values.tolist()) == ([1, 1, 2, 3, 3], [20, 5, 40, 10, 30])

@@ -101,7 +101,8 @@ def test_an_element_is_a_value_and_a_slice_is_a_view():
     view[0] = 7
     assert (x.tolist(), int(element), int(same), int(alias)) == ([3, 7, 1], 12, 2, 2)
     assert duplicate.tolist() == [3, 2, 1]
-    assert [int(each) for each in x] == [3, 7, 1]
+    alias[...] = 8
+    assert (int(alias), [int(each) for each in x]) == (8, [3, 7, 1])
 
 
 @pytest.mark.parametrize(
