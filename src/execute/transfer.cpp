@@ -34,7 +34,8 @@ void download(const device_bytes& from, void* to, const copy_shape& shape) {
     } else if (shape.bytes() > most_download_on_stream) {
         stream.wait(from.written);
         link.download(from.buffer, from.offset, to, shape);
-    } else if (link.route_for(to, shape.target_hull().end) == transfer_route::direct) {
+    } else if (link.route_for(to, shape.target_hull().end) == transfer_route::direct ||
+               link.earn_lanes(shape) == 0) {
         stream.wait(queue_download(from, static_cast<std::byte*>(to), shape));
     } else {
         try {

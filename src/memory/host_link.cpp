@@ -10,11 +10,24 @@
 #include "ocl/command_trace.hpp"
 #include "ocl/workarounds/lasting_sub_device.hpp"
 #include "os/machine.hpp"
+#include "os/page_memory.hpp"
 
 #include <algorithm>
-#include <atomic>
 
 namespace yoke::detail {
+namespace {
+
+/// A driver that fills fresh memory takes its page faults on one thread, and they cost more than the copy.
+void prepare_side_by_side(std::byte* first, std::size_t bytes) {
+    const std::size_t threads =
+        std::min(divide_up(bytes, transfer_tuning::staging_block), host_link::staging_lanes());
+    const std::size_t each = divide_up(bytes, threads);
+    run_side_by_side(threads, [&](std::size_t thread) {
+        prepare_for_writing(first + thread * each, std::min(each, bytes - thread * each));
+    });
+}
+
+} // namespace
 
 host_link::host_link(const ocl::context& context, const ocl::device& device, const device_facts& facts)
     : context_(context), device_(device), facts_(facts) {
@@ -51,6 +64,14 @@ transfer_route host_link::route_for(const void* host, std::size_t bytes) const {
 
 std::size_t host_link::staging_lanes() {
     return std::clamp<std::size_t>(usable_cores() * 3 / 4, 2, transfer_tuning::most_staging_lanes);
+}
+
+/// A CPU's driver pins nothing, and a driver may take a command for each row of a shape with gaps.
+std::size_t host_link::earn_lanes(const copy_shape& shape) {
+    using namespace transfer_tuning;
+    const std::size_t moved = moved_ += std::max(shape.bytes(), staging_block);
+    if (facts_.kind == device_kind::cpu || !shape.is_plain()) return most_staging_lanes;
+    return moved < least_moved_for_staging ? 0 : moved / moved_for_each_lane;
 }
 
 std::size_t host_link::units_in_use(const device_facts& device, std::size_t spare_cores) {
@@ -106,13 +127,21 @@ ocl::device host_link::device_sparing(std::size_t cores) const {
 /// Stripes that cover some bytes, of which each thread takes the next that is left.
 class host_link::stripes {
 public:
-    stripes(const copy_shape& shape, transfer_route route, const host_link& link)
-        : shape_(shape), stripe_(route == transfer_route::direct && !link.shares_host_memory()
-                                     ? shape.bytes()
-                                     : std::clamp(round_up(shape.bytes() / staging_lanes(), mib), mib,
-                                                  transfer_tuning::staging_block)) {}
+    stripes(const copy_shape& shape, transfer_route route, host_link& link)
+        : shape_(shape),
+          lanes_(route == transfer_route::staged ? std::min(link.earn_lanes(shape), staging_lanes())
+                                                 : staging_lanes()),
+          route_(lanes_ == 0 ? transfer_route::direct : route),
+          stripe_(
+              route_ == transfer_route::direct && !link.shares_host_memory()
+                  ? shape.bytes()
+                  : std::clamp(round_up(shape.bytes() / lanes_, mib), mib, transfer_tuning::staging_block)) {}
 
-    std::size_t threads() const { return std::min(divide_up(shape_.bytes(), stripe_), staging_lanes()); }
+    transfer_route route() const { return route_; }
+    bool is_too_early_to_stage() const { return lanes_ == 0; }
+    std::size_t threads() const {
+        return std::max<std::size_t>(1, std::min(divide_up(shape_.bytes(), stripe_), lanes_));
+    }
 
     /// Calls `move(stripe)` until no stripe is left.
     template <class Move>
@@ -124,6 +153,8 @@ public:
 
 private:
     const copy_shape& shape_;
+    std::size_t lanes_;
+    transfer_route route_;
     std::size_t stripe_;
     std::atomic<std::size_t> next_ = 0;
 };
@@ -133,8 +164,7 @@ void host_link::upload(const ocl::buffer& to, std::size_t offset, const void* fr
     if (shape.bytes() == 0) return;
     const noted_transfer noted;
     const auto* const source = static_cast<const std::byte*>(from);
-    const transfer_route route = route_for(from, shape.source_hull().end);
-    stripes all(shape, route, *this);
+    stripes all(shape, route_for(from, shape.source_hull().end), *this);
     // OpenCL does not define two queues changing one buffer at once. So the threads fill one mapping, or else
     // stage side by side for the first lane's queue.
     const lane_lease first_lane = lease_lane();
@@ -160,7 +190,7 @@ void host_link::upload(const ocl::buffer& to, std::size_t offset, const void* fr
         const lane_lease other_lane = thread == 0 ? nullptr : lease_lane();
         transfer_lane& lane = other_lane ? *other_lane : *first_lane;
         if (other_lane) lane.divert_to(queue);
-        all.take([&](const copy_shape& stripe) { lane.upload(to, offset, source, stripe, route); });
+        all.take([&](const copy_shape& stripe) { lane.upload(to, offset, source, stripe, all.route()); });
         lane.finish();
     });
 } catch (const ocl::error& refusal) {
@@ -170,12 +200,13 @@ void host_link::upload(const ocl::buffer& to, std::size_t offset, const void* fr
 void host_link::download(const ocl::buffer& from, std::size_t offset, void* to, const copy_shape& shape) try {
     if (shape.bytes() == 0) return;
     const noted_transfer noted;
-    const transfer_route route = route_for(to, shape.target_hull().end);
-    stripes all(shape, route, *this);
+    stripes all(shape, route_for(to, shape.target_hull().end), *this);
+    if (all.is_too_early_to_stage() && shape.bytes() >= transfer_tuning::least_prepared_download)
+        prepare_side_by_side(static_cast<std::byte*>(to) + shape.target_hull().begin, shape.bytes());
     run_side_by_side(all.threads(), [&](std::size_t /*thread*/) {
         const lane_lease lane = lease_lane();
         all.take([&](const copy_shape& stripe) {
-            lane->download(from, offset, static_cast<std::byte*>(to), stripe, route);
+            lane->download(from, offset, static_cast<std::byte*>(to), stripe, all.route());
         });
         lane->finish();
     });

@@ -3,6 +3,7 @@
 #include "memory/host_buffer.hpp"
 #include "memory/transfer_lane.hpp"
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -29,6 +30,10 @@ public:
 
     /// The threads worth using for staged transfers.
     static std::size_t staging_lanes();
+
+    /// Counts a transfer whose route is staged, and says how many lanes are worth pinning memory for
+    /// by now. With none it should go the direct way.
+    std::size_t earn_lanes(const copy_shape& shape);
 
     /// The compute units that a lane's kernels run on if it is to leave `spare_cores` free.
     static std::size_t units_in_use(const device_facts& device, std::size_t spare_cores);
@@ -68,6 +73,7 @@ private:
     const ocl::device& device_;
     const device_facts& facts_;
     std::size_t host_alignment_ = 0; ///< at which a buffer over host memory must begin; 0 if none is shared
+    std::atomic<std::size_t> moved_ = 0;
     std::mutex mutex_;
     std::map<std::size_t, lane_group> lanes_by_spare_cores_;
 };

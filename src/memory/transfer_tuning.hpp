@@ -15,6 +15,15 @@ inline constexpr std::size_t most_unstaged_download = 0;
 /// The most threads that copy between pageable and pinned memory for one device.
 inline constexpr std::size_t most_staging_lanes = 12;
 
+/// Pinning a lane's blocks takes as long as the driver needs for 16 MiB of pageable memory, which a short
+/// program never gets back. So staging begins once a device's transfers add up to the first size, with one
+/// lane for each time the second. A small transfer counts as a whole block.
+inline constexpr std::size_t least_moved_for_staging = 256 * mib;
+inline constexpr std::size_t moved_for_each_lane = 64 * mib;
+
+/// From this size on, several threads take the page faults of a download that is not staged yet.
+inline constexpr std::size_t least_prepared_download = 8 * mib;
+
 /// Chunks in flight when no staging is needed: one each to upload, run and download.
 inline constexpr std::size_t direct_lanes = 3;
 

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdint>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -39,6 +40,14 @@ void page_memory::grow_to(std::size_t size) {
     size_ = size;
 #ifdef MADV_HUGEPAGE
     madvise(data_, size_, MADV_HUGEPAGE); // a hint that spares most page faults
+#endif
+}
+
+void prepare_for_writing([[maybe_unused]] void* first, [[maybe_unused]] std::size_t bytes) noexcept {
+#ifdef MADV_POPULATE_WRITE
+    const std::size_t slack =
+        reinterpret_cast<std::uintptr_t>(first) % static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    madvise(static_cast<char*>(first) - slack, bytes + slack, MADV_POPULATE_WRITE);
 #endif
 }
 

@@ -31,4 +31,7 @@ private:
     std::size_t size_ = 0;
 };
 
+/// Takes now the page faults that writing these bytes would cause, if the system can. It changes no byte.
+void prepare_for_writing(void* first, std::size_t bytes) noexcept;
+
 } // namespace yoke::detail

@@ -23,10 +23,31 @@ void expect_round_trip(memory_rig& rig, std::size_t bytes) {
     EXPECT_EQ(back, (std::vector<unsigned char>{9, 7, 7, 7, 7, 7, 7, 9})) << bytes;
 }
 
+void earn_every_lane(memory_rig& rig) {
+    rig.link.earn_lanes(tuning::most_staging_lanes * tuning::moved_for_each_lane);
+}
+
+TEST(transfer, pins_no_memory_until_enough_has_been_moved) {
+    if (ran_with_faults()) return;
+    faults::pose_as_discrete_gpu(faults::device(0));
+    memory_rig rig;
+    const std::size_t large = tuning::least_prepared_download + 11;
+    for (const std::size_t bytes : {std::size_t{1}, large}) expect_round_trip(rig, bytes);
+    EXPECT_EQ(faults::calls("clEnqueueMapBuffer"), 0U);
+    EXPECT_EQ(faults::calls("clEnqueueWriteBuffer"), 2U);
+    EXPECT_EQ(faults::calls("clEnqueueReadBuffer"), 2U);
+    EXPECT_EQ(rig.link.earn_lanes(224 * detail::mib), 0U);
+    EXPECT_EQ(rig.link.earn_lanes(16 * detail::mib), 4U);
+    expect_round_trip(rig, large);
+    EXPECT_GT(faults::calls("clEnqueueMapBuffer"), 0U);
+    EXPECT_LE(faults::calls("clEnqueueMapBuffer"), 2 * 4U);
+}
+
 TEST(transfer, staged_bytes_arrive_whole_at_every_edge) {
     if (ran_with_faults()) return;
     faults::pose_as_discrete_gpu(faults::device(0));
     memory_rig rig;
+    earn_every_lane(rig);
     for (const std::size_t edge : {std::size_t{1}, tuning::most_unstaged_upload, tuning::staging_block})
         for (const std::size_t bytes : {edge - 1, edge, edge + 1}) expect_round_trip(rig, bytes);
     expect_round_trip(rig, 5 * tuning::staging_block + 11);
@@ -36,6 +57,7 @@ TEST(transfer, works_unstaged_when_no_memory_can_be_pinned) {
     if (ran_with_faults()) return;
     faults::pose_as_discrete_gpu(faults::device(0));
     memory_rig rig;
+    earn_every_lane(rig);
     faults::fail_call({.call = "clEnqueueMapBuffer", .times = faults::always, .code = CL_OUT_OF_HOST_MEMORY});
     expect_round_trip(rig, 2 * tuning::staging_block);
     EXPECT_GT(faults::fired(), 0U);
