@@ -79,7 +79,9 @@ void do_timed_work(const ready_command& command, command_notes& notes, stream_en
 }
 
 void do_noted_work(const ready_command& command, stream_ends& ends) {
-    command_notes notes{.is_timed = command.queue.is_timed(), .is_awaited = command.is_handed_out};
+    // The queue may have changed since the event was made.
+    const bool is_timed = command.is_handed_out ? command.event->times != nullptr : command.queue.is_timed();
+    command_notes notes{.is_timed = is_timed, .is_awaited = command.is_handed_out};
     const noting_commands noting(notes);
     if (notes.is_timed && notes.is_awaited)
         do_timed_work(command, notes, ends);

@@ -43,7 +43,7 @@ struct queue_object : object<queue_object, cl_command_queue, CL_INVALID_COMMAND_
     void note_told(const stream_ends& of_failed);
 
     std::shared_ptr<context_object> context;
-    cl_command_queue_properties properties = 0;
+    std::atomic<cl_command_queue_properties> properties = 0;
     std::vector<cl_queue_properties> property_list;
 
     std::mutex mutex; ///< For the next two. No driver is called under it.

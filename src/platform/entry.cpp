@@ -28,8 +28,8 @@ void lack(Result(CL_API_CALL*& entry)(Parameters...)) {
 
 void add_lacking_calls(cl_icd_dispatch& table) {
     const auto lack_all = [](auto&... entries) { (lack(entries), ...); };
-    lack_all(table.clSetCommandQueueProperty, table.clEnqueueNativeKernel,
-             table.clSetDefaultDeviceCommandQueue, table.clCreatePipe, table.clSetProgramReleaseCallback);
+    lack_all(table.clEnqueueNativeKernel, table.clSetDefaultDeviceCommandQueue, table.clCreatePipe,
+             table.clSetProgramReleaseCallback);
     lack<CL_INVALID_MEM_OBJECT>(table.clGetPipeInfo);
     lack_all(table.clSVMAlloc, table.clSVMFree, table.clEnqueueSVMFree, table.clEnqueueSVMMemcpy,
              table.clEnqueueSVMMemFill, table.clEnqueueSVMMap, table.clEnqueueSVMUnmap,

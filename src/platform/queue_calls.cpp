@@ -42,7 +42,7 @@ answer queue_info(cl_command_queue handle, cl_command_queue_info name) {
     case CL_QUEUE_REFERENCE_COUNT:
         return queue.references();
     case CL_QUEUE_PROPERTIES:
-        return queue.properties;
+        return queue.properties.load();
     case CL_QUEUE_PROPERTIES_ARRAY:
         return queue.property_list;
     case CL_QUEUE_DEVICE_DEFAULT:
@@ -66,6 +66,18 @@ void release_queue(cl_command_queue queue) {
 void finish_queue(cl_command_queue queue) {
     command_request(queue, 0, nullptr, nullptr)
         .submit(CL_COMMAND_MARKER, command_manner::on_host, nullptr, CL_TRUE);
+}
+
+/// OpenCL 1.0's call, which NVIDIA's driver still honours. A change of order waits for all earlier commands.
+void set_queue_property(cl_command_queue handle, cl_command_queue_properties which, cl_bool enables,
+                        cl_command_queue_properties* before) {
+    queue_object& queue = queue_object::from(handle);
+    require((which & ~queue_object::known_properties) == 0, CL_INVALID_VALUE);
+    const cl_command_queue_properties old = queue.properties;
+    const cl_command_queue_properties changed = enables != CL_FALSE ? old | which : old & ~which;
+    if (((old ^ changed) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) finish_queue(handle);
+    queue.properties = changed;
+    if (before != nullptr) *before = old;
 }
 
 void enqueue_marker(const command_request& request) {
@@ -158,6 +170,7 @@ void add_queue_calls(cl_icd_dispatch& table) {
     table.clRetainCommandQueue = c_call<queue_object::retain>;
     table.clReleaseCommandQueue = c_call<release_queue>;
     table.clGetCommandQueueInfo = c_call<queue_info>;
+    table.clSetCommandQueueProperty = c_call<set_queue_property>;
     table.clFlush = c_call<flush_queue>;
     table.clFinish = c_call<finish_queue>;
     table.clEnqueueMarkerWithWaitList = c_command<enqueue_marker>;

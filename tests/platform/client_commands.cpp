@@ -1,3 +1,4 @@
+#define CL_USE_DEPRECATED_OPENCL_1_0_APIS
 #include "platform/client.hpp"
 
 #include <fstream>
@@ -29,6 +30,41 @@ TEST(queues, in_order_hold_all_behind_a_user_event) {
     check(wait_for(second));
     EXPECT_EQ(status_of(first), CL_COMPLETE);
     EXPECT_EQ(cl.read(memory), ints{2});
+}
+
+TEST(queues, change_their_properties_for_later_commands) {
+    session& cl = shared();
+    const auto queue = cl.new_queue();
+    const auto memory = cl.buffer({0});
+    const auto change = [&](cl_command_queue_properties which, cl_bool enables) {
+        cl_command_queue_properties before = 99;
+        check(clSetCommandQueueProperty(queue, which, enables, &before));
+        return before;
+    };
+    const auto ask_for_time = [](cl_event event) {
+        cl_ulong end = 0;
+        return clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr);
+    };
+    const auto gate = make(clCreateUserEvent, cl.context);
+    const auto untimed = fill_after(queue, memory, 1, gate);
+    EXPECT_EQ(change(CL_QUEUE_PROFILING_ENABLE, CL_TRUE), 0U);
+    const auto timed = fill_after(queue, memory, 2);
+    check(clSetUserEventStatus(gate, CL_COMPLETE));
+    EXPECT_EQ(change(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_TRUE), CL_QUEUE_PROFILING_ENABLE);
+    EXPECT_EQ(status_of(timed), CL_COMPLETE);
+    EXPECT_EQ(ask_for_time(untimed), CL_PROFILING_INFO_NOT_AVAILABLE);
+    EXPECT_EQ(ask_for_time(timed), CL_SUCCESS);
+
+    const auto second_gate = make(clCreateUserEvent, cl.context);
+    const auto held = fill_after(queue, memory, 3, second_gate);
+    change(CL_QUEUE_PROFILING_ENABLE, CL_FALSE);
+    EXPECT_EQ(cl.read(memory, queue), ints{2});
+    check(clSetUserEventStatus(second_gate, CL_COMPLETE));
+    check(wait_for(held));
+    EXPECT_EQ(ask_for_time(held), CL_SUCCESS);
+    EXPECT_EQ(info<cl_command_queue_properties>(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES),
+              CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    EXPECT_EQ(clSetCommandQueueProperty(queue, CL_QUEUE_ON_DEVICE, CL_TRUE, nullptr), CL_INVALID_VALUE);
 }
 
 TEST(queues, out_of_order_pass_a_held_command_but_no_barrier) {
