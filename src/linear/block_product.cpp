@@ -19,6 +19,9 @@ public:
                              fixed_tuning::blocks_in_free_memory)) {}
 
     void run() {
+        if (c_.range.size() == a_.extent(0) * rows_ * columns_ && depth_ <= most_terms &&
+            a_.is_on(c_.worker) && b_.is_on(c_.worker))
+            return launch_product(a_, b_, c_, 0, product_use::replaces); // spares a small product the search
         const std::size_t end = c_.range.end / columns_;
         for (std::size_t row = c_.range.begin / columns_; row < end;) {
             const std::size_t batch = row / rows_;

@@ -2,9 +2,9 @@
 // columns.
 
 #define SPARSE_PARAMETERS                                                                                    \
-    global factor *y, global factor *slots, global const uint4 *table, global const uint *starts,            \
+    global factor *y, global factor *slots, global uint4 *table, global const uint *starts,                  \
         global const uint *indices, global const factor *values, global const factor *x, ulong x_first,      \
-        uint width, uint blocks
+        uint width, uint blocks, uint rows_to_finish
 
 static inline factor sum_of_entries(uint begin, uint end, uint step, global const uint* indices,
                                     global const factor* values, global const factor* x, uint width) {
@@ -27,18 +27,22 @@ kernel void multiply_blocks(SPARSE_PARAMETERS) {
 
 #define SLOTS_AT_ONCE (GROUP_SIZE > 1 ? 16 : 1)
 
+static inline factor sum_of_slots(global const volatile factor* slots, uint4 row, uint width) {
+    factor sum = (factor)(0);
+    for (uint first = row.z; first < row.w; first += SLOTS_AT_ONCE) {
+        factor loaded[SLOTS_AT_ONCE];
+        FOR_EACH (k, SLOTS_AT_ONCE) loaded[k] = slots[min(first + k, row.w - 1) * width];
+        FOR_EACH (k, SLOTS_AT_ONCE) sum += first + k < row.w ? loaded[k] : (factor)(0);
+    }
+    return sum;
+}
+
 kernel void add_slots(global factor* y, global const factor* slots, global const uint4* table, uint width,
                       uint blocks, uint long_rows) {
     if (get_global_id(0) / width >= long_rows) return;
     const uint4 row = table[blocks + get_global_id(0) / width];
     const uint column = get_global_id(0) % width;
-    factor sum = (factor)(0);
-    for (uint first = row.z; first < row.w; first += SLOTS_AT_ONCE) {
-        factor loaded[SLOTS_AT_ONCE];
-        FOR_EACH (k, SLOTS_AT_ONCE) loaded[k] = slots[min(first + k, row.w - 1) * width + column];
-        FOR_EACH (k, SLOTS_AT_ONCE) sum += first + k < row.w ? loaded[k] : (factor)(0);
-    }
-    y[row.x * width + column] = sum;
+    y[row.x * width + column] = sum_of_slots(slots + column, row, width);
 }
 
 #if GROUP_SIZE > 1
@@ -80,6 +84,30 @@ INLINE factor sum_of_terms(local const factor* terms, uint begin, uint end, uint
     for (uint i = begin; i < end; i += step) sum += terms[i];
     return sum;
 }
+
+#if LOOK_BACK // Groups can see each other's results, so the last piece of a row does the work of `add_slots`.
+INLINE void fence_among_groups(void) {
+#if USE_PTX
+    __asm__ volatile("membar.gl;" ::: "memory");
+#else
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+#endif
+}
+
+/// `rows` are the long ones. Each counts its finished pieces, and is left at zero for the next product.
+INLINE void finish_row_if_last(global factor* y, global const factor* slots, uint slot, global uint4* rows,
+                               uint count) {
+    for (; count > 1; count -= count / 2)
+        if (rows[count / 2].z <= slot) rows += count / 2;
+    const uint4 row = *rows;
+    global volatile uint* const finished = (global volatile uint*)rows + 1;
+    fence_among_groups();
+    if (atomic_inc(finished) != row.w - row.z - 1) return;
+    fence_among_groups();
+    *finished = 0;
+    y[row.x] = sum_of_slots(slots, row, 1);
+}
+#endif
 
 // A group takes one block for one column. It reads the entries side by side whatever the rows, and leaves
 // their terms in local memory. A piece is one row, of the sums that the work-items have made.
@@ -137,6 +165,10 @@ GROUP_KERNEL void stream_blocks(SPARSE_PARAMETERS) {
     barrier(CLK_LOCAL_MEM_FENCE);
     if (item < long_rows)
         out[long_row[item] * width] = sum_of_terms(terms, long_terms[item].x, long_terms[item].x + TEAM, 1);
+#if LOOK_BACK
+    if (is_piece && item == 0 && rows_to_finish != 0)
+        finish_row_if_last(y, slots, block.x, table + blocks, rows_to_finish);
+#endif
 }
 
 #endif

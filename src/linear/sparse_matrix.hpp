@@ -18,7 +18,7 @@ struct sparse_shard {
     std::size_t slots = 0;
 
     /// A `uint4` for each block: its first row, its rows, and the range of its entries. A piece has its slot
-    /// and no rows. Then one for each long row: the row, and the range of its slots.
+    /// and no rows. Then one for each long row: the row, a counter, and the range of its slots.
     array_part table;
     array_part starts;
     array_part indices;

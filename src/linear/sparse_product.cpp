@@ -32,15 +32,18 @@ void multiply_shard(const sparse_shard& shard, const fetched_elements& x, std::s
     const bool streams = shaped.is_tiled() && width < least_wide;
     const auto columns = static_cast<cl_uint>(width);
     const auto blocks = static_cast<cl_uint>(shard.blocks);
+    const auto long_rows = static_cast<cl_uint>(shard.long_rows);
+    const bool finishes_rows = shaped.form.look_back && width == 1;
     command_chain chain(worker, {x.where.written});
     chain.launch(shaped.kernel(streams ? "stream_blocks" : "multiply_blocks"),
                  streams ? launch_size{shard.blocks * width, shaped.group_size()} : loose(shard.blocks),
                  y.buffer(), slots.buffer(), shard.table.buffer(), shard.starts.buffer(),
                  shard.indices.buffer(), shard.values.buffer(), *x.where.memory,
-                 cl_ulong{shard.columns.begin * width - x.first}, columns, blocks);
-    if (shard.long_rows != 0)
+                 cl_ulong{shard.columns.begin * width - x.first}, columns, blocks,
+                 finishes_rows ? long_rows : 0);
+    if (long_rows != 0 && !finishes_rows)
         chain.launch(shaped.kernel("add_slots"), loose(shard.long_rows), y.buffer(), slots.buffer(),
-                     shard.table.buffer(), columns, blocks, static_cast<cl_uint>(shard.long_rows));
+                     shard.table.buffer(), columns, blocks, long_rows);
     y.written = chain.last();
 }
 

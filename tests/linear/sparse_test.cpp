@@ -66,7 +66,7 @@ void check_sparse_products() {
         const triples<T> model = uneven_rows<T>(random);
         const csr_matrix<T> matrix = model.on(workers);
         for (const yoke::test::coordinates& extents :
-             {yoke::test::coordinates{model.width}, {model.width, 3}, {model.width, 17}}) {
+             {yoke::test::coordinates{model.width}, {model.width, 3}, {model.width, 17}, {model.width, 1}}) {
             const auto x = yoke::test::small_numbers<T>(extents, random);
             EXPECT_TRUE(has(matmul(matrix, x.on(workers)), model.times(x))) << "on " << workers.size();
         }
@@ -80,6 +80,10 @@ TEST(sparse, rows_of_any_lengths_give_the_product_of_the_host) {
 
 TEST(sparse, so_do_they_in_the_form_for_cards) {
     if (!yoke::test::ran_in_child({"YOKE_KERNELS=portable"})) check_sparse_products<float>();
+}
+
+TEST(sparse, and_where_the_last_piece_of_a_row_finishes_it) {
+    if (!yoke::test::ran_in_child({"YOKE_KERNELS=gpu"})) check_sparse_products<float>();
 }
 
 TEST(sparse, workers_share_the_entries_and_not_the_rows) {
