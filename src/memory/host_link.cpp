@@ -167,8 +167,9 @@ void host_link::upload(const ocl::buffer& to, std::size_t offset, const void* fr
     stripes all(shape, route_for(from, shape.source_hull().end), *this);
     // OpenCL does not define two queues changing one buffer at once. So the threads fill one mapping, or else
     // stage side by side for the first lane's queue.
+    std::optional<shared_queue> shared; // it outlives the lanes, which flush when they are handed back
     const lane_lease first_lane = lease_lane();
-    const ocl::queue& queue = first_lane->queue();
+    const ocl::queue& queue = shared.emplace(first_lane->queue()).queue;
     if (shares_host_memory() && all.threads() > 1) {
         const std::size_t reach = shape.target_hull().end;
         const ocl::mapping mapped = queue.map(
@@ -189,7 +190,7 @@ void host_link::upload(const ocl::buffer& to, std::size_t offset, const void* fr
     run_side_by_side(all.threads(), [&](std::size_t thread) {
         const lane_lease other_lane = thread == 0 ? nullptr : lease_lane();
         transfer_lane& lane = other_lane ? *other_lane : *first_lane;
-        if (other_lane) lane.divert_to(queue);
+        lane.divert_to(*shared);
         all.take([&](const copy_shape& stripe) { lane.upload(to, offset, source, stripe, all.route()); });
         lane.finish();
     });

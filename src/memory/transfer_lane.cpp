@@ -13,8 +13,13 @@ using transfer_tuning::staging_block;
 transfer_lane::transfer_lane(ocl::queue queue, const device_facts& device)
     : queue_(std::move(queue)), queue_properties_(queue_.info<CL_QUEUE_PROPERTIES>()), device_(device) {}
 
+std::unique_lock<std::mutex> transfer_lane::take_turn() const {
+    return diversion_ != nullptr ? std::unique_lock(diversion_->turn) : std::unique_lock<std::mutex>();
+}
+
 void transfer_lane::write(const ocl::buffer& to, std::size_t offset, const std::byte* from,
                           const copy_shape& shape) {
+    const auto turn = take_turn();
     shape.for_each_command([&](const rectangle& rows) { watch(rows.write(queue(), from, to, offset)); });
 }
 
@@ -67,6 +72,7 @@ void transfer_lane::download(const ocl::buffer& from, std::size_t offset, std::b
 }
 
 void transfer_lane::flush() noexcept {
+    const auto turn = take_turn();
     if (!open_.empty()) flush_through(queue(), open_.back().event);
 }
 

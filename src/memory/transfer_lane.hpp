@@ -6,6 +6,7 @@
 #include "memory/pinned_memory.hpp"
 
 #include <array>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -14,6 +15,15 @@ namespace yoke::detail {
 enum class transfer_route {
     direct, ///< the driver is handed the user's pointer
     staged  ///< through pinned blocks, which is several times faster for pageable memory
+};
+
+/// A queue that several lanes fill. They take turns: once two threads have been in calls on one queue at the
+/// same time, NVIDIA's driver takes half as long again for every launch of that context.
+struct shared_queue {
+    explicit shared_queue(const ocl::queue& filled) : queue(filled) {}
+
+    const ocl::queue& queue;
+    std::mutex turn;
 };
 
 /// An in-order queue with its own pinned staging blocks, for one thread at a time. Several lanes at work on
@@ -36,13 +46,12 @@ public:
     void download(const ocl::buffer& from, std::size_t offset, std::byte* to, const copy_shape& shape,
                   transfer_route route);
 
-    /// Until the lane is next drained, its commands go to `shared`, a queue of the same context that other
-    /// lanes may be using.
-    void divert_to(const ocl::queue& shared) { diversion_ = &shared; }
+    /// Until the lane is next drained, its uploads go to `shared`, which is of the same context.
+    void divert_to(shared_queue& shared) { diversion_ = &shared; }
 
     /// Has the lane watch a command that the caller put on `queue()`.
     void watch(ocl::event command) { open_.push_back({std::move(command)}); }
-    const ocl::queue& queue() const { return diversion_ != nullptr ? *diversion_ : queue_; }
+    const ocl::queue& queue() const { return diversion_ != nullptr ? diversion_->queue : queue_; }
     cl_command_queue_properties queue_properties() const { return queue_properties_; }
 
     /// The event of the last command; null if all have been waited for.
@@ -73,11 +82,12 @@ private:
 
     void write(const ocl::buffer& to, std::size_t offset, const std::byte* from, const copy_shape& shape);
     void read(const ocl::buffer& from, std::size_t offset, std::byte* to, const copy_shape& shape);
+    std::unique_lock<std::mutex> take_turn() const;
     std::byte* staging_if_possible();
     void settle(std::size_t commands) noexcept;
 
     ocl::queue queue_;
-    const ocl::queue* diversion_ = nullptr;
+    shared_queue* diversion_ = nullptr;
     cl_command_queue_properties queue_properties_;
     const device_facts& device_;
     std::array<std::optional<pinned_block>, 2> staging_;

@@ -53,6 +53,20 @@ TEST(transfer, staged_bytes_arrive_whole_at_every_edge) {
     expect_round_trip(rig, 5 * tuning::staging_block + 11);
 }
 
+TEST(transfer, the_threads_of_an_upload_take_turns_at_their_queue) {
+    if (ran_with_faults()) return;
+    faults::pose_as_discrete_gpu(faults::device(0));
+    memory_rig rig;
+    earn_every_lane(rig);
+    const std::vector<char> values(4 * tuning::staging_block);
+    const ocl::buffer buffer(rig.context, values.size());
+    const std::chrono::milliseconds each(50);
+    faults::delay_call("clEnqueueWriteBuffer", nullptr, each);
+    const auto start = std::chrono::steady_clock::now();
+    rig.link.upload(buffer, 0, values.data(), values.size());
+    EXPECT_GE(std::chrono::steady_clock::now() - start, 4 * each);
+}
+
 TEST(transfer, works_unstaged_when_no_memory_can_be_pinned) {
     if (ran_with_faults()) return;
     faults::pose_as_discrete_gpu(faults::device(0));
