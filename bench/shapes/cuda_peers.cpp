@@ -46,15 +46,15 @@ public:
 
     /// The outcome of a call that writes these elements.
     template <class Call>
-    outcomes written_by(const char* who, const Call& call) const {
+    outcomes written_by(const char* who, std::size_t step, const Call& call) const {
         const double seconds = seconds_of([&] {
             check_cuda(call());
             check_cuda(cudaDeviceSynchronize());
         });
-        const std::size_t step = sample_step(size_);
         std::vector<T> samples((size_ + step - 1) / step);
-        check_cuda(cudaMemcpy2D(samples.data(), sizeof(T), get(), step * sizeof(T), sizeof(T), samples.size(),
-                                cudaMemcpyDeviceToHost));
+        check_cuda(step == 1 ? cudaMemcpy(samples.data(), get(), size_ * sizeof(T), cudaMemcpyDeviceToHost)
+                             : cudaMemcpy2D(samples.data(), sizeof(T), get(), step * sizeof(T), sizeof(T),
+                                            samples.size(), cudaMemcpyDeviceToHost));
         return {{who, seconds, as_reals(samples)}};
     }
 
@@ -74,7 +74,7 @@ outcomes by_gemm(const dense_job<T>& job, auto gemm) {
     const on_card<T> c(job.a.size());
     const int n = static_cast<int>(job.side);
     const T one = 1, zero = 0;
-    return c.written_by("cuBLAS", [&] {
+    return c.written_by("cuBLAS", sample_step(job.a.size()), [&] {
         return gemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, b.get(), n, a.get(), n, &zero, c.get(),
                     n);
     });
@@ -98,7 +98,7 @@ outcomes by_cufft(const fourier_job& job) {
                              0, 0, CUFFT_C2C, static_cast<int>(job.batches)));
     const on_card from(job.values);
     const on_card<std::complex<float>> to(job.values.size());
-    outcomes made = to.written_by("cuFFT", [&] {
+    outcomes made = to.written_by("cuFFT", sample_step(job.values.size()), [&] {
         return cufftExecC2C(plan, from.get<cufftComplex>(), to.get<cufftComplex>(), CUFFT_FORWARD);
     });
     check_cuda(cufftDestroy(plan));
@@ -130,7 +130,7 @@ outcomes by_cusparse(const sparse_job& job) {
     check_cuda(call(cusparseSpMV_bufferSize, &bytes));
     const on_card<char> scratch(bytes + 1);
     check_cuda(call(cusparseSpMV_preprocess, scratch.get()));
-    outcomes made = y.written_by("cuSPARSE", [&] { return call(cusparseSpMV, scratch.get()); });
+    outcomes made = y.written_by("cuSPARSE", 1, [&] { return call(cusparseSpMV, scratch.get()); });
     check_cuda(cusparseDestroyDnVec(to));
     check_cuda(cusparseDestroyDnVec(from));
     check_cuda(cusparseDestroySpMat(matrix));

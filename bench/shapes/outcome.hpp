@@ -8,7 +8,8 @@
 
 namespace yoke::bench {
 
-/// One library's time for a job, and every `sample_step`th element of its result.
+/// One library's time for a job, and samples of its result: all of a sparse product, whose long rows are
+/// few, and else every `sample_step`th element.
 struct outcome {
     std::string who;
     double seconds = 0;

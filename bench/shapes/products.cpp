@@ -21,12 +21,19 @@ outcome by_clblast(const dense_job<T>& job) {
     const ocl::buffer a = matrix(), b = matrix(), c = matrix();
     copy_to_buffer(array<T>(lent, job.a), a.get());
     copy_to_buffer(array<T>(lent, job.b), b.get());
+    cl_command_queue raw = queue.get();
+    constexpr auto in_rows = clblast::Layout::kRowMajor;
+    constexpr auto as_it_is = clblast::Transpose::kNo;
+    const auto check = [](clblast::StatusCode status) {
+        if (status != clblast::StatusCode::kSuccess) throw std::runtime_error("CLBlast refuses a product");
+    };
+    std::size_t bytes = 0;
+    check(
+        clblast::GemmTempBufferSize<T>(in_rows, as_it_is, as_it_is, n, n, n, 0, n, 0, n, 0, n, &raw, bytes));
+    const ocl::buffer scratch(queue.context(), bytes + 1);
     const double seconds = seconds_of([&] {
-        cl_command_queue raw = queue.get();
-        constexpr auto as_it_is = clblast::Transpose::kNo;
-        if (clblast::Gemm<T>(clblast::Layout::kRowMajor, as_it_is, as_it_is, n, n, n, 1, a.get(), 0, n,
-                             b.get(), 0, n, 0, c.get(), 0, n, &raw) != clblast::StatusCode::kSuccess)
-            throw std::runtime_error("CLBlast refuses a product");
+        check(clblast::Gemm<T>(in_rows, as_it_is, as_it_is, n, n, n, 1, a.get(), 0, n, b.get(), 0, n, 0,
+                               c.get(), 0, n, &raw, nullptr, scratch.get()));
         queue.finish();
     });
     return {"CLBlast", seconds, samples_of(copy_from_buffer<T>(lent, c.get(), n * n))};

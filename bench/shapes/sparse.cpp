@@ -39,15 +39,15 @@ sparse_job power_law(int rows, double least, double exponent) {
 
 outcome by_the_host(const sparse_job& job) {
     std::vector<double> y(job.x.size());
-    outcome made{"one core",
-                 seconds_for([&] {
-                     for (std::size_t row = 0; row < y.size(); ++row)
-                         for (int i = job.row_starts[row]; i < job.row_starts[row + 1]; ++i)
-                             y[row] += job.values[i] * job.x[job.columns[i]];
-                 }),
-                 {}};
-    for (std::size_t row = 0; row < y.size(); row += sample_step(y.size())) made.samples.push_back(y[row]);
-    return made;
+    const double seconds = seconds_of([&] {
+        for (std::size_t row = 0; row < y.size(); ++row) {
+            double sum = 0;
+            for (int i = job.row_starts[row]; i < job.row_starts[row + 1]; ++i)
+                sum += job.values[i] * job.x[job.columns[i]];
+            y[row] = sum;
+        }
+    });
+    return {"one core", seconds, y};
 }
 
 void time_matrix(const char* kind, sparse_job job) {
@@ -59,7 +59,9 @@ void time_matrix(const char* kind, sparse_job job) {
     const auto ours = [&] {
         const csr_matrix<double> matrix(team::current(), rows, rows, job.row_starts, job.columns, job.values);
         const array<double> x(job.x);
-        return time_yoke([&] { return matmul(matrix, x); });
+        array<double> y;
+        const double seconds = seconds_of([&] { (y = matmul(matrix, x)).wait(); });
+        return outcome{"yoke", seconds, y.to_vector()};
     };
     print_job(fmt::format("CSR, {}, {} rows, {} entries", kind, rows, job.columns.size()), ours, peers,
               1e-13);
