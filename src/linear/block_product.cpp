@@ -1,6 +1,7 @@
 #include "linear/block_product.hpp"
 
 #include "algorithm/device/tuning.hpp"
+#include "base/sizes.hpp"
 #include "linear/product_launch.hpp"
 #include "linear/row_layout.hpp"
 
@@ -8,6 +9,10 @@ namespace yoke::detail {
 namespace {
 
 constexpr std::size_t most_terms = std::size_t{1} << 31;
+
+/// These keep a launch of many small matrices under 2^32 work-items, each of which has at least 8 places.
+constexpr std::size_t most_tiled_elements = std::size_t{1} << 34;
+constexpr std::size_t widest_tile = 128;
 
 /// Makes one part of the result.
 class part_multiplier {
@@ -19,14 +24,16 @@ public:
                              fixed_tuning::blocks_in_free_memory)) {}
 
     void run() {
-        if (c_.range.size() == a_.extent(0) * rows_ * columns_ && depth_ <= most_terms &&
-            a_.is_on(c_.worker) && b_.is_on(c_.worker))
+        const std::size_t most_batches = std::max<std::size_t>(
+            most_tiled_elements / round_up(rows_, widest_tile) / round_up(columns_, widest_tile), 1);
+        if (c_.range.size() == a_.extent(0) * rows_ * columns_ && a_.extent(0) <= most_batches &&
+            depth_ <= most_terms && a_.is_on(c_.worker) && b_.is_on(c_.worker))
             return launch_product(a_, b_, c_, 0, product_use::replaces); // spares a small product the search
         const std::size_t end = c_.range.end / columns_;
         for (std::size_t row = c_.range.begin / columns_; row < end;) {
             const std::size_t batch = row / rows_;
             const index_range rows{row % rows_, std::min(rows_, end - batch * rows_)};
-            std::size_t count = rows.size() == rows_ ? (end - row) / rows_ : 1;
+            std::size_t count = rows.size() == rows_ ? std::min((end - row) / rows_, most_batches) : 1;
             if (!left({batch, batch + count}, rows, {0, depth_}).is_on(c_.worker) ||
                 !right({batch, batch + count}, {0, depth_}).is_on(c_.worker))
                 count = fitting(count, depth_ * std::max(rows_, columns_));

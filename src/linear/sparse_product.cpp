@@ -29,11 +29,12 @@ void multiply_shard(const sparse_shard& shard, const fetched_elements& x, std::s
     const auto loose = [&](std::size_t count) {
         return launch_size{divide_up(count * width, shaped.loose_group_size()), shaped.loose_group_size()};
     };
-    const bool streams = shaped.is_tiled() && width < least_wide;
+    const bool streams =
+        shaped.is_tiled() && width < least_wide && shard.blocks * width * shaped.group_size() <= UINT32_MAX;
     const auto columns = static_cast<cl_uint>(width);
     const auto blocks = static_cast<cl_uint>(shard.blocks);
     const auto long_rows = static_cast<cl_uint>(shard.long_rows);
-    const bool finishes_rows = shaped.form.look_back && width == 1;
+    const bool finishes_rows = streams && shaped.form.look_back && width == 1;
     command_chain chain(worker, {x.where.written});
     chain.launch(shaped.kernel(streams ? "stream_blocks" : "multiply_blocks"),
                  streams ? launch_size{shard.blocks * width, shaped.group_size()} : loose(shard.blocks),

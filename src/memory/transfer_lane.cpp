@@ -80,7 +80,10 @@ void transfer_lane::flush() noexcept {
 std::byte* transfer_lane::free_staging_block() {
     next_staging_ = (next_staging_ + 1) % staging_.size();
     std::optional<pinned_block>& block = staging_[next_staging_];
-    if (!block) block.emplace(queue_, staging_block);
+    if (!block) {
+        const auto turn = &queue() == &queue_ ? take_turn() : std::unique_lock<std::mutex>();
+        block.emplace(queue_, staging_block);
+    }
     const auto user = std::ranges::find(open_, block->data(), &open_command::staging);
     if (user != open_.end()) settle(static_cast<std::size_t>(user - open_.begin()) + 1);
     assert(std::ranges::count(open_, block->data(), &open_command::staging) == 0);
