@@ -49,9 +49,14 @@ def asarray(
             raise ArgumentError("host data cannot become a yoke array without a copy; leave out copy=False")
         if is_pyopencl_array(obj):
             return asarray(copy_of(obj), dtype=dtype, device=device)
+        if isinstance(obj, list | tuple) and (rows := [e for e in obj if isinstance(e, Array) and e.ndim]):
+            from ._manipulation import stack  # which imports this module
+
+            home = rows[0].device if device is None else device
+            return stack([asarray(each, dtype=dtype, device=home) for each in obj])
         return _core.from_host(obj, dtype, chosen_team(device))
     wants_copy = bool(copy) or (copy is None and _core.is_scalar(obj))
-    result = astype(obj, obj.dtype if dtype is None else dtype, copy=wants_copy, device=device)
+    result = _converted(obj, obj.dtype if dtype is None else dtype, copy=wants_copy, device=device)
     if copy is False and result is not obj:
         raise ArgumentError("another type or team needs a copy; leave out copy=False")
     return result
@@ -60,6 +65,11 @@ def asarray(
 def astype(x: Array, dtype: DTypeLike, /, *, copy: bool = True, device: Team | None = None) -> Array:
     """The elements in another type. Floating values beyond an integer type's range become its nearest."""
     x = as_array(x)
+    result = _converted(x, dtype, copy=copy, device=device)
+    return result[()] if result is not x and _core.is_scalar(x) else result
+
+
+def _converted(x: Array, dtype: DTypeLike, *, copy: bool, device: Team | None) -> Array:
     if copy or _core.checked_dtype(dtype) != x.dtype:
         x = _core.converted(x, dtype)
     return x if device is None or chosen_team(device) == x.device else _core.moved(x, device)

@@ -14,6 +14,30 @@ from ._errors import ArgumentError
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
+# NumPy's functions that only ask about arrays or write them out, and so may work on the host.
+_ON_THE_HOST = frozenset(
+    {
+        "allclose",
+        "array2string",
+        "array_equal",
+        "array_equiv",
+        "array_repr",
+        "array_str",
+        "can_cast",
+        "iscomplexobj",
+        "isrealobj",
+        "ndim",
+        "result_type",
+        "save",
+        "savetxt",
+        "savez",
+        "savez_compressed",
+        "shape",
+        "size",
+    }
+)
+_STANDARD_NAMES = {"amax": "max", "amin": "min", "concatenate": "concat"}
+
 
 def reshape(self: Array, *shape: Any) -> Array:
     return _manipulation.reshape(self, shape[0] if len(shape) == 1 else shape)
@@ -29,6 +53,22 @@ def __array_namespace__(self: Array, /, *, api_version: str | None = None) -> Mo
     if api_version is not None and api_version not in API_VERSIONS:
         raise ArgumentError(f"the Array API version is {api_version!r}, but must be one of {API_VERSIONS}")
     return sys.modules["yoke"]
+
+
+def __array_function__(self: Array, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+    """NumPy would else copy the array to the host in silence, and writes to its views would be lost."""
+    module, name = function.__module__, function.__name__
+    if module == "numpy" and name in _ON_THE_HOST:
+        return function._implementation(*args, **kwargs)
+    own = getattr(
+        sys.modules.get("yoke" + module.removeprefix("numpy")), _STANDARD_NAMES.get(name, name), None
+    )
+    if own is None:
+        raise TypeError(
+            f"yoke has nothing like {module}.{name}, and never computes on the host instead; "
+            "copy the array there with numpy.asarray(x)"
+        )
+    return own(*args, **kwargs)
 
 
 def __reduce__(self: Array) -> tuple[Any, ...]:

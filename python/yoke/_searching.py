@@ -131,6 +131,11 @@ def isin(x1: Array | complex, x2: Array | complex, /, *, invert: bool = False) -
     if result_type(wanted, table).kind == "c":
         numbers = unique_inverse(concat([table, wanted], axis=None)).inverse_indices
         table, wanted = numbers[: table.size], reshape(numbers[table.size :], wanted.shape)
-    table = sort(table)
-    nearest = _core.taken(table, _core.minimum(searchsorted(table, wanted), table.size - 1))
+    keys, sought = table, wanted
+    if {table.dtype.kind, wanted.dtype.kind} == {"i", "u"}:  # their common type may be float64
+        keys, sought = astype(table, "u8"), astype(wanted, "u8")
+    keys = sort(keys)
+    nearest = astype(
+        _core.taken(keys, _core.minimum(searchsorted(keys, sought), keys.size - 1)), table.dtype, copy=False
+    )
     return nearest != wanted if invert else nearest == wanted

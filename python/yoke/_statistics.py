@@ -148,6 +148,8 @@ def diff(
     k = normalize_axis_index(axis, x.ndim)
     if n < 0:
         raise ArgumentError(f"the order of diff is {n}, but must not be negative")
+    if n == 0:
+        return x
     if prepend is not None or append is not None:
         pieces = [as_array(each, x) for each in (prepend, x, append) if each is not None]
         slab = (*x.shape[:k], 1, *x.shape[k + 1 :])

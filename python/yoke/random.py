@@ -37,7 +37,8 @@ class Generator:
         with _counting_draws:
             draw = self._draws
             self._draws += 1
-        return reshape(_core.drawn(team, kind, dtype, math.prod(shape), self._seed, draw, a, b), shape)
+        values = reshape(_core.drawn(team, kind, dtype, math.prod(shape), self._seed, draw, a, b), shape)
+        return values[()] if size is None else values
 
     def random(self, size: Shape | None = None, dtype: DTypeLike = float) -> Array:
         """Floating values from 0 up to but not including 1."""

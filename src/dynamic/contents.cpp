@@ -139,6 +139,9 @@ void contents::change_together(std::span<contents* const> all,
     std::vector<contents*> in_order(all.begin(), all.end());
     std::ranges::sort(in_order);
     in_order.erase(std::unique(in_order.begin(), in_order.end()), in_order.end());
+    std::vector<std::unique_lock<std::recursive_mutex>> turns;
+    turns.reserve(in_order.size());
+    for (contents* const each : in_order) turns.push_back(each->turn_to_write());
     std::vector<std::unique_lock<std::mutex>> locks;
     locks.reserve(in_order.size());
     for (contents* const each : in_order) locks.emplace_back(each->mutex_);

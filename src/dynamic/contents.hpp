@@ -41,6 +41,10 @@ public:
     /// Takes `same`, another graph for the values of `old`, if that is still its own.
     void rewrite(const graph& old, graph same);
 
+    /// Keeps other writers out. A write that is made from the present values holds it from reading those on,
+    /// or it would undo what another thread has written meanwhile to other elements.
+    std::unique_lock<std::recursive_mutex> turn_to_write() { return std::unique_lock(writing_); }
+
     /// Sets all elements. Lazy ones stay lazy.
     void replace(graph values);
 
@@ -57,6 +61,7 @@ private:
     void become(graph values);
 
     const team home_;
+    std::recursive_mutex writing_; ///< Taken before any `mutex_`.
     mutable std::mutex mutex_;
     std::atomic<bool> is_stored_ = false; ///< So that nobody waits for a write only to learn that.
     detail::storage_ptr stored_;

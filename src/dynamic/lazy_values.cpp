@@ -117,7 +117,8 @@ graph rebuilt(const listed_node& listed, const std::vector<graph>& made) {
 
 using replacements = std::map<const expression_node*, graph>;
 
-void rewrite_all(const replacements& known) {
+/// A graph of no team may also be that of a value on another one, which must not read from `home`.
+void rewrite_all(const replacements& known, const team& home) {
     const lazy_values all;
     const node_list list(all.graphs);
     std::vector<graph> made;
@@ -127,7 +128,8 @@ void rewrite_all(const replacements& known) {
         made.push_back(found != known.end() ? found->second : rebuilt(listed, made));
     }
     for (std::size_t k = 0; k < all.graphs.size(); ++k)
-        all.owners[k]->rewrite(all.graphs[k], made[list.roots[k]]);
+        if (std::ranges::equal(all.owners[k]->home(), home))
+            all.owners[k]->rewrite(all.graphs[k], made[list.roots[k]]);
 }
 
 /// How many leaves of `graphs` read each storage.
@@ -165,7 +167,7 @@ graph with_shared_parts_stored(graph values, const team& home, const expression_
             known[&listed.node()] = part = leaf_for(listed.node(), queued(part, home));
         made.push_back(std::move(part));
     }
-    if (!known.empty()) rewrite_all(known);
+    if (!known.empty()) rewrite_all(known, home);
     return std::move(made.back());
 }
 
@@ -175,7 +177,7 @@ storage_ptr computed(const graph& values, const team& home) {
 
 void offer_result(const graph& values, const storage_ptr& result) {
     if (values.use_count() > 1 && result->size() >= least_shared_elements && cost_of(*values) > low_cost)
-        rewrite_all({{values.get(), leaf_for(*values, result)}});
+        rewrite_all({{values.get(), leaf_for(*values, result)}}, result->home());
 }
 
 void note_lazy(std::weak_ptr<contents> made) {

@@ -150,6 +150,7 @@ graph ndarray::with_part(const graph& numbers, graph part) const {
 void ndarray::assign(const std::function<graph()>& make_values, const ndarray* source) const {
     require_writable();
     if (source != nullptr) require_one_team(home(), source->home());
+    const auto turn = contents_->turn_to_write();
     const auto ready_values = [&] {
         graph given = make_values();
         if (given->extent.size != size_ || given->extent.shape != shape_)
@@ -169,6 +170,7 @@ void ndarray::assign(const std::function<graph()>& make_values, const ndarray* s
 
 void ndarray::scatter(const graph& positions, const graph& values, const graph& conditions) const {
     require_writable();
+    const auto turn = contents_->turn_to_write();
     const graph numbers = part_ ? with_part(whole_numbers().looked_up(positions), values) : values;
     contents* const target = contents_.get();
     contents::change_together({&target, 1}, [&](std::span<storage_ptr* const> all) {

@@ -113,10 +113,14 @@ std::optional<dynamic::host_number> number_from(nb::handle value) {
     return {{dtype::complex128, PyComplex_RealAsDouble(raw), PyComplex_ImagAsDouble(raw)}};
 }
 
+nb::object plain_if_scalar(nb::handle value) {
+    return nb::isinstance(value, numpy().scalar) ? value.attr("item")() : nb::borrow(value);
+}
+
 bool operand_list::takes(nb::handle value) {
     PyObject* const raw = value.ptr();
     return nb::isinstance<ndarray>(value) || PyLong_Check(raw) || PyFloat_Check(raw) ||
-           PyComplex_Check(raw) || PyList_Check(raw) || PyTuple_Check(raw) ||
+           PyComplex_Check(raw) || PyList_Check(raw) || PyTuple_Check(raw) || PyRange_Check(raw) ||
            nb::isinstance(value, numpy().array) || nb::isinstance(value, numpy().scalar);
 }
 
@@ -132,6 +136,8 @@ operand_list::operand_list(std::initializer_list<nb::handle> given) {
         if (operands_[k].array != nullptr) continue;
         if (const auto number = number_from(given.begin()[k])) {
             operands_[k].number = *number;
+        } else if (nb::isinstance(given.begin()[k], numpy().array) && nb::hasattr(given.begin()[k], "mask")) {
+            detail::fail<dynamic::type_error>("a yoke array has no mask; pass the masked array's filled()");
         } else {
             const team home = first != nullptr ? first->home() : waiting(team::current);
             operands_[k].array = &copies_[k].emplace(array_from_host(given.begin()[k], nb::none(), home));

@@ -182,13 +182,15 @@ void bind_indexing(nb::class_<ndarray>& array) {
                 const bool is_list = nb::isinstance<nb::list>(value) || nb::isinstance<nb::tuple>(value);
                 const nb::object given =
                     is_list ? nb::cast(array_from_host(value, numpy_dtype(self.p->type()), self.p->home()))
-                            : nb::borrow(value);
+                            : plain_if_scalar(value);
                 const operand_list both{self.h, given};
                 waiting([&] { assign_indexed(*self.p, items, both[1]); });
             },
             nb::arg().none(), nb::arg(),
             nb::sig("def __setitem__(self, key: typing.Any, value: numpy.typing.ArrayLike, /) -> None"));
-    const auto copy = [](const ndarray& self) { return waiting([&] { return self.copy(); }); };
+    const auto copy = [](const ndarray& self) {
+        return waiting([&] { return self.is_scalar() ? self.copy().as_result() : self.copy(); });
+    };
     array
         .def("copy", copy,
              "A new array with these elements. Memory is shared until one of the two is written.")
@@ -231,6 +233,7 @@ void bind_methods(nb::class_<ndarray>& array) {
              {own, "reshape", "(self, *shape: int | tuple[int, ...]) -> Array"},
              {own, "to_device", "(self, device: Team, /, *, stream: None = None) -> Array"},
              {own, "__array_namespace__", "(self, /, *, api_version: str | None = None) -> typing.Any"},
+             {own, "__array_function__", "(self, *call: typing.Any) -> typing.Any"},
              {own, "__reduce__", "(self) -> tuple[typing.Any, ...]"},
              {"yoke._dlpack", "__dlpack__",
               "(self, /, *, stream: typing.Any = None, max_version: tuple[int, int] | None = None, "

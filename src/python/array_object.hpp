@@ -25,6 +25,9 @@ nb::object to_numpy(const ndarray& values);
 /// Nothing unless `value` is a bool, int, float or complex, and no subclass of one.
 std::optional<dynamic::host_number> number_from(nb::handle value);
 
+/// One of NumPy's scalars as Python's own, which is refused where it does not fit. Anything else as it is.
+nb::object plain_if_scalar(nb::handle value);
+
 /// Python's objects as operands. Host data is copied to the team of the first array among them.
 class operand_list {
 public:
