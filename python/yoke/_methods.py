@@ -14,28 +14,9 @@ from ._errors import ArgumentError
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
-# NumPy's functions that only ask about arrays or write them out, and so may work on the host.
-_ON_THE_HOST = frozenset(
-    {
-        "allclose",
-        "array2string",
-        "array_equal",
-        "array_equiv",
-        "array_repr",
-        "array_str",
-        "can_cast",
-        "iscomplexobj",
-        "isrealobj",
-        "ndim",
-        "result_type",
-        "save",
-        "savetxt",
-        "savez",
-        "savez_compressed",
-        "shape",
-        "size",
-    }
-)
+# NumPy's functions that read no element, and those that only compare arrays or write them out.
+_ABOUT_ARRAYS = {"can_cast", "iscomplexobj", "isrealobj", "ndim", "result_type", "shape", "size"}
+_ON_THE_HOST = {"allclose", "array2string", "array_equal", "save", "savetxt", "savez", "savez_compressed"}
 _STANDARD_NAMES = {"amax": "max", "amin": "min", "concatenate": "concat"}
 
 
@@ -55,11 +36,17 @@ def __array_namespace__(self: Array, /, *, api_version: str | None = None) -> Mo
     return sys.modules["yoke"]
 
 
+def _on_host(value: Any) -> Any:
+    return numpy.asarray(value) if isinstance(value, Array) else value
+
+
 def __array_function__(self: Array, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
     """NumPy would else copy the array to the host in silence, and writes to its views would be lost."""
     module, name = function.__module__, function.__name__
-    if module == "numpy" and name in _ON_THE_HOST:
+    if module == "numpy" and name in _ABOUT_ARRAYS:
         return function._implementation(*args, **kwargs)
+    if module == "numpy" and name in _ON_THE_HOST:
+        return function(*map(_on_host, args), **{key: _on_host(each) for key, each in kwargs.items()})
     own = getattr(
         sys.modules.get("yoke" + module.removeprefix("numpy")), _STANDARD_NAMES.get(name, name), None
     )

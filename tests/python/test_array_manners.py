@@ -12,7 +12,8 @@ def test_numpys_functions_stay_on_the_device_or_are_refused():
     np.reshape(x, (2, 2))[0] = 9
     assert np.array_equal(x, [9, 9, 2, 3])
     assert isinstance(np.concatenate([x, x]), yoke.Array)
-    assert np.shape(x) == (4,)
+    assert np.allclose(x, b=x)
+    assert (np.shape(x), np.result_type(x, 1j), np.iscomplexobj(x)) == ((4,), "c16", False)
     for function in (np.median, np.linalg.norm, np.ravel):
         with pytest.raises(TypeError, match=r"numpy\.asarray"):
             function(x)
