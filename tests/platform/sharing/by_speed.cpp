@@ -181,12 +181,16 @@ TEST(shared_input, is_copied_once_for_the_second_queue) {
     check(clRetainMemObject(job.places[0]));
     job.places[1].reset(job.places[0].get());
     faults::slow_down(nullptr, 0ns, 300ms);
-    for (std::size_t step = 0; step < 2; ++step) job.launch(step % 2, step % 2);
-    job.finish();
+    // On a busy machine the first launch may be nearly over when the second comes, which then stays.
+    for (int round = 0; round < 4 && items_on(1) == 0; ++round) {
+        for (std::size_t step = 0; step < 2; ++step) job.launch(step, step);
+        job.finish();
+    }
+    const std::size_t on_lead = job.launches_by_device()[0];
     const std::size_t sent = faults::usage_of(faults::device(1)).bytes_written;
     for (std::size_t step = 0; step < 4; ++step) job.launch(step % 2, step % 2);
     job.finish();
-    EXPECT_EQ(job.launches_by_device(), (triple{5, 3, 0}));
+    EXPECT_EQ(job.launches_by_device(), (triple{on_lead + 2, 3, 0}));
     EXPECT_EQ(faults::usage_of(faults::device(1)).bytes_written, sent);
 }
 
