@@ -43,7 +43,7 @@ function(yoke_test name)
   endif()
 endfunction()
 
-foreach(folder base schedule coherence analysis trace ocl discover compile memory team data launch array algorithm elements linear cli)
+foreach(folder base schedule coherence analysis trace ocl discover compile memory team data launch array algorithm elements linear dynamic cli)
   add_subdirectory(${folder})
 endforeach()
 

@@ -41,8 +41,9 @@ array_layout plan_layout(const team& home, const layout_request& request) {
     const auto counts = place_elements(request, devices, home.weights(), room, speed);
     if (!counts && !start_failure.empty()) throw no_device(start_failure);
     if (!counts)
-        fail<no_device>("double precision needs a device with fp64, and none has a share of ({}); use float",
-                        list_members(home));
+        fail<no_device>(
+            "double precision needs a device with fp64, and none has a share of ({}); use 32-bit floats",
+            list_members(home));
 
     array_layout layout;
     std::size_t first = 0;

@@ -11,6 +11,7 @@ endif()
 nanobind_add_module(yoke_python NOMINSIZE PROTECT_STACK NB_SUPPRESS_WARNINGS NB_DOMAIN yoke
   array_conversion.cpp
   array_functions.cpp
+  array_methods.cpp
   array_object.cpp
   array_operators.cpp
   call_arguments.cpp

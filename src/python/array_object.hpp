@@ -54,6 +54,7 @@ std::vector<dynamic::key_item> key_from(nb::handle key, const ndarray& source);
 /// one has `passing_references`. A wrong guess costs only time.
 void keep_if_named(nb::handle value, Py_ssize_t passing_references);
 
+void bind_methods(nb::class_<ndarray>& array);
 void bind_operators(nb::module_& core, nb::class_<ndarray>& array);
 
 } // namespace yoke::python

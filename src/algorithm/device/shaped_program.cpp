@@ -25,7 +25,7 @@ generated_text recipe_text(const shaped_program& shaped, const program_recipe& r
                            const device_facts& device) {
     if (recipe.op != nullptr && recipe.op->needs_fp64() && !device.fp64)
         fail<no_device>("the operator uses double precision, but '{}' holds some of the elements and has no "
-                        "fp64; use float",
+                        "fp64; use 32-bit floats",
                         device.name);
     generated_text whole{recipe.definitions};
     if (shaped.is_tiled()) {
