@@ -124,9 +124,11 @@ int main(int count, char** words) try {
     fmt::print(
         "| with a large buffer of {} MiB | native driver | through yoke | speed |\n|---|---|---|---|\n", mib);
     compare("jobs", jobs, "", nullptr, 0);
+    compare("sgemm", sgemm_rows, "", obstacle_to_sgemm(), 0);
+    // This comes last, as it starts the loader in this process, which may cut up the children's
+    // OCL_ICD_FILENAMES.
     compare("halves", halves_rows, "--devices cpu+best+parts:2", obstacle_to_halves(),
             1); // to fill the caches
-    compare("sgemm", sgemm_rows, "", obstacle_to_sgemm(), 0);
 } catch (const std::exception& failure) {
     std::fprintf(stderr, "%s\n", failure.what());
     return 1;

@@ -18,6 +18,7 @@ void time_sgemm() {
     cl_device_type type = 0;
     check(clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, nullptr));
     const std::size_t n = (type & CL_DEVICE_TYPE_GPU) != 0 ? 4096 : 1024;
+    fmt::print(stderr, "SGEMM of {} rows, on a {}\n", n, (type & CL_DEVICE_TYPE_GPU) != 0 ? "GPU" : "CPU");
     const cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
     cl_command_queue queue = clCreateCommandQueue(context, device, 0, nullptr);
     std::array<std::vector<float>, 3> values;

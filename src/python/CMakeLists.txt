@@ -28,7 +28,7 @@ nanobind_add_module(yoke_python NOMINSIZE PROTECT_STACK NB_SUPPRESS_WARNINGS NB_
 yoke_room_options(yoke_python)
 target_link_libraries(yoke_python PRIVATE yoke_trace_reports)
 # A build for tests compiles far sooner like this.
-set(quick_build $<$<CONFIG:Release>:$<IF:$<BOOL:${YOKE_ASSERTIONS}>,-O0,-O2>>)
+set(quick_build $<$<BOOL:${YOKE_ASSERTIONS}>:-O0>)
 target_compile_options(yoke_python PRIVATE ${quick_build})
 get_directory_property(targets BUILDSYSTEM_TARGETS)
 list(FILTER targets INCLUDE REGEX "^nanobind")

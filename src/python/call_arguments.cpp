@@ -22,7 +22,8 @@ void call_arguments::add(nb::handle given) {
     } else if (PyFloat_Check(given.ptr())) {
         all_.emplace_back(nb::cast<double>(given));
     } else if (PyTuple_Check(given.ptr())) {
-        const auto& array = nb::cast<const ndarray&>(given[0]);
+        const nb::object first = given[0];
+        const ndarray& array = *nb::cast<const ndarray*>(first);
         const bool is_written = nb::cast<bool>(given[1]);
         arrays_.push_back({all_.size(), array, is_written});
         all_.emplace_back(nullptr);
