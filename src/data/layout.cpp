@@ -2,20 +2,11 @@
 
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
+#include "team/member_names.hpp"
 
 #include <algorithm>
 
 namespace yoke::detail {
-namespace {
-
-std::string list_members(const team& workers) {
-    std::string text;
-    for (const worker& member : workers)
-        text += fmt::format("{}worker {} '{}'", text.empty() ? "" : ", ", member.id(), member.name());
-    return text;
-}
-
-} // namespace
 
 array_layout plan_layout(const team& home, const layout_request& request) {
     checked_product(request.size, request.element_size, "the size of the array");

@@ -6,6 +6,7 @@
 #include "base/fail.hpp"
 #include "data/storage.hpp"
 #include "dynamic/lazy_values.hpp"
+#include "team/member_names.hpp"
 #include "yoke/algorithm/move.hpp"
 #include "yoke/array/stored_bools.hpp"
 
@@ -15,16 +16,6 @@
 
 namespace yoke::dynamic {
 using namespace detail;
-namespace {
-
-std::string names_in(const team& workers) {
-    std::string text;
-    for (const worker& member : workers)
-        text += fmt::format("{}worker {} '{}'", text.empty() ? "" : ", ", member.id(), member.name());
-    return text;
-}
-
-} // namespace
 
 ndarray::ndarray(const team& home, dtype type, graph values)
     : shape_(values->extent.shape), size_(element_count(values)), type_(type) {
@@ -212,7 +203,7 @@ dtype common_type(std::span<const operand> operands) {
 void require_one_team(const team& a, const team& b) {
     if (a == b || std::ranges::equal(a, b)) return;
     fail<argument_error>("the arrays are on different teams: ({}) and ({}); move one with to_device",
-                         names_in(a), names_in(b));
+                         list_members(a), list_members(b));
 }
 
 graph fitted_to(graph values, const array_shape& shape) {
