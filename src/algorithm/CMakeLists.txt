@@ -16,7 +16,7 @@ yoke_room(algorithm
   reduce/exact_sum.cl reduce/exact_sum.cpp reduce/in_order.cl reduce/in_order.cpp
   reduce/moments.cpp reduce/vectors.cpp
   move/binned_move.cpp move/binning.cl move/gather.cpp move/indirect_copy.cl move/scatter.cl
-  move/scatter_add.cl move/scatter_add.cpp
+  move/checked_scatter.cl move/checked_scatter.cpp move/position_tiles.cl move/scatter_add.cl move/scatter_add.cpp
   random/random.cl random/random.cpp search/search.cpp
 )
 

@@ -117,6 +117,57 @@ TEST_P(binned_moves, leave_alone_positions_that_the_cache_serves_and_still_check
         yoke::test::throws<argument_error>([&] { yoke::scatter(in_order, in_order, in_order); }, {"6999"}));
 }
 
+/// Runs of consecutive positions that begin anywhere, of which some have two neighbours exchanged.
+places runs_of_places(std::size_t size, std::size_t longest, std::mt19937_64& random) {
+    places order(size);
+    std::iota(order.begin(), order.end(), 0);
+    for (std::size_t begin = 0, end = 0; begin < size; begin = end) {
+        end = std::min(size, begin + 1 + random() % longest);
+        std::rotate(&order[begin], &order[begin] + random() % (end - begin), order.data() + end);
+        if (const std::size_t i = begin + random() % (end - begin); i > 0 && random() % 2 == 0)
+            std::swap(order[i - 1], order[i]);
+    }
+    return order;
+}
+
+template <class T>
+void expect_scatters_in_runs(const yoke::team& workers, std::size_t size, std::size_t longest) {
+    std::mt19937_64 random(size);
+    const auto host = yoke::test::some_values<T>(size, yoke::test::spread::random, random);
+    const array<T> values(workers, host);
+    for (int round = 0; round < 6; ++round) {
+        SCOPED_TRACE(testing::Message() << size << " elements of " << sizeof(T) << " bytes, round " << round);
+        const int shift = std::min(round, 4);
+        places order = runs_of_places(size, longest, random);
+        if (round < 5) std::ranges::sort(order);
+        std::vector<T> expected(size + 4, T{7});
+        for (std::size_t i = 0; i < size; ++i) expected[order[i] += shift] = host[i];
+        array<int> positions(workers, order);
+        auto target = array<T>::filled(workers, size + 4, 7);
+        const array<T> copy = target;
+        yoke::scatter(values, positions, target);
+        ASSERT_TRUE(holds(target, expected));
+        ASSERT_TRUE(holds(copy, std::vector<T>(size + 4, 7)));
+
+        // One stray, or a run that goes on beyond the end.
+        target = copy;
+        if (round < 5)
+            positions.set(round == 0 ? size - 1 : random() % size, round % 2 == 0 ? int(size + 4) : -1);
+        else
+            positions = yoke::iota(size, 5);
+        ASSERT_TRUE(yoke::test::throws<yoke::argument_error>(
+            [&] { yoke::scatter(values, positions, target); }, {"out of range"}));
+        ASSERT_TRUE(holds(target, std::vector<T>(size + 4, 7)));
+    }
+}
+
+TEST_P(binned_moves, scatter_runs_of_consecutive_positions_or_else_change_nothing) {
+    const yoke::team workers = weighted_workers({1});
+    for (const std::size_t size : {1, 511, 512, 513, 1536, 9001, 60'000, 300'000})
+        expect_scatters_in_runs<std::uint32_t>(workers, size, 4000);
+    expect_scatters_in_runs<std::int64_t>(workers, 5003, 3000);
+}
+
 TEST(large_moves, match_a_loop_with_the_built_in_tiles) {
     const yoke::team workers = yoke::team::matching("best")[0];
     if (workers[0].properties().kind == yoke::device_kind::cpu) GTEST_SKIP() << "only a GPU groups positions";
@@ -124,7 +175,10 @@ TEST(large_moves, match_a_loop_with_the_built_in_tiles) {
     expect_moves_like_a_loop<std::uint32_t>(workers, 3'000'001, 2'999'999);
     expect_moves_like_a_loop<std::int64_t>(workers, 1'000'003, 1'000'001);
     expect_moves_like_a_loop<std::uint8_t>(workers, 3'000'001, 2'999'999);
+    expect_scatters_in_runs<std::uint32_t>(workers, 4'000'001, 50'000);
     unsetenv("YOKE_TUNING");
+    expect_scatters_in_runs<std::uint8_t>(workers, 1'000'003, 50'000);
+    expect_scatters_in_runs<double>(workers, 1'000'003, 50'000);
 }
 
 } // namespace

@@ -131,6 +131,8 @@ TEST(oclgrind, finds_no_fault_in_gathers_and_scatters_that_group_their_positions
     array<std::uint32_t> back(size);
     yoke::scatter(yoke::gather(positions, positions), positions, back);
     EXPECT_TRUE(holds(array(yoke::gather(back, yoke::indices(size))), host));
+    yoke::scatter(positions, yoke::indices(size), back);
+    EXPECT_TRUE(holds(back, host));
 }
 
 TEST(oclgrind, finds_no_race_in_a_scatter_of_vectors_to_repeated_positions) {

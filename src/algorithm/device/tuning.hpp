@@ -108,6 +108,7 @@ inline constexpr std::size_t product_depth = 256;
 inline constexpr std::size_t blocks_in_free_memory = 8;
 
 inline constexpr std::size_t scatter_group_size = 256;
+inline constexpr std::size_t idle_groups_per_unit = 32; ///< Of a kernel that may find nothing to do.
 inline constexpr std::size_t least_claims = std::size_t{1} << 22; ///< Places that a scatter claims at a time.
 
 /// A CPU's cores would fight over the cache lines of a `scatter_add` to this many bytes, so one does it

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "algorithm/device/command_chain.hpp"
 #include "algorithm/device/shaped_program.hpp"
+#include "algorithm/move/position_survey.hpp"
 #include "yoke/array/untyped_array.hpp"
 
 namespace yoke::detail {
@@ -14,13 +14,15 @@ class binned_move {
 public:
     /// `roots` are the positions and, for a scatter, the values. They point into `range` of `array`.
     /// Null unless the array is too large for the cache, and all is on one worker with room to spare. It then
-    /// waits for a sample of the positions, and if that misses the cache, while they are counted.
+    /// queues a sample of the positions, and their count if that misses the cache.
     static std::unique_ptr<binned_move> if_large(std::vector<graph> roots, const expression_extent& extent,
                                                  const storage& array, index_range range);
 
-    /// Whether grouping pays, and whether it has found every position in range.
-    bool is_grouped() const { return in_range_ != 0; }
-    bool is_complete() const { return in_range_ == fused_.size(); }
+    position_survey& survey() { return *survey_; }
+
+    /// Whether grouping pays, and whether it has found every position in range. They wait for the survey.
+    bool is_grouped() { return in_range() != 0; }
+    bool is_complete() { return in_range() == fused_.size(); }
 
     /// Gathers from the elements of `table` from `first` on. Null if a position is out of range. Positions
     /// that are not grouped are checked as they are followed, and it waits for that.
@@ -34,8 +36,9 @@ public:
 
 private:
     bool prepare(const worker_pin& worker, std::size_t bin_bytes);
-    bool sample_misses_cache(std::size_t bin_bytes);
-    void count_bins();
+    void queue_survey(std::size_t bin_bytes);
+    std::size_t in_range();
+    pool_block first_places();
     storage_ptr gather_as_they_are(const array_part& table, std::size_t first);
     storage_ptr new_result() const;
     void copy(std::string_view kernel, const ocl::buffer& to, const ocl::buffer& from,
@@ -49,13 +52,11 @@ private:
     fused_expression fused_;
     data_type type_;
     std::size_t size_; ///< Of what the positions point into.
-    std::vector<expression_piece> pieces_;
+    std::optional<expression_piece> piece_;
     shaped_program shaped_;
-    std::optional<command_chain> chain_;
+    std::optional<position_survey> survey_;
     unsigned bin_shift_ = 0;
     std::size_t tiles_ = 0;
-    std::size_t in_range_ = 0;
-    pool_block cursors_;
 };
 
 } // namespace yoke::detail

@@ -1,28 +1,14 @@
 // Groups the positions of expression 0 by their bin: the block of 2^shift elements that they point into.
 // Those that are not below `size` are left out. WITH_VALUES says that expression 1 moves along with them.
 
-#define TILE_SIZE (GROUP_SIZE * ROWS * 4)
-#define NOWHERE UINT_MAX
 #define BIN_PARAMETERS uint count, uint size, uint shift, EXPR_PARAMETERS
 #define BIN_ARGUMENTS count, size, shift, EXPR_ARGUMENTS
 
-INLINE uint narrowed(long position, uint size) {
-    return (ulong)position < size ? (uint)position : NOWHERE;
-}
-
-/// The first of the four elements that this work-item has in a row of `tile`.
-INLINE uint first_in_row(uint tile, uint row) {
-    return tile * TILE_SIZE + (row * GROUP_SIZE + item_id()) * 4;
-}
-
 INLINE void load_positions(uint4* rows, uint tile, BIN_PARAMETERS) {
-    if ((tile + 1) * TILE_SIZE <= count) {
+    if (is_whole_tile(tile, count)) {
 #pragma unroll
-        for (uint row = 0; row < ROWS; ++row) {
-            const long4 wide = EXPR0_VECTOR(first_in_row(tile, row));
-            rows[row] = (uint4)(narrowed(wide.x, size), narrowed(wide.y, size), narrowed(wide.z, size),
-                                narrowed(wide.w, size));
-        }
+        for (uint row = 0; row < ROWS; ++row)
+            rows[row] = narrowed_four(EXPR0_VECTOR(first_in_row(tile, row)), size);
         return;
     }
 #pragma unroll
@@ -52,9 +38,10 @@ INLINE void clear_counts(__local uint* counts) {
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-/// Counts in `seen[0]` the lines of 2^shift elements that samples of `length` positions touch, each sample on
-/// its own. After that word, each sample has `words` words with a bit for each line. All start as zeros.
-GROUP_KERNEL void count_lines(__global uint* seen, uint words, uint length, BIN_PARAMETERS) {
+/// Counts the lines of 2^shift elements that samples of `length` positions touch, each sample on its own.
+/// After the findings, each sample has `words` words with a bit for each line, which start as zeros.
+GROUP_KERNEL void count_lines(__global findings_t* findings, uint words, uint length, BIN_PARAMETERS) {
+    __global uint* const seen = (__global uint*)(findings + 1);
     __local uint fresh;
     if (item_id() == 0) fresh = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -64,17 +51,18 @@ GROUP_KERNEL void count_lines(__global uint* seen, uint words, uint length, BIN_
     // Atomics on one word take turns, so a line that the neighbour has too is left to that.
     if (position != NOWHERE && (k == 0 || narrowed(EXPR0(i - 1), size) >> shift != position >> shift)) {
         const uint line = position >> shift, bit = 1u << line % 32;
-        if ((atomic_or(seen + 1 + sample * words + line / 32, bit) & bit) == 0) atomic_inc(&fresh);
+        if ((atomic_or(seen + sample * words + line / 32, bit) & bit) == 0) atomic_inc(&fresh);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (item_id() == 0) atomic_add(seen, fresh);
+    if (item_id() == 0) atomic_add(&findings->lines, fresh);
 }
 
-/// Adds the number of positions in each bin to `totals`.
-GROUP_KERNEL void count_bins(__global uint* totals, BIN_PARAMETERS) {
+/// Counts the positions in each bin, if they are to be grouped.
+GROUP_KERNEL void count_bins(__global findings_t* findings, uint line_limit, BIN_PARAMETERS) {
     __local uint counts[MOST_BINS];
+    const uint tiles = findings->lines >= line_limit ? (count - 1) / TILE_SIZE + 1 : 0;
     clear_counts(counts);
-    for (uint tile = get_group_id(0); tile <= (count - 1) / TILE_SIZE; tile += get_num_groups(0)) {
+    for (uint tile = get_group_id(0); tile < tiles; tile += get_num_groups(0)) {
         uint4 rows[ROWS] = {0};
         load_positions(rows, tile, BIN_ARGUMENTS);
 #pragma unroll
@@ -82,11 +70,11 @@ GROUP_KERNEL void count_bins(__global uint* totals, BIN_PARAMETERS) {
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint bin = item_id(); bin < MOST_BINS; bin += GROUP_SIZE)
-        if (counts[bin] != 0) atomic_add(totals + bin, counts[bin]);
+        if (counts[bin] != 0) atomic_add(findings->totals + bin, counts[bin]);
 }
 
-/// Follows the positions as they are, four for each work-item. Sets `strays` if one is out of range.
-GROUP_KERNEL void gather_and_check(__global element_t* out, __global uint* strays,
+/// Follows the positions as they are, four for each work-item. Notes any stray.
+GROUP_KERNEL void gather_and_check(__global element_t* out, __global findings_t* findings,
                                    __global const element_t* table, ulong offset, BIN_PARAMETERS) {
     const uint first = (uint)get_group_id(0) * 4 * GROUP_SIZE + item_id();
     element_t own[4];
@@ -100,14 +88,14 @@ GROUP_KERNEL void gather_and_check(__global element_t* out, __global uint* stray
 #pragma unroll
     for (uint k = 0; k < 4; ++k)
         if (first + k * GROUP_SIZE < count) out[first + k * GROUP_SIZE] = own[k];
-    if (has_stray) atomic_or(strays, 1);
+    if (has_stray) atomic_or(&findings->strays, 1);
 }
 
 #if WITH_VALUES
 typedef expr1_t companion_t;
 
 INLINE void load_values(expr1_vector* rows, uint tile, BIN_PARAMETERS) {
-    if ((tile + 1) * TILE_SIZE <= count) {
+    if (is_whole_tile(tile, count)) {
 #pragma unroll
         for (uint row = 0; row < ROWS; ++row) rows[row] = EXPR1_VECTOR(first_in_row(tile, row));
         return;

@@ -1,6 +1,6 @@
 #include "algorithm/device/command_chain.hpp"
 #include "algorithm/device/tuning.hpp"
-#include "algorithm/move/binned_move.hpp"
+#include "algorithm/move/checked_scatter.hpp"
 #include "algorithm/move/scatter.cl.hpp"
 #include "algorithm/move/scatter_add.hpp"
 #include "array/assignment.hpp"
@@ -118,8 +118,9 @@ void scatter_elements(const graph& values, graph positions, const graph& conditi
     if (conditions)
         positions = graph_of(yoke::where(expr_of<bool>(conditions), expr_of<std::int64_t>(positions), -1));
 
-    // Grouping counts the positions that are in range, which saves the pass that checks them.
     const auto binned = binned_move::if_large({positions, values}, extent, *target, {0, size});
+    if (!conditions && scatter_if_in_range({positions, values}, extent, target, binned.get())) return;
+    // Grouping counts the positions that are in range, which saves the pass that checks them.
     if (!conditions && !(binned && binned->is_complete()))
         check_positions("scatter", positions, nullptr, size);
     if (binned && binned->is_grouped()) {
