@@ -26,6 +26,10 @@ struct array_part : part_place {
         : part_place(place), padding(unused),
           block(worker->pool().acquire((padding + range.size()) * element_size)) {}
 
+    /// All of `place.range` in a block of its worker's pool.
+    array_part(const part_place& place, pool_block room)
+        : part_place(place), padding(0), block(std::move(room)) {}
+
     /// `place.range` of the application's buffer, which holds the whole array.
     array_part(const part_place& place, const ocl::buffer& lent)
         : part_place(place), padding(range.begin), block(lent) {}

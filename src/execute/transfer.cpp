@@ -3,6 +3,7 @@
 #include "memory/device_failure.hpp"
 #include "memory/interruptible_wait.hpp"
 #include "memory/transfer_tuning.hpp"
+#include "ocl/blocking_transfers.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -13,6 +14,34 @@ static_assert(most_download_on_stream <= transfer_tuning::staging_block);
 
 /// The host memory that a copy between workers goes through.
 constexpr std::size_t relay_block = 64 * mib;
+
+bool is_idle(const command_stream& stream) {
+    return stream.has_ended(stream.newest());
+}
+
+// A transfer that is left to the driver is the call that a program would make by itself: a lane's queue costs
+// time at its first use, and so does a read of pageable memory that does not block. But nobody can submit
+// during that call, so it blocks only if no command is ahead of it.
+
+void download_by_driver(const device_bytes& from, std::byte* to, const copy_shape& shape) {
+    command_stream& stream = from.worker.stream();
+    host_link::prepare_target(to, shape);
+    stream.wait(
+        submit_shape(stream, {from.written}, shape, [&](const ocl::queue& queue, const rectangle& row) {
+            if (!is_idle(stream)) return row.read(queue, from.buffer, from.offset, to);
+            return read_blocking(queue, from.buffer, from.offset + row.from.offset, row.length,
+                                 to + row.to.offset);
+        }));
+}
+
+void upload_by_driver(const device_bytes& to, const std::byte* from, const copy_shape& shape) {
+    command_stream& stream = to.worker.stream();
+    stream.wait(submit_shape(stream, {to.written}, shape, [&](const ocl::queue& queue, const rectangle& row) {
+        if (!is_idle(stream)) return row.write(queue, from, to.buffer, to.offset);
+        return write_blocking(queue, to.buffer, to.offset + row.to.offset, row.length,
+                              from + row.from.offset);
+    }));
+}
 
 } // namespace
 
@@ -33,7 +62,11 @@ void download(const device_bytes& from, void* to, const copy_shape& shape) {
         download({from.worker, open.buffer(), 0, packed}, to, shape.unpacking());
     } else if (shape.bytes() > most_download_on_stream) {
         stream.wait(from.written);
+        if (is_idle(stream) && link.leaves_to_driver(to, shape))
+            return download_by_driver(from, static_cast<std::byte*>(to), shape);
         link.download(from.buffer, from.offset, to, shape);
+    } else if (link.leaves_to_driver(to, shape)) {
+        download_by_driver(from, static_cast<std::byte*>(to), shape);
     } else if (link.route_for(to, shape.target_hull().end) == transfer_route::direct ||
                link.earn_lanes(shape) == 0) {
         stream.wait(queue_download(from, static_cast<std::byte*>(to), shape));
@@ -66,7 +99,10 @@ void upload(const device_bytes& to, const void* from, const copy_shape& shape) {
     }
     stream.drain(); // Queued commands may read the old values, or use the block's former life.
     stream.wait(to.written);
-    to.worker.link().upload(to.buffer, to.offset, from, shape);
+    host_link& link = to.worker.link();
+    if (link.leaves_to_driver(from, shape))
+        return upload_by_driver(to, static_cast<const std::byte*>(from), shape);
+    link.upload(to.buffer, to.offset, from, shape);
 }
 
 ticket copy_bytes(const device_bytes& from, const device_bytes& to, const copy_shape& shape) {

@@ -17,14 +17,14 @@
 namespace yoke::detail {
 namespace {
 
-/// A driver that fills fresh memory takes its page faults on one thread, and they cost more than the copy.
-void prepare_side_by_side(std::byte* first, std::size_t bytes) {
-    const std::size_t threads =
-        std::min(divide_up(bytes, transfer_tuning::staging_block), host_link::staging_lanes());
-    const std::size_t each = divide_up(bytes, threads);
-    run_side_by_side(threads, [&](std::size_t thread) {
-        prepare_for_writing(first + thread * each, std::min(each, bytes - thread * each));
-    });
+/// A small transfer costs as much as a whole block.
+std::size_t counted_bytes(const copy_shape& shape) {
+    return std::max(shape.bytes(), transfer_tuning::staging_block);
+}
+
+/// A CPU's driver pins nothing, and a driver may take a command for each row of a shape with gaps.
+bool is_staged_from_the_start(const device_facts& device, const copy_shape& shape) {
+    return device.kind == device_kind::cpu || !shape.is_plain();
 }
 
 } // namespace
@@ -66,12 +66,32 @@ std::size_t host_link::staging_lanes() {
     return std::clamp<std::size_t>(usable_cores() * 3 / 4, 2, transfer_tuning::most_staging_lanes);
 }
 
-/// A CPU's driver pins nothing, and a driver may take a command for each row of a shape with gaps.
 std::size_t host_link::earn_lanes(const copy_shape& shape) {
     using namespace transfer_tuning;
-    const std::size_t moved = moved_ += std::max(shape.bytes(), staging_block);
-    if (facts_.kind == device_kind::cpu || !shape.is_plain()) return most_staging_lanes;
+    const std::size_t moved = moved_ += counted_bytes(shape);
+    if (is_staged_from_the_start(facts_, shape)) return most_staging_lanes;
     return moved < least_moved_for_staging ? 0 : moved / moved_for_each_lane;
+}
+
+bool host_link::leaves_to_driver(const void* host, const copy_shape& shape) {
+    if (is_staged_from_the_start(facts_, shape) || shape.bytes() == 0 ||
+        moved_ + counted_bytes(shape) >= transfer_tuning::least_moved_for_staging ||
+        route_for(host, shape.bytes()) == transfer_route::direct)
+        return false;
+    moved_ += counted_bytes(shape);
+    return true;
+}
+
+/// A driver that fills fresh memory takes its page faults on one thread, and they cost more than the copy.
+void host_link::prepare_target(void* to, const copy_shape& shape) {
+    const std::size_t bytes = shape.bytes();
+    if (bytes < transfer_tuning::least_prepared_download) return;
+    std::byte* const first = static_cast<std::byte*>(to) + shape.target_hull().begin;
+    const std::size_t threads = std::min(divide_up(bytes, transfer_tuning::staging_block), staging_lanes());
+    const std::size_t each = divide_up(bytes, threads);
+    run_side_by_side(threads, [&](std::size_t thread) {
+        prepare_for_writing(first + thread * each, std::min(each, bytes - thread * each));
+    });
 }
 
 std::size_t host_link::units_in_use(const device_facts& device, std::size_t spare_cores) {
@@ -202,8 +222,7 @@ void host_link::download(const ocl::buffer& from, std::size_t offset, void* to, 
     if (shape.bytes() == 0) return;
     const noted_transfer noted;
     stripes all(shape, route_for(to, shape.target_hull().end), *this);
-    if (all.is_too_early_to_stage() && shape.bytes() >= transfer_tuning::least_prepared_download)
-        prepare_side_by_side(static_cast<std::byte*>(to) + shape.target_hull().begin, shape.bytes());
+    if (all.is_too_early_to_stage()) prepare_target(to, shape);
     run_side_by_side(all.threads(), [&](std::size_t /*thread*/) {
         const lane_lease lane = lease_lane();
         all.take([&](const copy_shape& stripe) {

@@ -35,6 +35,12 @@ public:
     /// by now. With none it should go the direct way.
     std::size_t earn_lanes(const copy_shape& shape);
 
+    /// Whether a transfer would be staged, but it is too early for that. Only then does this count it.
+    bool leaves_to_driver(const void* host, const copy_shape& shape);
+
+    /// Comes before a download that is left to the driver.
+    static void prepare_target(void* to, const copy_shape& shape);
+
     /// The compute units that a lane's kernels run on if it is to leave `spare_cores` free.
     static std::size_t units_in_use(const device_facts& device, std::size_t spare_cores);
 

@@ -83,17 +83,44 @@ storage* buffer_home::on_devices() {
     return array_->get();
 }
 
+/// While the lead is busy, its launch may go elsewhere.
+bool buffer_home::should_begin_on_host() const {
+    backlog::get().update();
+    return backlog::get().until_free(0) > 4 * time_to_move(size_);
+}
+
 /// Only a launch pushes other buffers off the devices.
 void buffer_home::find_first_home() {
     if (*array_ || is_on_host_) return;
-    backlog::get().update();
-    is_on_host_ = backlog::get().until_free(0) > 4 * time_to_move(size_); // its launch may go elsewhere
+    is_on_host_ = should_begin_on_host();
     if (is_on_host_) return;
     try {
         try_move_to(first_layout(size_));
     } catch (const out_of_memory&) {
         is_on_host_ = true;
     }
+}
+
+bool buffer_home::begin_untried_on_lead() {
+    const team_device& all = team_device::get();
+    if (*array_ || is_on_host_ || !all.workers.weights().empty() || should_begin_on_host()) return false;
+    std::vector<array_part> whole;
+    try {
+        whole.emplace_back(part_place{all.lead, {0, size_}}, all.lead->pool().acquire_untried(size_));
+    } catch (const out_of_memory&) {
+        return false;
+    }
+    const auto values = std::make_shared<storage>(all.workers, scalar_type::u8, std::move(whole));
+    homes_on_devices().insert(this);
+    *array_ = values;
+    return true;
+}
+
+void buffer_home::leave_untried_home() {
+    homes_on_devices().erase(this);
+    windows_.clear();
+    array_->reset();
+    team_device::get().lead->pool().trim(); // or it would hand that block out again
 }
 
 void buffer_home::try_move_to(const array_layout& layout) {

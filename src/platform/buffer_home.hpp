@@ -45,6 +45,12 @@ public:
     transfer_gate gate;
     void find_first_home();
 
+    /// In its place before a `write` of all bytes, which then is the first use of the memory that the lead
+    /// gives. Returns false if it has done nothing. If that write lacks memory, `leave_untried_home` undoes
+    /// it.
+    bool begin_untried_on_lead();
+    void leave_untried_home();
+
     // In these the rectangle's offsets count from the start of the buffer at one end, and of `host` at the
     // other.
     void read(const rectangle& rows, std::byte* host);
@@ -106,6 +112,7 @@ private:
     static bool evict_one(group needed);
     static void make_room(std::size_t room, group needed);
 
+    bool should_begin_on_host() const;
     std::byte* host_bytes();
     storage* on_devices();
     void move_to(const array_layout& layout, group needed);

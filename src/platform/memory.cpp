@@ -1,5 +1,7 @@
 #include "platform/memory.hpp"
 
+#include "yoke/base/error.hpp"
+
 #include <bit>
 #include <cassert>
 
@@ -91,8 +93,16 @@ void memory_object::read(const rectangle& rows, void* host) const {
 }
 
 void memory_object::write(const void* host, const rectangle& rows) const {
+    const auto move = [&] { home->write(static_cast<const std::byte*>(host), rows); };
+    if (rows.length == home->size() && home->begin_untried_on_lead()) {
+        try {
+            return home->gate.pass(move);
+        } catch (const out_of_memory&) {
+            home->leave_untried_home();
+        }
+    }
     home->find_first_home();
-    home->gate.pass([&] { home->write(static_cast<const std::byte*>(host), rows); });
+    home->gate.pass(move);
 }
 
 void* memory_object::submit_map(const command_request& request, cl_command_type type, cl_bool blocks,

@@ -13,8 +13,9 @@ call_counts calls_of(const Action& action) {
     const auto so_far = [] {
         call_counts all{{"other", faults::calls()}};
         for (const std::string name :
-             {"SetKernelArg", "EnqueueNDRangeKernel", "EnqueueReadBuffer", "EnqueueMarkerWithWaitList",
-              "Flush", "Finish", "ReleaseEvent", "RetainEvent", "GetEventInfo", "WaitForEvents"})
+             {"SetKernelArg", "EnqueueNDRangeKernel", "CreateBuffer", "EnqueueWriteBuffer",
+              "EnqueueReadBuffer", "EnqueueMarkerWithWaitList", "Flush", "Finish", "ReleaseEvent",
+              "RetainEvent", "GetEventInfo", "WaitForEvents"})
             all["other"] -= all[name] = faults::calls("cl" + name);
         return all;
     };
@@ -102,6 +103,33 @@ TEST(calls_on_nvidia, of_a_launch_that_is_read_back_wait_once) {
                                  {"Flush", 1},
                                  {"RetainEvent", 1},
                                  {"ReleaseEvent", 2}}));
+}
+
+/// A second queue, a trial of the new block or a wait would each show. Only a blocking call has ended at the
+/// first question.
+TEST(calls_on_nvidia, of_early_transfers_are_the_applications) {
+    session& cl = on_nvidia();
+    check(clFinish(cl.queue));
+    const ints values = counting(300000);
+    const std::size_t bytes = values.size() * sizeof(cl_int);
+    const auto fresh = make(clCreateBuffer, cl.context, 0U, bytes, nullptr);
+    const auto with_an_event = [](call_counts calls) {
+        calls.insert({{"Flush", 1}, {"RetainEvent", 1}, {"GetEventInfo", 2}, {"ReleaseEvent", 2}});
+        return calls;
+    };
+    const auto write = [&] {
+        check(clEnqueueWriteBuffer(cl.queue, fresh, CL_TRUE, 0, bytes, values.data(), 0, nullptr, nullptr));
+    };
+    EXPECT_EQ(calls_of(write), with_an_event({{"CreateBuffer", 1}, {"EnqueueWriteBuffer", 1}}));
+    for (const std::size_t count : {values.size() - 7, std::size_t{1000}}) {
+        ints got(count);
+        const auto read = [&] {
+            check(clEnqueueReadBuffer(cl.queue, fresh, CL_TRUE, 7 * sizeof(cl_int), count * sizeof(cl_int),
+                                      got.data(), 0, nullptr, nullptr));
+        };
+        EXPECT_EQ(calls_of(read), with_an_event({{"EnqueueReadBuffer", 1}}));
+        EXPECT_TRUE(got == counting(count, 7));
+    }
 }
 
 TEST(calls_on_nvidia, let_a_wait_for_an_event_end_before_later_kernels) {
