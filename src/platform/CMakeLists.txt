@@ -27,7 +27,7 @@ add_library(yoke_platform_room OBJECT
   launch_history.cpp
   launch_tally.cpp
   lead_launch.cpp
-  memory.cpp
+  memory.cpp memory_sizes.cpp
   program_build.cpp
   program_calls.cpp
   program_recipe.cpp

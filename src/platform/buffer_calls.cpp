@@ -12,8 +12,7 @@ cl_mem create_buffer_with(cl_context context, const cl_mem_properties* propertie
     made->context = context_object::from(context).shared_from_this();
     made->properties = memory_properties(properties);
     made->take_flags(flags, host);
-    const team_device& all = team_device::get();
-    require(size > 0 && size <= all.largest_buffer, CL_INVALID_BUFFER_SIZE);
+    team_device::get().sizes.require_room_for(size);
     made->size = size;
     made->home = std::make_shared<buffer_home>(size, made->host_pointer, made->flags);
     if ((flags & CL_MEM_COPY_HOST_PTR) != 0)

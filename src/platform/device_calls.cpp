@@ -161,9 +161,9 @@ answer device_info(cl_device_id device, cl_device_info name) {
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED:
         return std::string("v0000-01-01-00");
     case CL_DEVICE_GLOBAL_MEM_SIZE:
-        return cl_ulong{all.memory};
+        return cl_ulong{all.sizes.all_memory()};
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
-        return cl_ulong{all.largest_buffer};
+        return cl_ulong{all.sizes.tell_largest_buffer()};
     case CL_DEVICE_EXTENSIONS:
         return extension_text(device_extensions());
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:

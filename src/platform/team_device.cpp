@@ -8,7 +8,6 @@
 #include "discover/selection.hpp"
 #include "launch/team_builds.hpp"
 #include "ocl/support.hpp"
-#include "os/platform/system.hpp"
 #include "team/registry.hpp"
 
 #include <charconv>
@@ -82,10 +81,8 @@ team_device* team_device::find() {
 
 team_device::team_device(const team& members)
     : workers(members), lead(members[0]), may_share(has_a_second(members)),
-      shares_by_speed(may_share && members.weights().empty()), memory_limit(memory_limit_as_asked()) {
-    const std::size_t on_host = switched_off("YOKE_LARGE_BUFFERS") ? 0 : physical_memory();
-    memory = std::max(lead->facts().global_memory, on_host / 4 * 3);
-    largest_buffer = std::max(lead->facts().max_allocation, on_host / 2);
+      shares_by_speed(may_share && members.weights().empty()), sizes(lead->facts()),
+      memory_limit(memory_limit_as_asked()) {
     has_uneven_groups =
         lead->device().find_info<cl_bool>(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT).value_or(CL_FALSE) !=
         CL_FALSE;

@@ -1,6 +1,7 @@
 /// The platform's one device, and the team behind it.
 #pragma once
 
+#include "platform/memory_sizes.hpp"
 #include "platform/objects.hpp"
 #include "team/worker_state.hpp"
 #include "yoke/team/team.hpp"
@@ -33,9 +34,7 @@ struct team_device {
     /// Whether a second worker has a weight, or is fast enough for a share to pay.
     const bool may_share;
     const bool shares_by_speed; ///< It may, and has no weights.
-    /// What the device reports. They are past the lead's own where the host has room for that.
-    std::size_t memory = 0;
-    std::size_t largest_buffer = 0;
+    const memory_sizes sizes;
     bool has_uneven_groups = false;
     std::size_t memory_limit = SIZE_MAX; ///< Of each worker's pool.
 

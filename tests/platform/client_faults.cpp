@@ -55,6 +55,86 @@ TEST(small_devices, take_turns_with_buffers_and_keep_what_is_written_to_a_map) {
     for (std::size_t i = 0; i < buffers.size(); ++i) EXPECT_TRUE(cl.read(buffers[i]) == model[i]) << i;
 }
 
+TEST(small_devices, leave_a_buffer_on_the_host_if_its_first_write_finds_no_memory) {
+    session& cl = capped();
+    const std::size_t refusals = faults::fired();
+    for (const std::size_t count : {1001U, 100001U}) {
+        const ints values = counting(count);
+        const auto x = make(clCreateBuffer, cl.context, 0U, 4 * count, nullptr);
+        faults::fail_call({.call = "clEnqueueWriteBuffer",
+                           .times = faults::always,
+                           .code = CL_MEM_OBJECT_ALLOCATION_FAILURE});
+        EXPECT_EQ(
+            clEnqueueWriteBuffer(cl.queue, x, CL_TRUE, 0, 4 * count, values.data(), 0, nullptr, nullptr),
+            CL_SUCCESS);
+        faults::heal();
+        const auto y = cl.buffer(ints(count, 1));
+        const auto axpy = cl.kernel("axpy");
+        set_arguments(axpy, x, y, 2);
+        cl.launch(axpy, count);
+        EXPECT_TRUE(cl.read(y) == axpy_of(values, ints(count, 1), 2));
+    }
+    EXPECT_GT(faults::fired(), refusals);
+}
+
+constexpr std::size_t allocation_cap = 2U << 20U;
+
+session& with_small_allocations() {
+    faults::call_at_start([] { faults::limit_allocation(nullptr, allocation_cap); });
+    return shared();
+}
+
+cl_ulong largest_buffer(const session& cl) {
+    return info<cl_ulong>(clGetDeviceInfo, cl.device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+}
+
+void expect_right_beyond_the_cap(session& cl) {
+    const std::size_t count = 3 * allocation_cap / 4;
+    const auto x = cl.buffer(counting(count));
+    const auto y = cl.buffer(ints(count, 1));
+    const auto axpy = cl.kernel("axpy");
+    set_arguments(axpy, x, y, 2);
+    cl.launch(axpy, count);
+    EXPECT_TRUE(cl.read(y) == axpy_of(counting(count), ints(count, 1), 2));
+}
+
+TEST(reported_sizes, bind_a_program_only_once_it_has_asked_and_serve_any_kernel) {
+    session& cl = with_small_allocations();
+    expect_right_beyond_the_cap(cl);
+    ASSERT_EQ(largest_buffer(cl), allocation_cap);
+    EXPECT_EQ(code_of(clCreateBuffer, cl.context, 0U, allocation_cap + 1, nullptr), CL_INVALID_BUFFER_SIZE);
+    const std::size_t count = allocation_cap / 4;
+    const auto x = cl.buffer(counting(count));
+    const auto y = cl.buffer(ints(count, -1));
+    const auto scatter = cl.kernel("scatter");
+    set_arguments(scatter, x, y, static_cast<cl_int>(count));
+    cl.launch(scatter, count);
+    EXPECT_TRUE(cl.read(y) == counting(count));
+}
+
+TEST(reported_sizes_on_nvidia, bind_nobody_as_on_its_driver) {
+    faults::call_at_start([] {
+        faults::pose_as_nvidia(faults::device(0));
+        faults::limit_allocation(nullptr, allocation_cap);
+    });
+    ASSERT_EQ(largest_buffer(shared()), allocation_cap);
+    expect_right_beyond_the_cap(shared());
+}
+
+TEST(reported_sizes_with_large_buffers, are_the_hosts) {
+    session& cl = with_small_allocations();
+    const cl_ulong largest = largest_buffer(cl);
+    EXPECT_GE(largest, 64 * allocation_cap);
+    EXPECT_EQ(code_of(clCreateBuffer, cl.context, 0U, largest + 1, nullptr), CL_INVALID_BUFFER_SIZE);
+    expect_right_beyond_the_cap(cl);
+}
+
+TEST(reported_sizes_with_no_large_buffers, bind_a_program_that_has_not_asked) {
+    session& cl = with_small_allocations();
+    EXPECT_NO_THROW(make(clCreateBuffer, cl.context, 0U, allocation_cap, nullptr));
+    EXPECT_EQ(code_of(clCreateBuffer, cl.context, 0U, allocation_cap + 1, nullptr), CL_INVALID_BUFFER_SIZE);
+}
+
 /// Returns false if some call has failed. Else the result must be right.
 bool job_succeeds(session& cl, cl_kernel axpy) {
     constexpr std::size_t count = 32768;

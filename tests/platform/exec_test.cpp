@@ -6,7 +6,8 @@
 namespace yoke::test {
 namespace {
 
-constexpr const char* plain_tests = "--gtest_filter=-small_devices.*:fault_sweep*:long_loop.*";
+constexpr const char* plain_tests =
+    "--gtest_filter=-small_devices.*:reported_sizes*:fault_sweep*:long_loop.*";
 
 TEST(exec, runs_a_client_on_one_worker) {
     const child_result client = exec({"--devices", "best"}, {YOKE_CLIENT, plain_tests});
@@ -43,17 +44,25 @@ TEST(exec, holds_bounded_memory_in_a_long_loop) {
 }
 
 /// The layer shows only PoCL's devices.
-void expect_passed_with_faults(const std::string& suite) {
+void expect_passed_with_faults(const std::string& suite, const std::string& large_buffers = "") {
     for (const std::string weights : {"1,0,0", "1,2,3"}) {
         SCOPED_TRACE(weights);
         expect_passed(exec({}, {YOKE_CLIENT, "--gtest_filter=" + suite + ".*"},
                            {std::string("YOKE_DRIVER_LAYER=") + YOKE_FAULT_LAYER, "YOKE_WEIGHTS=" + weights,
-                            "YOKE_DEVICES", "YOKE_SELF_TEST=off", "YOKE_MEMORY_LIMIT=8"}));
+                            "YOKE_DEVICES", "YOKE_SELF_TEST=off", "YOKE_MEMORY_LIMIT=8",
+                            "YOKE_LARGE_BUFFERS=" + large_buffers}));
     }
 }
 
 TEST(exec, runs_a_client_whose_buffers_are_three_times_a_workers_memory) {
     expect_passed_with_faults("small_devices");
+}
+
+TEST(exec, reports_sizes_that_serve_any_kernel_and_takes_larger_buffers) {
+    expect_passed_with_faults("reported_sizes");
+    expect_passed_with_faults("reported_sizes_on_nvidia");
+    expect_passed_with_faults("reported_sizes_with_large_buffers", "on");
+    expect_passed_with_faults("reported_sizes_with_no_large_buffers", "off");
 }
 
 TEST(exec, gives_a_client_a_code_or_the_right_result_when_a_driver_fails) {
