@@ -89,20 +89,6 @@ void add_boost_pairs(task_list& tasks, const std::shared_ptr<boost_rig>& rig) {
                                return compute::equal(first, last, y->begin(), rig->queue);
                            });
     };
-    tasks["reduce_by_key"] = [rig](std::size_t size) {
-        const auto keys = rig->input(size, keys_in_runs{});
-        const auto values = rig->input(size, random_words{2});
-        const auto totals = rig->room<cl_uint>(size);
-        const auto count = std::make_shared<std::size_t>();
-        const trial runs = rig->writing<cl_uint>(size, [=](const auto& out) {
-            const auto ends = compute::reduce_by_key(keys->begin(), keys->end(), values->begin(), out,
-                                                     totals->begin(), rig->queue);
-            *count = ends.first - out;
-            return ends.first;
-        });
-        return trial{runs.run,
-                     [=] { return answer{runs.result().digest + 3 * rig->digest(totals, *count)}; }};
-    };
 }
 
 } // namespace
@@ -121,8 +107,6 @@ void add_boost_breadth(task_list& tasks, const std::shared_ptr<boost_rig>& rig) 
     add.on_range("replace", keys_in_runs{}, [](const auto& first, const auto& last, auto& queue) {
         compute::replace(first, last, cl_uint{7}, cl_uint{9}, queue);
     });
-    add.writing("adjacent_difference", words,
-                [](auto&&... all) { return compute::adjacent_difference(all...); });
     add.on_range("count_if", words, [](const auto& first, const auto& last, auto& queue) {
         return compute::count_if(first, last, (_1 & 1) != 0, queue);
     });
@@ -144,17 +128,6 @@ void add_boost_breadth(task_list& tasks, const std::shared_ptr<boost_rig>& rig) 
     add.on_range("rotate", words, [](const auto& first, const auto& last, auto& queue) {
         compute::rotate(first, first + (last - first) / 3, last, queue);
     });
-    add.writing("unique", keys_in_runs{}, [](auto&&... all) { return compute::unique_copy(all...); });
-    add.on_range("partition", words, [](const auto& first, const auto& last, auto& queue) {
-        compute::stable_partition(first, last, (_1 & 1) != 0, queue);
-    });
-    add.on_range("sort with a comparison", words, [](const auto& first, const auto& last, auto& queue) {
-        static_assert(comparison_mask == 0x5a5a5a5a);
-        BOOST_COMPUTE_FUNCTION(bool, masked_less, (cl_uint a, cl_uint b),
-                               { return (a ^ 0x5a5a5a5a) < (b ^ 0x5a5a5a5a); });
-        compute::sort(first, last, masked_less, queue);
-    });
-    add.on_sorted_halves("merge", [](auto&&... all) { return compute::merge(all...); });
     add.on_sorted_halves("set_intersection", [](auto&&... all) { return compute::set_intersection(all...); });
     add.on_sorted_halves("set_union", [](auto&&... all) { return compute::set_union(all...); });
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "algorithms/cells.hpp"
 #include "algorithms/host_data.hpp"
+#include "algorithms/rules.hpp"
 
 #include <boost/compute/container/vector.hpp>
 
@@ -25,6 +27,11 @@ public:
     auto input(std::size_t size, Rule rule) {
         const auto host = on_host(size, rule);
         return std::make_shared<compute::vector<decltype(rule(0))>>(host.begin(), host.end(), queue);
+    }
+
+    template <class T>
+    shared<T> input(const recipe& rule) {
+        return input(rule.size, following<T>{rule});
     }
 
     template <class T>

@@ -8,14 +8,15 @@
 
 namespace yoke::bench {
 
-enum class entrant { best, whole_team, portable, cpu, cub, boost, host };
+enum class entrant { best, whole_team, portable, cpu, cub, boost, openmp, tbb };
 
 const char* name_of(entrant who);
 
 struct job {
     std::string task;
-    int log2_size = 0;
+    std::size_t size = 0;
 
+    std::string title() const;
     friend auto operator<=>(const job&, const job&) = default;
 };
 
@@ -25,6 +26,7 @@ public:
     contest();
 
     const worker& best() const { return best_; }
+    bool has(entrant who) const { return can(who, "sum/f32/random"); }
     bool can(entrant who, const std::string& task) const;
 
     /// Nothing if the library is missing here, or lacks the task.
@@ -34,9 +36,10 @@ public:
     const std::vector<std::string>& disagreements() const { return disagreements_; }
     std::vector<std::string> unchecked() const;
 
-private:
-    measurement run(entrant who, const job& what) const;
+    /// One measurement, which is neither kept nor compared.
+    measurement run(entrant who, const job& what, const pace& effort) const;
 
+private:
     worker best_;
     std::optional<worker> cpu_;
     std::map<entrant, task_list> tasks_;

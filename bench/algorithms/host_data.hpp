@@ -27,10 +27,12 @@ public:
     T* end() const { return begin() + size_; }
     T& operator[](std::size_t index) const { return values_[index]; }
 
-    std::uint64_t digest() const {
+    std::uint64_t digest() const { return digest(size_); }
+
+    std::uint64_t digest(std::size_t count) const {
         std::uint64_t sum = 0;
 #pragma omp parallel for reduction(+ : sum)
-        for (std::size_t i = 0; i < size_; ++i) sum += digest_term(values_[i], i);
+        for (std::size_t i = 0; i < count; ++i) sum += digest_term(values_[i], i);
         return sum;
     }
 

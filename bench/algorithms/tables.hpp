@@ -8,6 +8,7 @@ namespace yoke::bench {
 void print_core_tables(contest& rivals, int shrink);
 void print_breadth_table(contest& rivals, int shrink);
 void print_move_table(contest& rivals, int shrink);
-void print_size_table(contest& rivals, int shrink, const std::string& chart_path);
+void print_portable_table(contest& rivals, int shrink);
+void print_cpu_table(contest& rivals, int shrink);
 
 } // namespace yoke::bench

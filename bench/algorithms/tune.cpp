@@ -1,122 +1,98 @@
-// The tuning sweep: times candidates for src/algorithm/device/tuning.cpp on the best device, through
-// YOKE_TUNING, and prints the fastest for each task.
+// Times candidates for src/algorithm/device/tuning.cpp on the best device, through YOKE_TUNING, and prints
+// the fastest for each job.
 #include "algorithms/measuring.hpp"
+#include "algorithms/prebuild.hpp"
 #include "algorithms/yoke_data.hpp"
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <cstdlib>
 #include <fstream>
+#include <regex>
 #include <thread>
 
 namespace yoke::bench {
 namespace {
 
-struct candidate {
-    std::string task;
-    std::string tuning;
-};
+constexpr const char* example = "inclusive scan/u64/random/100000007: scan.warps=8,scan.rows=8";
 
-struct tile_sweep {
-    const char* task;
-    const char* tile;
-    std::vector<int> warps;
-    std::vector<int> rows;
-    std::vector<int> registers{0};
-};
-
-std::vector<candidate> usual_candidates() {
-    const std::vector<tile_sweep> sweeps{
-        {"sum", "reduce", {4, 8, 16}, {2, 4, 8}},
-        {"inclusive scan", "scan", {8, 16, 32}, {4, 8, 12}},
-        {"copy_if", "copy_if", {8, 16, 32}, {4, 8, 12}},
-        {"reduce_by_key", "runs", {4, 8}, {2, 4}},
-        {"histogram", "histogram", {8, 16}, {2, 4}},
-        {"sort with a comparison", "merge", {4, 8, 16}, {11, 15, 19}},
-        {"scatter, shuffled", "binning", {4, 8}, {2, 4}},
-        {"gather, shuffled", "indirect", {4, 8}, {2, 4, 8}},
-        {"sort", "sort", {8, 12}, {12, 22, 32, 44}, {80, 128}},
-        {"sort by key", "pairs", {8, 12}, {12, 22, 32, 44}, {80, 128}},
-        {"sort, 64-bit", "wide_sort", {8, 12}, {6, 14, 22, 30}, {128}},
-        {"sort by key, 64-bit", "wide_pairs", {8, 12}, {6, 14, 22, 30}, {128}}};
-    std::vector<candidate> candidates;
-    for (const tile_sweep& sweep : sweeps)
-        for (const int warps : sweep.warps)
-            for (const int rows : sweep.rows)
-                for (const int registers : sweep.registers)
-                    candidates.push_back(
-                        {sweep.task, fmt::format("{0}.warps={1},{0}.rows={2},{0}.registers={3}", sweep.tile,
-                                                 warps, rows, registers)});
-    return candidates;
+const task_list& tasks() {
+    static const task_list all = yoke_tasks();
+    return all;
 }
 
-/// Lines of the form "task: tuning".
-std::vector<candidate> candidates_in(const std::string& path) {
+struct candidate {
+    std::string task;
+    std::size_t size = 0;
+    bool portable = false;
+    std::string tuning;
+
+    std::string job_name() const { return fmt::format("{}/{}{}", task, size, portable ? " portable" : ""); }
+};
+
+/// Lines of the form "TASK[/SIZE][ portable]: TUNING". Those that are empty or begin with # are passed over.
+std::vector<candidate> candidates_in(const std::string& path, std::size_t usual_size) {
+    const std::regex form(R"(\s*([^:]*?)(?:/([1-9]\d{1,9}))?([ /]portable)?\s*:\s*(.*))");
     std::vector<candidate> candidates;
     std::ifstream file(path);
     for (std::string line; std::getline(file, line);) {
-        const std::size_t colon = line.find(':');
-        if (colon != std::string::npos) candidates.push_back({line.substr(0, colon), line.substr(colon + 1)});
+        if (line.empty() || line[0] == '#') continue;
+        std::smatch parts;
+        if (!std::regex_match(line, parts, form) || !tasks().contains(parts[1]))
+            throw argument_error(
+                fmt::format("{}: '{}' names no task and size; write a line like '{}'", path, line, example));
+        candidates.push_back(
+            {parts[1], parts[2].matched ? std::stoull(parts[2]) : usual_size, parts[3].matched, parts[4]});
     }
     return candidates;
 }
 
-trial set_up(const candidate& which, std::size_t size) {
-    static const task_list tasks = yoke_tasks();
-    if (!tasks.contains(which.task)) throw argument_error("there is no task '" + which.task + "'");
+trial set_up(const candidate& which) {
     setenv("YOKE_TUNING", which.tuning.c_str(), 1);
-    return tasks.at(which.task)(size);
-}
-
-/// A driver builds one program at a time, so several processes fill the disk cache first.
-void build_side_by_side(const std::vector<candidate>& candidates) {
-    const std::size_t processes =
-        std::min<std::size_t>(std::thread::hardware_concurrency(), candidates.size() / 2);
-    for (std::size_t process = 0; process < processes; ++process) {
-        if (fork() != 0) continue;
-        for (std::size_t i = process; i < candidates.size(); i += processes) {
-            try {
-                const trial work = set_up(candidates[i], 1 << 17);
-                work.reset();
-                work.run();
-            } catch (const error&) { // NOLINT(bugprone-empty-catch): the timed run reports it.
-            }
-        }
-        std::exit(0);
+    if (which.portable) {
+        setenv("YOKE_KERNELS", "portable", 1);
+    } else {
+        unsetenv("YOKE_KERNELS");
     }
-    while (wait(nullptr) > 0) continue;
+    return tasks().at(which.task)(which.size);
 }
 
-/// Returns whether every candidate that ran gave the result of the built-in numbers.
-bool sweep(const std::vector<candidate>& candidates, std::size_t size) {
-    std::map<std::string, measurement> built_in;
+/// Puts the built-in numbers before the first candidate for each job.
+std::vector<candidate> with_built_in(const std::vector<candidate>& candidates) {
+    std::vector<candidate> all;
+    for (const candidate& each : candidates) {
+        if (std::ranges::count(all, each.job_name(), &candidate::job_name) == 0)
+            all.push_back({each.task, each.size, each.portable, ""});
+        if (!each.tuning.empty()) all.push_back(each);
+    }
+    return all;
+}
+
+/// Returns whether every candidate that ran gave the result of the first for its task and size.
+bool time_all(const std::vector<candidate>& candidates) {
+    std::map<std::pair<std::string, std::size_t>, answer> expected;
     std::map<std::string, std::pair<double, std::string>> fastest;
     bool all_agree = true;
     for (const candidate& each : candidates) {
-        if (!built_in.contains(each.task)) {
-            built_in[each.task] = measure(set_up({each.task, ""}, size));
-            fastest[each.task] = {built_in[each.task].seconds, "the built-in numbers"};
-            fmt::print("{:9.4f} ms  {}: the built-in numbers\n", built_in[each.task].seconds * 1e3,
-                       each.task);
-        }
+        const std::string line =
+            each.job_name() + ": " + (each.tuning.empty() ? "the built-in numbers" : each.tuning);
         try {
-            const measurement found = measure(set_up(each, size));
-            const bool agrees = agree(found.result, built_in[each.task].result);
-            fmt::print("{:9.4f} ms  {}: {}{}\n", found.seconds * 1e3, each.task, each.tuning,
-                       agrees ? "" : " WRONG");
-            if (agrees) fastest[each.task] = std::min(fastest[each.task], {found.seconds, each.tuning});
+            const measurement found = measure(set_up(each));
+            const bool agrees =
+                agree(found.result, expected.try_emplace({each.task, each.size}, found.result).first->second);
+            fmt::print("{:9.4f} ms  {}{}\n", found.seconds * 1e3, line, agrees ? "" : " WRONG");
+            auto& best = fastest[each.job_name()];
+            if (agrees && (best.second.empty() || found.seconds < best.first)) best = {found.seconds, line};
             all_agree = all_agree && agrees;
         } catch (const error& refusal) {
-            fmt::print("  refused     {}: {}: {:.200}\n", each.task, each.tuning, refusal.what());
+            fmt::print("  refused     {}: {:.200}\n", line, refusal.what());
         }
         std::fflush(stdout);
     }
     fmt::print("\nFastest:\n");
-    for (const auto& [task, best] : fastest)
-        fmt::print("{:9.4f} ms  {}: {}\n", best.first * 1e3, task, best.second);
+    for (const auto& [name, best] : fastest)
+        if (!best.second.empty()) fmt::print("{:9.4f} ms  {}\n", best.first * 1e3, best.second);
     return all_agree;
 }
 
@@ -124,20 +100,28 @@ bool sweep(const std::vector<candidate>& candidates, std::size_t size) {
 } // namespace yoke::bench
 
 int main(int argc, char** argv) try {
+    using namespace yoke::bench;
     std::string path;
-    int log2_size = 26;
+    std::size_t size = std::size_t{1} << 26;
     CLI::App app("Times tuning numbers for yoke's algorithms on the best device.");
-    app.add_option("candidates", path, "A file of lines like 'sort: sort.warps=12,sort.rows=20'")
+    app.add_option(
+           "candidates", path,
+           fmt::format("A file of lines like '{}'; ' portable' before the colon leaves out PTX", example))
+        ->required()
         ->check(CLI::ExistingFile);
-    app.add_option("--log2-size", log2_size, "The number of elements")
-        ->check(CLI::Range(10, 30))
+    app.add_option("--size", size, "The number of elements, for lines that give none")
+        ->check(CLI::Range(2, 1 << 30))
         ->capture_default_str();
     CLI11_PARSE(app, argc, argv);
 
     setenv("YOKE_DEVICES", "best", 0);
-    const auto candidates = path.empty() ? yoke::bench::usual_candidates() : yoke::bench::candidates_in(path);
-    yoke::bench::build_side_by_side(candidates);
-    return yoke::bench::sweep(candidates, std::size_t{1} << log2_size) ? 0 : 1;
+    const std::vector<candidate> candidates = with_built_in(candidates_in(path, size));
+    build_side_by_side(candidates.size(), std::thread::hardware_concurrency(), [&](std::size_t i) {
+        candidate smaller = candidates[i];
+        smaller.size = std::min(smaller.size, largest_prebuilt_size);
+        run_once(set_up(smaller));
+    });
+    return time_all(candidates) ? 0 : 1;
 } catch (const std::exception& failure) {
     std::fprintf(stderr, "%s\n", failure.what());
     return 1;

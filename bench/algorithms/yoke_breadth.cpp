@@ -1,6 +1,6 @@
 #include "algorithms/yoke_data.hpp"
 
-#include <functional>
+#include <numeric>
 
 namespace yoke::bench {
 namespace {
@@ -62,27 +62,23 @@ void add_yoke_moves(task_list& tasks, const std::string& suffix, permuted_words:
     };
 }
 
-trial yoke_reduce_by_key(std::size_t size) {
-    const auto out = std::make_shared<keyed_values<std::uint32_t, std::uint32_t>>();
-    return {[=, keys = resident(size, keys_in_runs{}), values = resident(size, random_words{2})] {
-                *out = reduce_by_key(keys, values, std::plus{});
-                out->values.wait();
-            },
-            [=] { return answer{digest(out->keys) + 3 * digest(out->values)}; }};
+trial yoke_upload(std::size_t size) {
+    const auto host = std::make_shared<std::vector<std::uint32_t>>(size);
+    std::iota(host->begin(), host->end(), 0);
+    return writing<std::uint32_t>([=](auto& out) { out = array<std::uint32_t>(*host); });
 }
 
 } // namespace
 
 void add_yoke_breadth(task_list& tasks) {
     for (const auto& [suffix, kind] : position_patterns) add_yoke_moves(tasks, suffix, kind);
-    tasks["reduce_by_key"] = yoke_reduce_by_key;
+    tasks["upload"] = yoke_upload;
     yoke_breadth add(tasks);
     const random_words words;
     const keys_in_runs runs;
     add.in_place("iota", words, [](word_array& x) { x = iota(x.size(), 5U); });
     add.reading("transform", words, [](const word_array& x) { return x * 3U + 1U; });
     add.in_place("replace", runs, [](word_array& x) { replace(x, 7, 9); });
-    add.reading("adjacent_difference", words, [](const word_array& x) { return adjacent_difference(x); });
     add.reading("count_if", words, [](const word_array& x) { return count(x & 1U); });
     add.reading_two(
         "inner_product", random_words{1}, random_words{2}, 1,
@@ -99,20 +95,12 @@ void add_yoke_breadth(task_list& tasks) {
     add.reading("adjacent_find", words, [](const word_array& x) { return adjacent_find(x); });
     add.in_place("reverse", words, [](word_array& x) { reverse(x); });
     add.in_place("rotate", words, [](word_array& x) { rotate(x, x.size() / 3); });
-    add.in_place("unique", runs, [](word_array& x) { unique(x); });
-    add.in_place("partition", words, [](word_array& x) { partition(x, x & 1U); });
-    add.in_place("sort with a comparison", words, [](word_array& x) {
-        sort(x, [](const auto& a, const auto& b) { return (a ^ comparison_mask) < (b ^ comparison_mask); });
-    });
     const auto on_sorted_halves = [&](const char* name, auto work) {
         add.reading_two(name, rising_words{1}, rising_words{2}, 2, work);
     };
-    on_sorted_halves("merge", [](const word_array& a, const word_array& b) { return merge(a, b); });
     on_sorted_halves("set_intersection",
                      [](const word_array& a, const word_array& b) { return set_intersection(a, b); });
     on_sorted_halves("set_union", [](const word_array& a, const word_array& b) { return set_union(a, b); });
-    add.reading("histogram", small_floats{},
-                [](const array<float>& x) { return histogram(x, histogram_bins, 0, 1024); });
     add.reading("quantile", random_floats{}, [](const array<float>& x) { return quantile(x, 0.99); });
     add.reading("reproducible sum", small_floats{},
                 [](const array<float>& x) { return sum(x, reproducible); });

@@ -1,7 +1,8 @@
-/// The inputs of trial.hpp as expressions, and the ways to make a trial of a call to yoke.
+/// The inputs of rules.hpp and operands.hpp as expressions, and the ways to make a trial of a call to yoke.
 #pragma once
 
-#include "algorithms/trial.hpp"
+#include "algorithms/cells.hpp"
+#include "algorithms/rules.hpp"
 
 #include <yoke/yoke.hpp>
 
@@ -24,8 +25,12 @@ inline expr<std::uint32_t> input(std::size_t size, random_words rule) {
     return words_at(indices(size), rule.salt);
 }
 
-inline expr<std::uint64_t> input(std::size_t size, random_longs /*rule*/) {
-    return cast<std::uint64_t>(words_at(indices(size), 3)) << 32 | words_at(indices(size), 4);
+/// `recipe::at` for each index.
+expr<std::int64_t> numbers_from(const recipe& rule);
+
+template <class T>
+expr<T> input(std::size_t /*size*/, const following<T>& typed) {
+    return cast<T>(numbers_from(typed.rule));
 }
 
 inline expr<float> input(std::size_t size, small_floats rule) {
