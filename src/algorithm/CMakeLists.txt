@@ -1,5 +1,6 @@
 yoke_room(algorithm
-  axis/fold_lines.cpp axis/fold_lines_cpu.cl axis/fold_lines_gpu.cl axis/line_pass.cpp axis/reductions.cpp axis/rows.cpp
+  axis/fold_lines.cpp axis/fold_lines_cpu.cl axis/fold_lines_gpu.cl axis/line_pass.cpp axis/line_tiles.cpp
+  axis/reductions.cpp axis/rows.cpp
   histogram/bin_counts.cpp histogram/count_bins.cl histogram/histogram.cpp histogram/order_statistics.cpp
   histogram/bin_edges.cpp histogram/floating_bins.cl
   merge/merge.cpp merge/merge_cpu.cl merge/merge_gpu.cl merge/merge_path.cl merge/part_merger.cpp
@@ -10,7 +11,7 @@ yoke_room(algorithm
   sort/sort_layout.cpp sort/key_order.cl sort/onesweep.cl sort/radix_sort.cpp sort/sort.cpp sort/sort_common.cl
   sort/sort_cpu.cl sort/sort_gpu.cl sort/sort_tile.cl sort/splitters.cpp
   device/algorithm_form.cpp device/lone_item.cl device/look_back.cl device/pairwise.cl
-  device/shaped_program.cpp device/tuning.cpp device/warp.cl
+  device/shaped_program.cpp device/tuning.cpp device/unrolled.cl device/warp.cl
 
   reduce/fold.cl reduce/partials.cpp reduce/reduce.cpp reduce/reduce_cpu.cl reduce/reduce_gpu.cl
   reduce/exact_sum.cl reduce/exact_sum.cpp reduce/in_order.cl reduce/in_order.cpp

@@ -4,7 +4,6 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
-#define FOR_EACH(k, count) _Pragma("unroll") for (uint k = 0; k < (count); ++k)
 #define JOINED_NOW(a, b) a##b
 #define JOINED(a, b) JOINED_NOW(a, b)
 

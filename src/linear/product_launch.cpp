@@ -2,6 +2,7 @@
 
 #include "algorithm/device/command_chain.hpp"
 #include "algorithm/device/shaped_program.hpp"
+#include "algorithm/device/unrolled.cl.hpp"
 #include "linear/factors.cl.hpp"
 #include "linear/factors.hpp"
 #include "linear/matmul_cpu.cl.hpp"
@@ -67,14 +68,14 @@ void launch_product(const strided_matrices& a, const strided_matrices& b, array_
                 fmt::format("{}#define STRIP_ROWS {}\n#define DEPTH {}\n#define AT_ONCE {}\n",
                             factor_definitions(type), height, fixed_tuning::product_depth,
                             type.compound != nullptr ? 4 : 6),
-                {embedded::factors_cl, embedded::matmul_cpu_cl}};
+                {embedded::unrolled_cl, embedded::factors_cl, embedded::matmul_cpu_cl}};
         }
         const product_form form(a, b, c.worker->facts(), asked.form.ptx);
         height = form.tile.rows();
         width = form.tile.columns();
         asked.tile = {.warps = form.tile.warps_down * form.tile.warps_across};
         return program_recipe{factor_definitions(type) + form.macros,
-                              {embedded::factors_cl, embedded::matmul_gpu_cl}};
+                              {embedded::unrolled_cl, embedded::factors_cl, embedded::matmul_gpu_cl}};
     });
     const array_part& left = *a.only_part();
     const array_part& right = *b.only_part();

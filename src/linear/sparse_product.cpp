@@ -1,5 +1,6 @@
 #include "algorithm/device/command_chain.hpp"
 #include "algorithm/device/shaped_program.hpp"
+#include "algorithm/device/unrolled.cl.hpp"
 #include "array/assignment.hpp"
 #include "base/fail.hpp"
 #include "linear/factors.cl.hpp"
@@ -22,7 +23,7 @@ void multiply_shard(const sparse_shard& shard, const fetched_elements& x, std::s
         asked.tile = {.warps = 8};
         return program_recipe{
             fmt::format("{}#define BLOCK_SIZE {}\n", factor_definitions(type), sparse_block_size),
-            {embedded::factors_cl, embedded::sparse_cl}};
+            {embedded::unrolled_cl, embedded::factors_cl, embedded::sparse_cl}};
     });
     const pool_block slots =
         worker.pool().acquire(std::max<std::size_t>(shard.slots * width, 1) * size_of(type));

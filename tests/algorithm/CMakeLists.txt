@@ -7,5 +7,5 @@ yoke_test(sort sort_test.cpp FAULTS)
 
 yoke_test(reduce reduce_test.cpp COPYING FAULTS)
 yoke_test(breadth fold_test.cpp functor_test.cpp move_test.cpp spellings_test.cpp FAULTS)
-yoke_test(axis axis_test.cpp)
+yoke_test(axis axis_test.cpp FAULTS)
 set_tests_properties(axis PROPERTIES ENVIRONMENT "YOKE_ZERO_COPY=off;YOKE_CACHE=off")

@@ -1,4 +1,5 @@
 #include "array/host_array.hpp"
+#include "fault_layer/faults.hpp"
 #include "support/child_process.hpp"
 #include "support/expect.hpp"
 #include "support/teams.hpp"
@@ -97,6 +98,32 @@ TEST(axis, sums_match_the_host) {
 TEST(axis, sums_match_the_host_in_the_form_for_cards) {
     if (yoke::test::ran_in_child({"YOKE_KERNELS=portable"})) return;
     check_random_sums();
+}
+
+TEST(axis, a_large_card_sums_a_middling_matrix_in_one_launch) {
+    if (yoke::test::ran_with_faults({"YOKE_KERNELS=portable"})) return;
+    namespace faults = yoke::test::faults;
+    faults::set_info(nullptr, CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint{132});
+    std::mt19937 random(2); // Odd rows, whole vectors, and several slabs.
+    for (const coordinates& extents : {coordinates{1, 3001, 3001}, {1, 1203, 1100}, {3, 1001, 403}}) {
+        const std::size_t rows = extents[1];
+        const std::size_t columns = extents[2];
+        host_array<float> model{extents, std::vector<float>(extents[0] * rows * columns)};
+        host_array<float> of_columns{{extents[0], columns}, std::vector<float>(extents[0] * columns)};
+        host_array<float> of_rows{{extents[0], rows}, std::vector<float>(extents[0] * rows)};
+        for (std::size_t i = 0; i < model.values.size(); ++i) {
+            model.values[i] = static_cast<float>(random() % 41);
+            of_columns.values[i / (rows * columns) * columns + i % columns] += model.values[i];
+            of_rows.values[i / columns] += model.values[i];
+        }
+        const array<float> a = model.on(weighted_workers({1}));
+        const std::size_t before = faults::calls("clEnqueueNDRangeKernel");
+        const array<float> down = sum(a, axis(1));
+        const array<float> across = sum(a, axis(2));
+        EXPECT_EQ(faults::calls("clEnqueueNDRangeKernel") - before, 2U) << rows;
+        EXPECT_TRUE(has(down, of_columns)) << rows;
+        EXPECT_TRUE(has(across, of_rows)) << rows;
+    }
 }
 
 TEST(axis, the_first_of_the_least_elements_is_found) {

@@ -8,21 +8,19 @@ namespace {
 
 class line_folder {
 public:
-    line_folder(const line_operator& operation, const team& home)
-        : type_(operation.identity->type), identity_(operation.identity->scalar), home_(home),
-          op_(operation.apply(parameter_node(type_, "op_a"), parameter_node(type_, "op_b")), type_) {}
+    line_folder(const line_operator& operation, const team& home) : operation_(operation), home_(home) {}
 
     /// The folds of the box that begins `first` elements into the piece, on its worker.
     array_part fold(const fused_expression& fused, const expression_piece& piece, std::size_t first,
                     line_extents box) const {
-        shorter_lines rest = shorten_lines({fused, piece, first, box, op_, identity_});
+        shorter_lines rest = shorten_lines({fused, piece, first, box, operation_});
         while (rest.length > 1) {
             const part_place place = rest.values;
             const fused_expression partial({as_array(std::move(rest.values))});
             std::vector<expression_piece> whole;
             partial.add_pieces(whole, place);
-            rest = shorten_lines(
-                {partial, whole.front(), 0, {box.outer, rest.length, box.inner}, op_, identity_});
+            rest =
+                shorten_lines({partial, whole.front(), 0, {box.outer, rest.length, box.inner}, operation_});
         }
         return std::move(rest.values);
     }
@@ -30,14 +28,13 @@ public:
     graph as_array(array_part part) const {
         std::vector<array_part> parts;
         parts.push_back(std::move(part));
-        return array_node(std::make_shared<storage>(home_, type_, std::move(parts)), type_);
+        const data_type type = operation_.identity->type;
+        return array_node(std::make_shared<storage>(home_, type, std::move(parts)), type);
     }
 
 private:
-    data_type type_;
-    std::string identity_;
-    team home_;
-    device_operator op_;
+    const line_operator& operation_;
+    const team& home_;
 };
 
 /// The largest box at the start of `range`: whole slabs, whole rows of one slab, or a part of one row.
@@ -77,6 +74,14 @@ std::vector<box_totals> fold_boxes(const line_folder& folder, const fused_expres
 }
 
 } // namespace
+
+line_operator::line_operator(std::function<graph(graph, graph)> function, graph neutral)
+    : apply(std::move(function)), identity(std::move(neutral)),
+      on_device(apply(parameter_node(identity->type, "op_a"), parameter_node(identity->type, "op_b")),
+                identity->type),
+      key("fold lines") {
+    on_device.append_key(key);
+}
 
 storage_ptr fold_lines(graph values, line_extents extents, const line_operator& operation) {
     const data_type type = values->type;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "array/expression_node.hpp"
+#include "array/device_operator.hpp"
 #include "yoke/array/untyped_array.hpp"
 
 namespace yoke::detail {
@@ -14,8 +14,12 @@ struct line_extents {
 
 /// An operator that is associative and commutes.
 struct line_operator {
+    line_operator(std::function<graph(graph, graph)> function, graph neutral);
+
     std::function<graph(graph, graph)> apply;
     graph identity; ///< A scalar node.
+    device_operator on_device;
+    std::string key; ///< The start of its programs' keys.
 };
 
 /// The `outer * inner` folds of `values`. The work is queued.

@@ -3,7 +3,7 @@
 // row of `out`. So neighbouring work-items read neighbouring elements whatever the axis, and none needs
 // another.
 
-#define EACH_COMPONENT _Pragma("unroll") for (uint c = 0; c < EXPR_WIDTH; ++c)
+#define EACH_COMPONENT FOR_EACH (c, EXPR_WIDTH)
 
 /// How many of `steps` rows have the element `at` within the slab.
 static inline uint rows_with(uint at, uint slab, uint width, uint steps) {
@@ -27,8 +27,7 @@ kernel void fold_lines(global op_t* out, op_t identity, uint first, uint slab, u
     uint i = first + row / tiles * slab + begin;
     uint step = 0;
     for (; step + 4 <= vectors; step += 4, i += 4 * width) {
-#pragma unroll
-        for (uint k = 0; k < 4; ++k) EXPR0_LOAD(i + k * width, loaded[k]);
+        FOR_EACH (k, 4) EXPR0_LOAD(i + k * width, loaded[k]);
         EACH_COMPONENT total[c] =
             OP(total[c], OP(OP(loaded[0][c], loaded[1][c]), OP(loaded[2][c], loaded[3][c])));
     }

@@ -3,7 +3,6 @@
 // It folds them into one row of `out`. A vector lies wholly inside a slab, but may cross rows if the span is
 // a row.
 
-#define FOR_EACH(k, count) _Pragma("unroll") for (uint k = 0; k < (count); ++k)
 #define FAN_IN 8
 
 /// Most divisors are 1, and then cost nothing.
@@ -11,9 +10,16 @@ static inline uint quotient(uint a, uint b) {
     return b == 1 ? a : a / b;
 }
 
-kernel void fold_lines(global op_t* out, op_t identity, uint first, uint length, uint inner, uint span,
-                       uint spans, uint lanes, uint steps, uint tiles, uint team_bits, uint teams,
-                       OP_PARAMETERS, EXPR_PARAMETERS) {
+/// One argument, since setting each costs a driver time.
+typedef struct {
+    uint first, length, inner, span, spans, lanes, steps, tiles, team_bits, teams;
+} line_numbers;
+
+kernel void fold_lines(global op_t* out, op_t identity, line_numbers given, OP_PARAMETERS, EXPR_PARAMETERS) {
+    const uint first = given.first, length = given.length, inner = given.inner, span = given.span;
+    const uint spans = given.spans, steps = given.steps, tiles = given.tiles;
+    const uint team_bits = given.team_bits, teams = given.teams;
+    uint lanes = given.lanes;
     local op_t all_lanes[GROUP_SIZE * EXPR_WIDTH];
     const uint team = get_global_id(0) >> team_bits;
     const uint member = (uint)get_local_id(0) & ((1U << team_bits) - 1);
@@ -34,10 +40,11 @@ kernel void fold_lines(global op_t* out, op_t identity, uint first, uint length,
         op_t loaded[LOADS][EXPR_WIDTH];
         FOR_EACH (k, LOADS) EXPR0_LOAD(begin + min(step + k, own_steps - 1) * lanes * inner, loaded[k]);
         FOR_EACH (c, EXPR_WIDTH) {
-            op_t part = loaded[0][c];
-            FOR_EACH (k, LOADS - 1)
-                if (step + k + 1 < own_steps) part = OP(part, loaded[k + 1][c]);
-            total[c] = OP(total[c], part);
+            FOR_EACH (k, LOADS - 1) { // In pairs: each goes to the one whose number lacks its lowest bit.
+                const uint from = LOADS - 1 - k, to = from & (from - 1);
+                if (step + from < own_steps) loaded[to][c] = OP(loaded[to][c], loaded[from][c]);
+            }
+            total[c] = OP(total[c], loaded[0][c]);
         }
     }
     out += tile * inner + left;

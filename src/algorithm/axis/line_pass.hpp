@@ -1,7 +1,6 @@
 #pragma once
 
 #include "algorithm/axis/fold_lines.hpp"
-#include "array/device_operator.hpp"
 #include "array/fused_expression.hpp"
 
 namespace yoke::detail {
@@ -12,8 +11,7 @@ struct line_pass {
     const expression_piece& piece;
     std::size_t first;
     line_extents box;
-    const device_operator& op;
-    std::string_view identity; ///< The bytes of an element.
+    const line_operator& operation;
 };
 
 /// A shorter box with the same folds, on the piece's worker.

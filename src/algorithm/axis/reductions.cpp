@@ -9,6 +9,9 @@
 #include "yoke/algorithm/along_axes.hpp"
 
 #include <cmath>
+#include <list>
+#include <mutex>
+#include <numeric>
 
 namespace yoke::detail {
 namespace {
@@ -53,8 +56,8 @@ public:
             if (k + 1 == shape_.size() || !is_chosen_[k + 1]) all.push_back({1, 1, inner});
             all.back().length *= shape_[k];
             all.back().outer =
-                array_shape(std::vector(shape_.begin(), shape_.begin() + static_cast<std::ptrdiff_t>(k)))
-                    .elements();
+                std::accumulate(shape_.begin(), shape_.begin() + static_cast<std::ptrdiff_t>(k),
+                                std::size_t{1}, std::multiplies());
         }
         return all.empty() ? std::vector<line_extents>{{1, 1, inner}} : all;
     }
@@ -80,7 +83,7 @@ graph arithmetic(operation op, graph a, graph b) {
                                     : operation_node(op, type, std::move(a), std::move(b));
 }
 
-line_operator operator_for(reduction kind, data_type type) {
+line_operator new_operator(reduction kind, data_type type) {
     if (kind == reduction::sum || kind == reduction::product) {
         const operation op = kind == reduction::sum ? operation::add : operation::multiply;
         return {[op](graph a, graph b) { return arithmetic(op, std::move(a), std::move(b)); },
@@ -97,9 +100,24 @@ line_operator operator_for(reduction kind, data_type type) {
                         type)};
 }
 
+/// Making one costs as much as the rest of the way to the launch.
+const line_operator& operator_for(reduction kind, data_type type) {
+    struct known_operator {
+        known_operator(reduction own_kind, data_type type) : kind(own_kind), made(new_operator(kind, type)) {}
+        reduction kind;
+        line_operator made;
+    };
+    static std::mutex mutex;
+    static auto& known = *new std::list<known_operator>; // arrays may outlive static objects
+    const std::lock_guard lock(mutex);
+    for (const known_operator& each : known)
+        if (each.kind == kind && each.made.identity->type == type) return each.made;
+    return known.emplace_back(kind, type).made;
+}
+
 graph folded(reduction kind, graph values, const chosen_axes& chosen, reduced_axes kept) {
     const data_type type = values->type;
-    const line_operator operation = operator_for(kind, type);
+    const line_operator& operation = operator_for(kind, type);
     for (const line_extents stage : chosen.stages())
         values = array_node(fold_lines(std::move(values), stage, operation), type);
     return in_shape(std::move(values), shared(chosen.result(kept)));

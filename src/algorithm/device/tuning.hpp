@@ -90,6 +90,13 @@ inline constexpr std::size_t least_items = 1 << 17; ///< So many are worth no fu
 inline constexpr std::size_t wanted_items = 1 << 19;
 inline constexpr std::size_t group_size = 256;
 inline constexpr std::size_t cached_bytes = 4 * mib; ///< Any card can read so much in narrow strips.
+/// Up to this size for each compute unit, a further launch costs more than strips of that width in bytes. A
+/// work-item then has the third size in flight, so many times in turn, if the expression is that short.
+inline constexpr std::size_t most_bytes_in_strips = 384 * kib;
+inline constexpr std::size_t narrowest_strip = 64;
+inline constexpr std::size_t strip_bytes_in_flight = 128;
+inline constexpr std::size_t most_strip_rounds = 8;
+inline constexpr std::size_t most_strip_nodes = 8;
 } // namespace gpu_lines
 
 /// For elements of up to 4 bytes, of 8 and of 16, and for doubles on matrix units. They were timed on an
