@@ -1,3 +1,4 @@
+#include "array/subscripts.hpp"
 #include "array/views.hpp"
 #include "base/fail.hpp"
 #include "yoke/array/operators.hpp"
@@ -75,22 +76,26 @@ graph broadcast(graph values, const array_shape& shape) {
     return size == element_count(values) ? in_shape(std::move(values), shared(shape)) : mapped(values, map);
 }
 
-graph permuted(const graph& values, std::optional<std::span<const std::ptrdiff_t>> order) {
-    const array_shape shape = shape_of(values);
-    const index_map dense = index_map::dense(shape);
-    if (!order) return mapped(values, {0, {dense.axes.rbegin(), dense.axes.rend()}});
-    index_map map;
+index_map permuted(const index_map& whole, std::span<const std::ptrdiff_t> order) {
+    const array_shape shape = whole.shape();
+    index_map map{whole.first, {}};
     std::vector<bool> is_named(shape.size());
-    for (const std::ptrdiff_t each : *order) {
+    for (const std::ptrdiff_t each : order) {
         const std::size_t k = axis(each).in(shape);
         is_named[k] = true;
-        map.axes.push_back(dense.axes[k]);
+        map.axes.push_back(whole.axes[k]);
     }
-    if (order->size() != shape.size() || std::ranges::count(is_named, false) != 0)
+    if (order.size() != shape.size() || std::ranges::count(is_named, false) != 0)
         fail<argument_error>("the order {} must name each axis of the shape {} once",
-                             array_shape(std::vector<std::size_t>(order->begin(), order->end())).text(),
+                             array_shape(std::vector<std::size_t>(order.begin(), order.end())).text(),
                              shape.text());
-    return mapped(values, map);
+    return map;
+}
+
+graph permuted(const graph& values, std::optional<std::span<const std::ptrdiff_t>> order) {
+    const index_map dense = index_map::dense(shape_of(values));
+    return mapped(values,
+                  order ? permuted(dense, *order) : index_map{0, {dense.axes.rbegin(), dense.axes.rend()}});
 }
 
 graph with_axes_swapped(const graph& values, axis a, axis b) {

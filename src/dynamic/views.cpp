@@ -1,9 +1,7 @@
 // The members of ndarray that make views.
-#include "base/fail.hpp"
+#include "array/subscripts.hpp"
 #include "dynamic/ndarray.hpp"
 #include "yoke/array/untyped_views.hpp"
-
-#include <algorithm>
 
 namespace yoke::dynamic {
 using namespace detail;
@@ -52,20 +50,7 @@ std::optional<ndarray> ndarray::reshaped(const array_shape& shape) const {
 }
 
 ndarray ndarray::permuted(std::span<const std::ptrdiff_t> order) const {
-    const array_shape extents = shape();
-    const index_map old = places();
-    index_map map{old.first, {}};
-    std::vector<bool> is_named(axes());
-    for (const std::ptrdiff_t each : order) {
-        const std::size_t k = axis(each).in(extents);
-        is_named[k] = true;
-        map.axes.push_back(old.axes[k]);
-    }
-    if (order.size() != axes() || std::ranges::count(is_named, false) != 0)
-        fail<argument_error>("the axes {} must name each axis of the shape {} once",
-                             array_shape(std::vector<std::size_t>(order.begin(), order.end())).text(),
-                             extents.text());
-    return view_at(std::move(map));
+    return view_at(detail::permuted(places(), order));
 }
 
 ndarray ndarray::broadcast_to(const array_shape& shape) const {
