@@ -15,10 +15,6 @@ from ._errors import ArgumentError
 from ._manipulation import Axes, along, broadcast_to, chosen_axes, concat, only_axis, reshape
 
 
-def _one_or_all(x: Array, axis: int | None) -> list[int]:
-    return list(range(x.ndim)) if axis is None else [normalize_axis_index(axis, x.ndim)]
-
-
 def _line_length(x: Array, axis: Axes | None) -> int:
     return math.prod(x.shape[k] for k in chosen_axes(x, axis))
 
@@ -27,60 +23,44 @@ def sum(
     x: Array, /, axis: Axes | None = None, *, dtype: DTypeLike | None = None, keepdims: bool = False
 ) -> Array:
     """The sum. Integers are added in 64 bits, and floating values in pairs."""
-    _core.keep_if_named(x)
-    x = as_array(x)
-    return _core.reduced("sum", x, chosen_axes(x, axis), keepdims, dtype)
+    return _core.reduced("sum", x, axis, keepdims, dtype)
 
 
 def prod(
     x: Array, /, axis: Axes | None = None, *, dtype: DTypeLike | None = None, keepdims: bool = False
 ) -> Array:
     """The product. Integers are multiplied in 64 bits."""
-    _core.keep_if_named(x)
-    x = as_array(x)
-    return _core.reduced("prod", x, chosen_axes(x, axis), keepdims, dtype)
+    return _core.reduced("prod", x, axis, keepdims, dtype)
 
 
 def min(x: Array, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
     """The least element."""
-    _core.keep_if_named(x)
-    x = as_array(x)
-    return _core.reduced("min", x, chosen_axes(x, axis), keepdims, None)
+    return _core.reduced("min", x, axis, keepdims, None)
 
 
 def max(x: Array, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
     """The greatest element."""
-    _core.keep_if_named(x)
-    x = as_array(x)
-    return _core.reduced("max", x, chosen_axes(x, axis), keepdims, None)
+    return _core.reduced("max", x, axis, keepdims, None)
 
 
 def any(x: Array, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
     """Whether some element is true, or not zero."""
-    _core.keep_if_named(x)
-    x = as_array(x)
-    return _core.reduced("any", x, chosen_axes(x, axis), keepdims, None)
+    return _core.reduced("any", x, axis, keepdims, None)
 
 
 def all(x: Array, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
     """Whether every element is true, or not zero."""
-    _core.keep_if_named(x)
-    x = as_array(x)
-    return _core.reduced("all", x, chosen_axes(x, axis), keepdims, None)
+    return _core.reduced("all", x, axis, keepdims, None)
 
 
 def argmin(x: Array, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
     """The first index of the least element, along an axis or in row-major order."""
-    _core.keep_if_named(x)
-    x = as_array(x)
-    return _core.reduced("argmin", x, _one_or_all(x, axis), keepdims, None)
+    return _core.reduced("argmin", x, axis, keepdims, None)
 
 
 def argmax(x: Array, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
     """The first index of the greatest element, along an axis or in row-major order."""
-    _core.keep_if_named(x)
-    x = as_array(x)
-    return _core.reduced("argmax", x, _one_or_all(x, axis), keepdims, None)
+    return _core.reduced("argmax", x, axis, keepdims, None)
 
 
 def count_nonzero(x: Array, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
@@ -90,10 +70,7 @@ def count_nonzero(x: Array, /, axis: Axes | None = None, *, keepdims: bool = Fal
 
 def mean(x: Array, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
     """The sum over the number of elements. Integers are taken as `float64`."""
-    _core.keep_if_named(x)
-    x = as_array(x)
-    own = x.dtype if x.dtype.kind in "fc" else float
-    return _core.reduced("sum", x, chosen_axes(x, axis), keepdims, own) / _line_length(x, axis)
+    return _core.reduced("mean", x, axis, keepdims, None)
 
 
 def var(x: Array, /, axis: Axes | None = None, *, correction: float = 0.0, keepdims: bool = False) -> Array:

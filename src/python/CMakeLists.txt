@@ -14,6 +14,7 @@ nanobind_add_module(yoke_python NOMINSIZE PROTECT_STACK NB_SUPPRESS_WARNINGS NB_
   array_methods.cpp
   array_object.cpp
   array_operators.cpp
+  array_reductions.cpp
   call_arguments.cpp
   errors.cpp
   exchange.cpp

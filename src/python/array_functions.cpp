@@ -16,9 +16,6 @@ using namespace dynamic;
 using signed_numbers = std::vector<std::ptrdiff_t>;
 using host_indices = nb::ndarray<const std::int64_t, nb::ndim<1>, nb::c_contig>;
 
-/// The caller's frame has one, and its call of this module another.
-constexpr Py_ssize_t references_of_a_temporary = 2;
-
 array_shape shape_from(const signed_numbers& extents) {
     return std::vector<std::size_t>(extents.begin(), extents.end());
 }
@@ -92,13 +89,6 @@ void bind_views(nb::module_& core) {
 }
 
 void bind_algorithms(nb::module_& core) {
-    core.def("keep_if_named", [](nb::handle x) { keep_if_named(x, references_of_a_temporary); });
-    core.def(
-        "reduced",
-        [](std::string_view kind, const ndarray& x, const axis_numbers& along, bool kept, nb::handle type) {
-            return waiting([&, own = optional_dtype(type)] { return reduced(kind, x, along, kept, own); });
-        },
-        nb::arg("kind"), nb::arg("x"), nb::arg("axes"), nb::arg("keepdims"), nb::arg("dtype").none());
     core.def(
         "scanned",
         [](std::string_view name, const ndarray& x, std::size_t along, nb::handle type) {

@@ -38,9 +38,7 @@ void bind_methods(nb::class_<ndarray>& array) {
     const char* const reduction =
         "(self, axis: int | tuple[int, ...] | None = None, *, keepdims: bool = False, "
         "**more: typing.Any) -> Array";
-    for (const char* name :
-         {"all", "any", "argmax", "argmin", "max", "mean", "min", "prod", "std", "sum", "var"})
-        bind_forwarded(array, {"yoke", name, reduction});
+    for (const char* name : {"std", "var"}) bind_forwarded(array, {"yoke", name, reduction});
     const char* const own = "yoke._methods";
     for (const forwarded_method& each : std::initializer_list<forwarded_method>{
              {"yoke", "astype", "(self, dtype: numpy.typing.DTypeLike, /, *, copy: bool = True) -> Array"},

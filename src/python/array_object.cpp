@@ -205,6 +205,7 @@ void bind_arrays(nb::module_& core) {
     bind_host_access(array);
     bind_indexing(array);
     bind_methods(array);
+    bind_reductions(core, array);
     bind_operators(core, array);
     array.attr("__hash__") = nb::none();
     array.attr("__array_ufunc__") = nb::none(); // or NumPy would compute on the host in silence

@@ -55,6 +55,7 @@ std::vector<dynamic::key_item> key_from(nb::handle key, const ndarray& source);
 void keep_if_named(nb::handle value, Py_ssize_t passing_references);
 
 void bind_methods(nb::class_<ndarray>& array);
+void bind_reductions(nb::module_& core, nb::class_<ndarray>& array);
 void bind_operators(nb::module_& core, nb::class_<ndarray>& array);
 
 } // namespace yoke::python

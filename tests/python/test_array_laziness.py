@@ -33,12 +33,14 @@ def test_an_expression_is_one_kernel_and_keeps_its_value_when_an_operand_changes
     np.testing.assert_array_equal(later, 2 * HOST)
 
 
-def test_a_reduction_stores_a_costly_operand_only_if_that_has_a_name(x):
+@pytest.mark.parametrize("sum_of", ["yoke.sum({})", "{}.sum()", "{}.mean() * x.size"])
+def test_a_reduction_stores_a_costly_operand_only_if_that_has_a_name(x, sum_of):
+    names = {"yoke": yoke, "x": x}  # with eval, since a function of its own would hold the operand
     with yoke.Trace() as passing:
-        total = yoke.sum(yoke.sin(x))
+        total = eval(sum_of.format("yoke.sin(x)"), names)
     with yoke.Trace() as named:
-        sines = yoke.sin(x)
-        totals = [yoke.sum(sines), yoke.sum(sines)]
+        names["sines"] = yoke.sin(x)
+        totals = [eval(sum_of.format("sines"), names) for _ in range(2)]
     assert (kernels(passing).count("assign"), kernels(named).count("assign")) == (0, 1)
     np.testing.assert_allclose([float(each) for each in (total, *totals)], np.sin(HOST).sum(), 1e-5)
 
