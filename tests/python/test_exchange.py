@@ -56,7 +56,8 @@ def queue(cl, one):
 
     devices = (device for platform in pyopencl.get_platforms() for device in platform.get_devices())
     device = next(each for each in devices if each.name.strip() == one.workers[0].name)
-    return pyopencl.CommandQueue(pyopencl.Context([device]))
+    context = pyopencl.Context([device])  # on Intel's runtime a queue does not keep its context usable
+    yield pyopencl.CommandQueue(context)
 
 
 def test_a_kernel_works_in_a_pyopencl_array_and_in_a_part_of_one(cl, queue):
