@@ -73,6 +73,11 @@ TEST(platform_library, leaves_the_choice_of_libstdcxx_to_the_drivers) {
     if (intel_driver().empty()) GTEST_SKIP() << "YOKE_TEST_INTEL_ICD names no second platform";
     const child_result client = run_on_drivers(intel_driver(), {YOKE_C_CLIENT}, {"LD_LIBRARY_PATH"});
     EXPECT_NE(client.out.find("Intel"), std::string::npos) << client.out << client.err;
+    const words both{std::string("OCL_ICD_VENDORS=") + std::getenv("YOKE_TEST_INTEL_ICD") + "/",
+                     "OCL_ICD_FILENAMES", "LD_LIBRARY_PATH", "YOKE_SELF_TEST=off"};
+    const child_result chosen =
+        exec({"--devices", "intel+!portable", "--weights", "1"}, {YOKE_C_CLIENT}, both);
+    EXPECT_NE(chosen.out.find("Intel"), std::string::npos) << chosen.out << chosen.err;
 #else
     GTEST_SKIP() << "this build uses the system's libstdc++";
 #endif

@@ -29,10 +29,24 @@ std::string real_drivers() {
     return libraries;
 }
 
+/// This command has loaded the system's libstdc++, so a driver that needs a newer one cannot load here. It
+/// may in the program.
+bool loads_only_elsewhere(const driver_entry& entry) {
+    try {
+        if (!entry.library.empty() && !is_own_platform(entry))
+            load_library(std::string(detail::without_blanks(entry.library)));
+        return false;
+    } catch (const error& failure) {
+        return std::string_view(failure.what()).find("libstdc++.so.6: version") != std::string_view::npos;
+    }
+}
+
 /// The program would only find no device. Drivers are loaded in a child, as this process is about to fork.
 void check_team(const exec_call& exec, const std::vector<double>& weights) {
     const child_result checked = run_child(std::chrono::seconds(60), [&](parent_pipe /*unused*/) {
         unset_variable("YOKE_TRACE");
+        if (std::ranges::any_of(inspect_loader().entries, loads_only_elsewhere))
+            return; // the platform checks
         const team workers = exec.devices ? team::matching(*exec.devices) : team::all();
         if (exec.weights)
             concerning("--weights " + *exec.weights, [&] { return workers.with_weights(weights); });
