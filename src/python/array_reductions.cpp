@@ -71,7 +71,7 @@ void bind_reducing_method(nb::class_<ndarray>& array, const char* name) {
     const auto call = [=](nb::handle self, nb::handle axis, nb::handle type, nb::handle out,
                           bool keeps_axes) {
         if (!out.is_none() || (!type.is_none() && !takes_type))
-            throw type_error(
+            throw dynamic::type_error(
                 fmt::format("{}() takes no '{}' but None", kind, out.is_none() ? "dtype" : "out"));
         return reduce_as_called(self, 1, {kind, axis, keeps_axes, type});
     };

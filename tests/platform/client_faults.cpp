@@ -17,15 +17,21 @@ session& capped() {
     return cl;
 }
 
-TEST(small_devices, stream_buffers_of_three_times_their_memory) {
-    session& cl = capped();
-    const std::size_t count = 3 * memory_cap / 4;
-    const auto x = cl.buffer(counting(count));
-    const auto y = cl.buffer(ints(count, 1));
+/// `x` counts from 0. Returns the buffer that was written.
+owned<cl_mem> expect_right_axpy(session& cl, const owned<cl_mem>& x, std::size_t count) {
+    owned<cl_mem> y = cl.buffer(ints(count, 1));
     const auto axpy = cl.kernel("axpy");
     set_arguments(axpy, x, y, 2);
     cl.launch(axpy, count);
     EXPECT_TRUE(cl.read(y) == axpy_of(counting(count), ints(count, 1), 2));
+    return y;
+}
+
+TEST(small_devices, stream_buffers_of_three_times_their_memory) {
+    session& cl = capped();
+    const std::size_t count = 3 * memory_cap / 4;
+    const auto x = cl.buffer(counting(count));
+    const auto y = expect_right_axpy(cl, x, count);
     const auto scatter = cl.kernel("scatter");
     set_arguments(scatter, x, y, static_cast<cl_int>(count - 1));
     EXPECT_EQ(clEnqueueNDRangeKernel(cl.queue, scatter, 1, nullptr, &count, nullptr, 0, nullptr, nullptr),
@@ -68,11 +74,7 @@ TEST(small_devices, leave_a_buffer_on_the_host_if_its_first_write_finds_no_memor
             clEnqueueWriteBuffer(cl.queue, x, CL_TRUE, 0, 4 * count, values.data(), 0, nullptr, nullptr),
             CL_SUCCESS);
         faults::heal();
-        const auto y = cl.buffer(ints(count, 1));
-        const auto axpy = cl.kernel("axpy");
-        set_arguments(axpy, x, y, 2);
-        cl.launch(axpy, count);
-        EXPECT_TRUE(cl.read(y) == axpy_of(values, ints(count, 1), 2));
+        expect_right_axpy(cl, x, count);
     }
     EXPECT_GT(faults::fired(), refusals);
 }
@@ -89,13 +91,7 @@ cl_ulong largest_buffer(const session& cl) {
 }
 
 void expect_right_beyond_the_cap(session& cl) {
-    const std::size_t count = 3 * allocation_cap / 4;
-    const auto x = cl.buffer(counting(count));
-    const auto y = cl.buffer(ints(count, 1));
-    const auto axpy = cl.kernel("axpy");
-    set_arguments(axpy, x, y, 2);
-    cl.launch(axpy, count);
-    EXPECT_TRUE(cl.read(y) == axpy_of(counting(count), ints(count, 1), 2));
+    expect_right_axpy(cl, cl.buffer(counting(3 * allocation_cap / 4)), 3 * allocation_cap / 4);
 }
 
 TEST(reported_sizes, bind_a_program_only_once_it_has_asked_and_serve_any_kernel) {
