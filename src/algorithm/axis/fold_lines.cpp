@@ -8,7 +8,7 @@ namespace {
 
 class line_folder {
 public:
-    line_folder(const line_operator& operation, team home) : operation_(operation), home_(std::move(home)) {}
+    line_folder(const line_operator& operation, const team& home) : operation_(operation), home_(home) {}
 
     /// The folds of the box that begins `first` elements into the piece, on its worker.
     array_part fold(const fused_expression& fused, const expression_piece& piece, std::size_t first,
