@@ -60,6 +60,12 @@ participant::timing participant::run(const chunk_order& order) {
         turn.begin(contested);
         executor(job_.workers, buffers, *lane, copiers_for(order.layers))
             .queue(accesses_, std::array{share_of(order.layers)}, std::cref(launch));
+        for (std::size_t access = 0; access < accesses_.size(); ++access) {
+            const std::size_t index = argument_of_access_[access];
+            if (placements().arguments[index].is_mapped && is_written(job_[index]) &&
+                !buffers[access].allocate)
+                mapped_host_memory::show_to_host(*buffers[access].backings.front().memory, *lane);
+        }
         lane->finish();
     } catch (const ocl::error& refusal) {
         has_reached_kernel ? fail_refused(worker_.facts(), refusal) : refuse_work(worker_);
@@ -99,22 +105,33 @@ launch_share participant::share_of(index_range layers) const {
     return share;
 }
 
+/// Null if the chunk must have a copy after all.
+std::shared_ptr<const host_buffer> participant::buffer_in_place(std::size_t index,
+                                                                const footprint& touched) const {
+    const index_range held = held_bytes(job_, index);
+    const index_range hull = touched.hull();
+    if (hull.empty() || !covers(held, hull)) return nullptr;
+    const std::span<std::byte> bytes = on_host(job_, index, hull);
+    const host_access access = is_written(job_[index]) ? host_access::write : host_access::read;
+    if (!placements().arguments[index].is_mapped)
+        return worker_.link().buffer_over(bytes.data(), bytes.size(), access);
+    if (access == host_access::write && !owns_its_hull(touched)) return nullptr;
+    return worker_.link().mapped().buffer_over(bytes, on_host(job_, index, held), access);
+}
+
 /// With zero copy the worker's memory is the home of the chunk's bytes, so that the planner moves none.
 buffer participant::buffer_for(std::size_t index, index_range layers, std::size_t most_layers,
                                transfer_lane& lane) const {
     const argument_request& use = job_[index];
     const placed_argument& placed = placements().arguments[index];
     const index_range held = held_bytes(job_, index);
-    const index_range bytes = footprint_of(job_, index, shape_, mode_, layers).hull();
+    const footprint touched = footprint_of(job_, index, shape_, mode_, layers);
+    const index_range bytes = touched.hull();
     buffer made;
-    if (placed.is_in_place && !bytes.empty() && covers(held, bytes)) {
-        std::byte* const first = host_bytes_of(use) + (bytes.begin - held.begin);
-        if (const auto host = worker_.link().buffer_over(
-                first, bytes.size(), is_written(use) ? host_access::write : host_access::read)) {
-            made.add_home(bytes, bytes.begin - static_cast<std::size_t>(first - host->bytes.data()),
-                          {&worker_, &host->buffer, host});
-            return made;
-        }
+    if (const auto host = placed.is_in_place ? buffer_in_place(index, touched) : nullptr) {
+        const auto before = static_cast<std::size_t>(on_host(job_, index, bytes).data() - host->bytes.data());
+        made.add_home(bytes, bytes.begin - before, {&worker_, &host->buffer, host});
+        return made;
     }
     made.state.reserve(2);
     made.backings.reserve(2);

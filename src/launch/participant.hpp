@@ -35,6 +35,7 @@ public:
     const argument_placements& placements() const { return call_.placements(); }
 
 private:
+    std::shared_ptr<const host_buffer> buffer_in_place(std::size_t index, const footprint& touched) const;
     buffer buffer_for(std::size_t index, index_range layers, std::size_t most_layers,
                       transfer_lane& lane) const;
     backing allocate(std::size_t index, std::size_t bytes, transfer_lane& lane) const;

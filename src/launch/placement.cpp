@@ -7,7 +7,7 @@
 namespace yoke::detail {
 namespace {
 
-/// Why a device that shares the host's memory must copy this argument all the same; null if it need not.
+/// Why a device that shares the host's memory must copy this argument all the same; empty if it need not.
 const char* obstacle_to_zero_copy(const launch_job& job, std::size_t index, const built_kernel& built) {
     const argument_request& use = job[index];
     const parameter& taken_as = built.parameters[index];
@@ -16,7 +16,27 @@ const char* obstacle_to_zero_copy(const launch_job& job, std::size_t index, cons
     if (reinterpret_cast<std::uintptr_t>(host_bytes_of(use)) % alignment !=
         held_bytes(job, index).begin % alignment)
         return "it is not aligned for the kernel's types, as host_allocator's memory is";
-    return nullptr;
+    return "";
+}
+
+/// The same for what only an integrated GPU needs; empty if there is nothing.
+std::string obstacle_to_mapping(const launch_job& job, std::size_t index, launch_mode mode,
+                                const mapped_host_memory& mapped) {
+    const argument_reach& reach = reach_of(job, index);
+    const bool writes = is_written(job[index]);
+    const bool interleaves = mode == launch_mode::split && reach.is_sliced && !reach.is_ordered;
+    if (writes && (reach.reads_across || interleaves || !owns_its_hull(reach.all)))
+        return "a chunk's writes have gaps, or its reads reach beyond them";
+    const index_range held = held_bytes(job, index);
+    if (!mapped
+             .span_for(on_host(job, index, intersection(reach.all.hull(), held)), on_host(job, index, held),
+                       writes ? host_access::write : host_access::read)
+             .empty())
+        return {};
+    return fmt::format(
+        "it does not begin at a multiple of {} bytes, as host_allocator's memory does, and span "
+        "a multiple of {}",
+        mapped.start_alignment(), mapped.length_multiple());
 }
 
 void check_constant_size(const launch_job& job, std::size_t index, kernel_on_device target,
@@ -50,6 +70,11 @@ placement copying_placement(const launch_job& job, std::size_t index, launch_mod
 
 } // namespace
 
+std::span<std::byte> on_host(const launch_job& job, std::size_t index, index_range bytes) {
+    if (bytes.empty()) return {};
+    return {host_bytes_of(job[index]) + (bytes.begin - held_bytes(job, index).begin), bytes.size()};
+}
+
 std::string way_to_fit(const launch_job& job, std::size_t index, launch_mode mode,
                        const built_kernel& built) {
     if (!built.reason.empty()) return "it cannot be streamed, as " + built.reason;
@@ -67,8 +92,9 @@ std::string way_to_fit(const launch_job& job, std::size_t index, launch_mode mod
 argument_placements place_arguments(const launch_job& job, launch_mode mode, worker_state& worker,
                                     const built_kernel& built) {
     const device_facts& device = worker.facts();
-    const bool may_share = worker.link().shares_host_memory() && built.form == kernel_form::sliced &&
-                           mode != launch_mode::poisoned;
+    const mapped_host_memory& mapped = worker.link().mapped();
+    const bool may_share = (worker.link().shares_host_memory() || mapped.is_offered()) &&
+                           built.form == kernel_form::sliced && mode != launch_mode::poisoned;
     argument_placements result{.arguments = std::vector<placed_argument>(job.arguments.size())};
     if (built.form == kernel_form::whole_buffers) result.note = "allocates whole arrays, as " + built.reason;
 
@@ -97,10 +123,14 @@ argument_placements place_arguments(const launch_job& job, launch_mode mode, wor
         if (!may_share || placed.is_constant) continue;
         // Rounding the base down to the device's alignment makes a buffer that much longer.
         if (needed + device.alignment > device.max_allocation) continue;
-        if (const char* const obstacle = obstacle_to_zero_copy(job, i, built))
+        if (mapped.is_offered() && reach_of(job, i).all.hull().size() < transfer_tuning::least_mapped)
+            continue;
+        std::string obstacle = obstacle_to_zero_copy(job, i, built);
+        if (obstacle.empty() && mapped.is_offered()) obstacle = obstacle_to_mapping(job, i, mode, mapped);
+        if (!obstacle.empty())
             result.note = fmt::format("copies '{}', as {}", built.parameters[i].name, obstacle);
-        else
-            placed.is_in_place = true;
+        placed.is_in_place = obstacle.empty();
+        placed.is_mapped = placed.is_in_place && mapped.is_offered();
     }
     return result;
 }

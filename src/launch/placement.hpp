@@ -31,6 +31,11 @@ struct placed_argument {
     /// buffer at the time is copied after all.
     bool is_in_place = false;
 
+    /// It is in place on an integrated GPU, where a chunk that is not aligned is copied too.
+    bool is_mapped = false;
+
+    bool needs_room() const { return !is_in_place || is_mapped; }
+
     bool moves_per_chunk() const {
         return !is_in_place && (where == placement::slice_copies || where == placement::whole_buffer);
     }
@@ -48,6 +53,14 @@ struct argument_placements {
 /// For an argument whose role is settled.
 inline bool has_private_copies(const argument_request& use) {
     return use.role == argument_role::accumulate;
+}
+
+/// Those `bytes` of an argument whose home is the host.
+std::span<std::byte> on_host(const launch_job& job, std::size_t index, index_range bytes);
+
+/// Whether no byte between the first and the last that are touched can be another's to write.
+inline bool owns_its_hull(const footprint& touched) {
+    return touched.may_write.count() == touched.hull().size();
 }
 
 /// Why a launch cannot do with less than all of an argument on one device, or what would let it.

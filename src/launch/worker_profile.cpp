@@ -45,7 +45,7 @@ struct chunk_sizes {
 
     std::size_t held(std::size_t layers) const {
         return total(layers, &slice_bytes::held, [](const placed_argument& placed) {
-            return placed.where == placement::slice_copies && !placed.is_in_place;
+            return placed.where == placement::slice_copies && placed.needs_room();
         });
     }
 

@@ -30,7 +30,7 @@ bool is_staged_from_the_start(const device_facts& device, const copy_shape& shap
 } // namespace
 
 host_link::host_link(const ocl::context& context, const ocl::device& device, const device_facts& facts)
-    : context_(context), device_(device), facts_(facts) {
+    : context_(context), device_(device), facts_(facts), mapped_(context, device, facts) {
     if (facts.kind != device_kind::cpu || !facts.unified_memory || switched_off("YOKE_ZERO_COPY")) return;
     for (const std::size_t alignment : {std::size_t{1}, facts.alignment})
         if (host_alignment_ == 0 && works_in_place_at(alignment)) host_alignment_ = alignment;

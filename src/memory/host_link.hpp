@@ -1,7 +1,6 @@
 #pragma once
 
-#include "memory/host_buffer.hpp"
-#include "memory/transfer_lane.hpp"
+#include "memory/mapped_host_memory.hpp"
 
 #include <atomic>
 #include <map>
@@ -15,16 +14,19 @@ class host_link {
 public:
     host_link(const ocl::context& context, const ocl::device& device, const device_facts& facts);
 
-    /// Whether a buffer made over host memory is that very memory. YOKE_ZERO_COPY=off makes every device
-    /// behave as one with memory of its own.
+    /// Whether this is a CPU on which a buffer over host memory is that very memory. YOKE_ZERO_COPY=off makes
+    /// every device behave as one with memory of its own.
     bool shares_host_memory() const { return host_alignment_ != 0; }
 
     /// If so, a buffer that holds these bytes, or null as from `lease_host_buffer`.
     std::shared_ptr<const host_buffer> buffer_over(std::byte* first, std::size_t bytes,
                                                    host_access access) const;
 
-    /// Whether such buffers over neighbouring bytes can exist side by side.
-    bool has_exact_host_buffers() const { return host_alignment_ == 1; }
+    /// What an integrated GPU has instead.
+    const mapped_host_memory& mapped() const { return mapped_; }
+
+    /// Whether buffers of either kind over neighbouring bytes can exist side by side.
+    bool has_exact_host_buffers() const { return host_alignment_ == 1 || mapped_.is_offered(); }
 
     transfer_route route_for(const void* host, std::size_t bytes) const;
 
@@ -79,6 +81,7 @@ private:
     const ocl::device& device_;
     const device_facts& facts_;
     std::size_t host_alignment_ = 0; ///< at which a buffer over host memory must begin; 0 if none is shared
+    mapped_host_memory mapped_;
     std::atomic<std::size_t> moved_ = 0;
     std::mutex mutex_;
     std::map<std::size_t, lane_group> lanes_by_spare_cores_;

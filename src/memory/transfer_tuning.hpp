@@ -24,6 +24,10 @@ inline constexpr std::size_t moved_for_each_lane = 64 * mib;
 /// From this size on, several threads take the page faults of a download that is not staged yet.
 inline constexpr std::size_t least_prepared_download = 8 * mib;
 
+/// An integrated GPU gets a copy of less than this, which should cost less than pinning the pages. It is an
+/// estimate.
+inline constexpr std::size_t least_mapped = 256 * kib;
+
 /// Chunks in flight when no staging is needed: one each to upload, run and download.
 inline constexpr std::size_t direct_lanes = 3;
 

@@ -13,6 +13,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -109,6 +110,17 @@ void set_info(cl_device_id device, cl_device_info name, const T& value) {
 /// Makes it a GPU that has its own memory.
 void pose_as_discrete_gpu(cl_device_id device);
 
+/// The buffers over host memory that a driver uses in place: by their start's alignment, and their length.
+struct host_sharing {
+    std::size_t start = 1;
+    std::size_t length = 1;
+    std::size_t longest = SIZE_MAX;
+};
+
+/// Makes it a GPU with the host's memory. Of any other such buffer it keeps a copy, which reaches the host
+/// only by a map for reading.
+void pose_as_integrated_gpu(cl_device_id device, const host_sharing& in_place);
+
 /// Makes it a card of NVIDIA's that is too old for yoke's inline PTX.
 inline void pose_as_nvidia(cl_device_id device) {
     pose_as_discrete_gpu(device);
@@ -152,6 +164,7 @@ struct usage {
     std::size_t work_items = 0;
     std::size_t bytes_held = 0; ///< In live buffers, counted as by `limit_memory`.
     std::size_t most_bytes_held = 0;
+    std::vector<std::span<const std::byte>> host_buffers; ///< All that one integrated GPU has made.
 };
 
 usage usage_of(cl_device_id device = nullptr);

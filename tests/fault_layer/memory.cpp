@@ -40,6 +40,43 @@ void note_writer(cl_mem buffer, cl_command_queue queue) {
     state->most_writing_queues = std::max(state->most_writing_queues, record->writers.size());
 }
 
+/// Whether the device keeps a copy of these bytes.
+bool note_sharing(cl_device_id owner, const void* host, std::size_t size) {
+    const locked_state state;
+    device_state& device = state->devices[owner];
+    if (!device.in_place) return false;
+    device.used.host_buffers.emplace_back(static_cast<const std::byte*>(host), size);
+    return reinterpret_cast<std::uintptr_t>(host) % device.in_place->start != 0 ||
+           size % device.in_place->length != 0 || size > device.in_place->longest;
+}
+
+std::byte* original_of(cl_mem buffer) {
+    const locked_state state;
+    const live_object* record = state.find(buffer);
+    return record == nullptr ? nullptr : record->copy_of;
+}
+
+void* map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags,
+                 std::size_t offset, std::size_t size, cl_uint waits, const cl_event* list, cl_event* event,
+                 cl_int* status) {
+    std::byte* const host = original_of(buffer);
+    if (host == nullptr)
+        return driver.clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, waits, list, event,
+                                         status);
+    const cl_int read = flags != CL_MAP_READ
+                            ? CL_MAP_FAILURE
+                            : driver.clEnqueueReadBuffer(queue, buffer, blocking, offset, size, host + offset,
+                                                         waits, list, event);
+    if (status != nullptr) *status = read;
+    return read == CL_SUCCESS ? host + offset : nullptr;
+}
+
+cl_int unmap(cl_command_queue queue, cl_mem buffer, void* mapped, cl_uint waits, const cl_event* list,
+             cl_event* event) {
+    if (original_of(buffer) != nullptr) return driver.clEnqueueMarkerWithWaitList(queue, waits, list, event);
+    return driver.clEnqueueUnmapMemObject(queue, buffer, mapped, waits, list, event);
+}
+
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, void* host, cl_int* status) {
     cl_device_id owner = device_of(context);
     live_object record{.bytes = (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) != 0 ? 0 : size};
@@ -47,7 +84,13 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, v
         if (status != nullptr) *status = refusal;
         return nullptr;
     }
-    if ((flags & CL_MEM_USE_HOST_PTR) != 0) note_host_memory(record, host, size);
+    if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
+        note_host_memory(record, host, size);
+        if (note_sharing(owner, host, size)) {
+            record.copy_of = static_cast<std::byte*>(host);
+            flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+        }
+    }
     cl_mem buffer = driver.clCreateBuffer(context, flags, size, host, status);
     if (buffer != nullptr)
         locked_state()->objects[buffer] = record;
@@ -126,6 +169,12 @@ void limit_memory(cl_device_id device, std::size_t bytes, refused when) {
     });
 }
 
+void pose_as_integrated_gpu(cl_device_id device, const host_sharing& in_place) {
+    set_info(device, CL_DEVICE_TYPE, cl_device_type{CL_DEVICE_TYPE_GPU});
+    set_info(device, CL_DEVICE_HOST_UNIFIED_MEMORY, cl_bool{CL_TRUE});
+    change_devices(device, [&](device_state& record) { record.in_place = in_place; });
+}
+
 std::size_t overlapping_host_buffers() {
     return locked_state()->overlapping_host_buffers;
 }
@@ -137,6 +186,8 @@ std::size_t most_queues_writing_a_buffer() {
 void install_memory(cl_icd_dispatch& table) {
     table.clCreateBuffer = create_buffer;
     table.clCreateSubBuffer = create_sub_buffer;
+    table.clEnqueueMapBuffer = map_buffer;
+    table.clEnqueueUnmapMemObject = unmap;
     table.clEnqueueWriteBuffer = write_buffer;
     table.clEnqueueReadBuffer = read_buffer;
     table.clEnqueueCopyBuffer = copy_buffer;

@@ -1,5 +1,6 @@
 #include "fault_layer/state.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -86,6 +87,7 @@ usage usage_of(cl_device_id device) {
         sum.work_items += record.used.work_items;
         sum.bytes_held += record.used.bytes_held;
         sum.most_bytes_held += record.used.most_bytes_held;
+        std::ranges::copy(record.used.host_buffers, std::back_inserter(sum.host_buffers));
     }
     return sum;
 }

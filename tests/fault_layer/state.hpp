@@ -7,6 +7,7 @@
 #include <list>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string_view>
 
@@ -24,6 +25,7 @@ struct live_object {
     bool placed = false;           ///< and whether that has been taken yet.
     std::uintptr_t host_begin = 0; ///< Of a buffer over the host's memory.
     std::uintptr_t host_end = 0;
+    std::byte* copy_of = nullptr;         ///< That memory, if the buffer is only a copy of it.
     std::set<cl_command_queue> writers;   ///< Of a buffer.
     bool was_waited_for = false;          ///< Of an event.
     cl_mem parent = nullptr;              ///< Of a sub-buffer.
@@ -48,6 +50,7 @@ struct device_state {
     std::size_t allocation = SIZE_MAX;
     std::size_t memory = SIZE_MAX;
     refused memory_refused = refused::at_creation;
+    std::optional<host_sharing> in_place;
     usage used;
 };
 
