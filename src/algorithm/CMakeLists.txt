@@ -19,6 +19,7 @@ yoke_room(algorithm
   move/binned_move.cpp move/binning.cl move/gather.cpp move/indirect_copy.cl move/scatter.cl
   move/checked_scatter.cl move/checked_scatter.cpp move/position_tiles.cl move/scatter_add.cl move/scatter_add.cpp
   random/random.cl random/random.cpp search/search.cpp
+  device/kept_tuning.cpp tune/knob_groups.cpp tune/knob_search.cpp tune/tune.cpp tune/workloads.cpp
 )
 
 # The self-test's verdict holds for as long as no kernel of arrays or algorithms changes.

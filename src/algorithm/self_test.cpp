@@ -59,6 +59,11 @@ struct algorithm_check {
 constexpr std::array<algorithm_check, 3> algorithm_checks{
     {{"sum", sum_is_right}, {"prefix sum", scan_is_right}, {"sort", sort_is_right}}};
 
+std::string_view tested_changes(const device_facts& facts) {
+    const built_in_forms_only as_users_get_them;
+    return form_for(facts).kept_changes;
+}
+
 std::string fault_in(const algorithm_check& check, const team& alone) {
     const built_in_forms_only as_users_get_them;
     try {
@@ -74,8 +79,8 @@ std::string fault_in(const algorithm_check& check, const team& alone) {
 
 } // namespace
 
-std::string_view algorithm_test_text() {
-    return embedded::kernel_checksums;
+std::string algorithm_test_text(const device_facts& facts) {
+    return fmt::format("{}{}", embedded::kernel_checksums, tested_changes(facts));
 }
 
 std::string run_algorithm_test(const ocl::context& context, const ocl::device& device,
@@ -90,7 +95,10 @@ std::string run_algorithm_test(const ocl::context& context, const ocl::device& d
     });
     alone[0].state()->wind_down();
     for (const std::string& fault : faults)
-        if (!fault.empty()) return fault;
+        if (!fault.empty())
+            return fault + (tested_changes(facts).empty()
+                                ? ""
+                                : " with tuned numbers, which 'yoke tune --forget' removes");
     if (failure) std::rethrow_exception(failure);
     return {};
 }

@@ -35,7 +35,8 @@ std::optional<std::string> cache_folder() {
 }
 
 const char* folder_name(cache_section section) {
-    return std::array{"kernels", "rates", "self-tests", "summaries"}.at(static_cast<std::size_t>(section));
+    return std::array{"kernels", "rates", "self-tests", "summaries", "tuning"}.at(
+        static_cast<std::size_t>(section));
 }
 
 std::optional<std::string> cache_file(cache_section section, std::uint64_t hash) {

@@ -25,7 +25,7 @@ inline constexpr std::array card_hiding_variables{"CUDA_VISIBLE_DEVICES", "ROCR_
                                                   "HIP_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL",
                                                   "ZE_AFFINITY_MASK"};
 
-enum class cache_section { kernels, rates, self_tests, summaries };
+enum class cache_section { kernels, rates, self_tests, summaries, tuning };
 
 inline constexpr std::size_t cache_hash_digits = 16;
 inline constexpr std::string_view cache_suffix = ".yoke";

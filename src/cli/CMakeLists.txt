@@ -29,7 +29,7 @@ add_library(yoke_cli_shared STATIC
 target_link_libraries(yoke_cli_shared PUBLIC yoke_cli_files nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 
 add_executable(yoke_cli
-  cache_command.cpp main.cpp
+  cache_command.cpp main.cpp tune_command.cpp
 
   devices/chosen_devices.cpp devices/devices_command.cpp devices/measurement.cpp devices/properties.cpp
   devices/property_table.cpp

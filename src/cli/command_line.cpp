@@ -57,6 +57,12 @@ constexpr const char* cache_example = R"(Example: make the next run compile, mea
 
   yoke cache clear)";
 
+constexpr const char* tune_example = R"(Example: spend about a minute on the sorts of the best device.
+
+  yoke tune --devices best --only sort,pairs --seconds 60
+
+Exit status: 0 done, 1 even the built-in numbers failed, 2 the call is wrong.)";
+
 CLI::Option* add_text(CLI::App& command, const char* flag, const char* form, const char* help,
                       std::optional<std::string>& text) {
     const auto keep = [&text](const std::string& value) { text = value; };
@@ -184,6 +190,23 @@ CLI::App* add_cache(CLI::App& app, cache_call& cache) {
     return command.footer(cache_example);
 }
 
+CLI::App* add_tune(CLI::App& app, tune_call& tune) {
+    CLI::App& command =
+        *app.add_subcommand("tune", "Measure and keep the fastest numbers for the algorithms");
+    add_selector(command, tune.devices);
+    add_list(command, "--only", "NAME[,NAME...]", "Such as sort or scan; a wrong name lists them all",
+             tune.only)
+        ->delimiter(',');
+    add_text(command, "--seconds", "N", "The time limit (default: 180 for each kind of device)",
+             tune.seconds);
+    add_text(command, "--elements", "N", "The larger of the two sizes (default: to suit the device)",
+             tune.elements);
+    command.add_flag("--show", tune.show, "Only show what is kept");
+    command.add_flag("--forget", tune.forget, "Go back to the built-in numbers");
+    add_json(command, tune.json);
+    return command.footer(tune_example);
+}
+
 /// Adds a command, whose call is `chosen` if the command line names it.
 template <class Call>
 void offer(CLI::App& app, CLI::App* (*add)(CLI::App&, Call&), std::optional<call>& chosen) {
@@ -207,6 +230,7 @@ call parse_command_line(int count, const char* const* words) {
     offer(app, add_doctor, chosen);
     offer(app, add_trace, chosen);
     offer(app, add_cache, chosen);
+    offer(app, add_tune, chosen);
     app.footer(fmt::format("'yoke COMMAND --help' lists a command's flags.\n\n{}", run_example));
     // What follows "--" is a program's, and CLI11 would read lists and commands in it.
     const bool is_exec = count > 1 && std::string_view(words[1]) == "exec";

@@ -70,13 +70,23 @@ struct cache_call {
     bool json = false;
 };
 
+struct tune_call {
+    std::optional<std::string> devices;
+    std::vector<std::string> only;
+    std::optional<std::string> seconds;
+    std::optional<std::string> elements;
+    bool show = false;
+    bool forget = false;
+    bool json = false;
+};
+
 /// For --help and --version.
 struct text_call {
     std::string text;
 };
 
 using call = std::variant<text_call, run_call, exec_call, devices_call, build_call, doctor_call, trace_call,
-                          cache_call>;
+                          cache_call, tune_call>;
 
 /// Throws `argument_error` for an unknown or missing flag.
 call parse_command_line(int count, const char* const* words);
@@ -99,6 +109,7 @@ outcome perform(const build_call& build);
 outcome perform(const doctor_call& doctor);
 std::string perform(const trace_call& trace);
 std::string perform(const cache_call& cache);
+outcome perform(const tune_call& tune);
 inline std::string perform(const text_call& help) {
     return help.text;
 }

@@ -66,6 +66,25 @@ json json_of(const model_build& build) {
             {"kernels", kernels}};
 }
 
+json json_of(const tuned_group& group) {
+    json gains = json::array();
+    for (const tuning_gain& gain : group.gains)
+        gains.push_back({{"call", gain.call},
+                         {"elements", gain.elements},
+                         {"built_in_seconds", gain.built_in_seconds},
+                         {"tuned_seconds", gain.tuned_seconds}});
+    json dropped = json::array();
+    for (const auto& [numbers, reason] : group.dropped)
+        dropped.push_back({{"numbers", numbers}, {"reason", reason}});
+    return {{"name", group.name},
+            {"numbers", text_or_null(group.numbers)},
+            {"gains", gains},
+            {"tried", group.tried},
+            {"dropped", dropped},
+            {"ran_out_of_time", group.ran_out_of_time},
+            {"failure", text_or_null(group.failure)}};
+}
+
 } // namespace
 
 std::string json_text(const run_report& report) {
@@ -107,6 +126,7 @@ std::string json_text(const device_listing& listing, const std::vector<device_de
     json devices = json::array();
     for (const listed_device& device : listing.devices) {
         devices.push_back(json_of(device));
+        devices.back()["tuning"] = text_or_null(kept_tuning(device));
         json& aliases = devices.back()["aliases"] = json::array();
         for (const listed_device& alias : device.aliases) aliases.push_back(json_of(alias));
         if (!details.empty()) add_details(devices.back(), details.at(devices.size() - 1));
@@ -149,6 +169,18 @@ std::string json_text(const cache_summary& cache) {
                    {"rates", cache.rates},
                    {"bytes", cache.bytes},
                    {"limit_bytes", cache.limit}});
+}
+
+std::string json_text(const std::vector<listed_device>& devices, const std::vector<tuning_report>& reports) {
+    json all = json::array();
+    for (std::size_t i = 0; i < devices.size(); ++i) {
+        json& device = all.emplace_back(json_of(devices[i]));
+        device["tuning"] = text_or_null(reports[i].numbers);
+        device["is_kept"] = reports[i].is_kept;
+        json& groups = device["groups"] = json::array();
+        for (const tuned_group& group : reports[i].groups) groups.push_back(json_of(group));
+    }
+    return dumped({{"devices", all}});
 }
 
 } // namespace yoke::cli

@@ -55,7 +55,7 @@ std::vector<listed_file> list_cache() {
     std::vector<listed_file> files;
     if (const auto folder = cache_folder())
         for (const auto section : {cache_section::kernels, cache_section::rates, cache_section::self_tests,
-                                   cache_section::summaries})
+                                   cache_section::summaries, cache_section::tuning})
             list_section(*folder, section, files);
     return files;
 }
@@ -72,7 +72,21 @@ cache_summary summary_of(const std::vector<listed_file>& files) {
     return summary;
 }
 
+void remove_listed(const std::vector<listed_file>& files) {
+    for (const listed_file& file : files) {
+        std::error_code problem;
+        fs::remove(file.path, problem);
+        if (problem) fail<error>("cannot remove '{}': {}", file.path.native(), problem.message());
+    }
+}
+
 } // namespace
+
+void clear_section(cache_section section) {
+    std::vector<listed_file> files;
+    if (const auto folder = cache_folder()) list_section(*folder, section, files);
+    remove_listed(files);
+}
 
 void mark_as_used(const std::string& path) {
     std::error_code ignored;
@@ -85,6 +99,7 @@ void trim_cache() {
     std::ranges::sort(files, {}, &listed_file::used);
     const auto long_ago = fs::file_time_type::clock::now() - std::chrono::hours(1);
     for (const listed_file& file : files) {
+        if (file.section == cache_section::tuning && !file.is_draft) continue; // tiny, and minutes to make
         if (left.bytes <= left.limit && !(file.is_draft && file.used < long_ago)) continue;
         log(log_topic::cache, "removing {}", file.path.native());
         std::error_code ignored;
@@ -101,11 +116,7 @@ cache_summary inspect_cache() {
 
 cache_summary clear_cache() {
     const std::vector<detail::listed_file> files = detail::list_cache();
-    for (const detail::listed_file& file : files) {
-        std::error_code problem;
-        std::filesystem::remove(file.path, problem);
-        if (problem) detail::fail<error>("cannot remove '{}': {}", file.path.native(), problem.message());
-    }
+    detail::remove_listed(files);
     return detail::summary_of(files);
 }
 

@@ -13,4 +13,7 @@ void mark_as_used(const std::string& path);
 /// killed processes left behind.
 void trim_cache();
 
+/// Throws `error` if a file cannot be removed.
+void clear_section(cache_section section);
+
 } // namespace yoke::detail

@@ -24,7 +24,7 @@ std::uint64_t finding_key(const device_facts& facts, std::string_view trial_text
 
 std::optional<std::string> saved_finding(cache_section section, std::uint64_t key) {
     const auto path = cache_file(section, key);
-    const std::string text = path ? read_file(*path, kib).value_or("") : "";
+    const std::string text = path ? read_file(*path, 4 * kib).value_or("") : "";
     const std::string finding = text.substr(0, text.find('\n'));
     return text == with_checksum(finding, key) ? std::optional(finding) : std::nullopt;
 }

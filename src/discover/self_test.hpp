@@ -19,6 +19,6 @@ std::string_view self_test_text();
 /// array.
 std::string run_algorithm_test(const ocl::context& context, const ocl::device& device,
                                const device_facts& facts);
-std::string_view algorithm_test_text();
+std::string algorithm_test_text(const device_facts& facts);
 
 } // namespace yoke::detail

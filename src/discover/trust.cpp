@@ -33,7 +33,8 @@ test_records& the_test_records() {
 }
 
 std::uint64_t verdict_key(test_stage stage, const device_facts& facts) {
-    return finding_key(facts, stage == test_stage::basics ? self_test_text() : algorithm_test_text());
+    return finding_key(facts, stage == test_stage::basics ? std::string(self_test_text())
+                                                          : algorithm_test_text(facts));
 }
 
 test_verdict verdict_on(test_stage stage, const device_facts& facts) {

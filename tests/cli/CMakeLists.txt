@@ -4,7 +4,7 @@ yoke_compiler_options(broken_driver)
 yoke_test(cli command_fixture.cpp test_files.cpp
   array_fit_test.cpp bad_input_test.cpp build_test.cpp devices_test.cpp doctor_test.cpp files_test.cpp
   footprints_test.cpp input_grid_test.cpp npz_test.cpp outputs_test.cpp picture_test.cpp run_test.cpp
-  slices_test.cpp trace_test.cpp
+  slices_test.cpp trace_test.cpp tune_test.cpp
 )
 find_package(nlohmann_json REQUIRED)
 target_link_libraries(cli_test PRIVATE yoke_cli_files nlohmann_json::nlohmann_json ZLIB::ZLIB)

@@ -76,7 +76,7 @@ TEST(sizes, are_shown_in_the_largest_unit_that_fits) {
 }
 
 TEST_F(command, each_commands_help_has_an_example_and_the_version_a_number) {
-    for (const std::string name : {"run", "exec", "devices", "build", "doctor", "trace", "cache"}) {
+    for (const std::string name : {"run", "exec", "devices", "build", "doctor", "trace", "cache", "tune"}) {
         EXPECT_TRUE(mentions(shell("yoke --help").out, {"\n  " + name + " "}));
         EXPECT_TRUE(mentions(shell("yoke " + name + " --help").out, {"Example", "\n  yoke " + name}));
     }

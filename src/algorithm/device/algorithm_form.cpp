@@ -1,6 +1,7 @@
 #include "algorithm/device/algorithm_form.hpp"
 #include "base/text.hpp"
 
+#include "algorithm/device/kept_tuning.hpp"
 #include "algorithm/device/warp.cl.hpp"
 #include "base/fail.hpp"
 #include "base/settings.hpp"
@@ -11,10 +12,10 @@
 namespace yoke::detail {
 namespace {
 
-thread_local bool ignores_form_switches = false;
+thread_local int ignores_form_switches = 0;
 
 std::optional<std::string> form_switch(const char* name) {
-    return ignores_form_switches ? std::nullopt : environment(name);
+    return ignores_form_switches > 0 ? std::nullopt : environment(name);
 }
 
 enum class asked_kernels { automatic, cpu, gpu, portable };
@@ -49,11 +50,11 @@ bool can_test_look_back(const device_facts& device) {
 } // namespace
 
 built_in_forms_only::built_in_forms_only() {
-    ignores_form_switches = true;
+    ++ignores_form_switches;
 }
 
 built_in_forms_only::~built_in_forms_only() {
-    ignores_form_switches = false;
+    --ignores_form_switches;
 }
 
 algorithm_form form_for(const device_facts& device) {
@@ -68,6 +69,7 @@ algorithm_form form_for(const device_facts& device) {
         form.look_back = form.ptx || (asked == gpu && can_test_look_back(device));
     }
     form.numbers = built_in_tuning(form.ptx ? device.nvidia_compute_capability : 0);
+    apply_kept_tuning(form, device, static_cast<int>(asked));
     if (const std::optional<std::string> changes = form_switch("YOKE_TUNING"))
         change_tuning(form.numbers, *changes);
     return form;

@@ -18,16 +18,17 @@ struct algorithm_form {
     bool ptx = false;       ///< Warps talk through inline PTX.
     bool look_back = false; ///< A group may wait for one that started before it.
     tuning numbers;
+    std::string_view kept_changes = {}; ///< What `yoke tune` has kept for this device and form.
 };
 
 /// The form that suits `device`. Both variables are read on every call, so a process can use several forms:
-/// YOKE_KERNELS (cpu, gpu or portable) overrides the shape, and YOKE_TUNING the numbers.
+/// YOKE_KERNELS (cpu, gpu or portable) overrides the shape, and YOKE_TUNING the numbers, tuned or not.
 /// "portable" is what another vendor's GPU runs. "gpu" adds look-back where waiting is safe, and PTX where it
 /// is understood. A device too small for the GPU shape always gets the CPU shape. So must a kernel whose own
 /// work-group limit proves too low, which the caller checks after the build.
 algorithm_form form_for(const device_facts& device);
 
-/// While it lives, `form_for` reads neither variable on this thread. It does not nest.
+/// While it lives, `form_for` reads neither variable on this thread.
 struct built_in_forms_only {
     built_in_forms_only();
     built_in_forms_only(const built_in_forms_only&) = delete;

@@ -1,5 +1,6 @@
 #include "algorithm/device/shaped_program.hpp"
 
+#include "algorithm/device/kept_tuning.hpp"
 #include "algorithm/device/lone_item.cl.hpp"
 #include "base/fail.hpp"
 #include "base/sizes.hpp"
@@ -47,7 +48,7 @@ bool can_launch(const shaped_program& shaped, const device_facts& device) {
 
 template <class Build>
 shaped_program build_in_best_shape(const device_facts& device, const recipe_maker& make_recipe,
-                                   const Build& build) {
+                                   const Build& build) try {
     shaped_program shaped{form_for(device)};
     if (shaped.is_tiled()) {
         const program_recipe recipe = make_recipe(shaped);
@@ -60,6 +61,10 @@ shaped_program build_in_best_shape(const device_facts& device, const recipe_make
     const program_recipe recipe = make_recipe(shaped);
     shaped.program = build(shaped, recipe);
     return shaped;
+} catch (const build_error&) { // A tuned tile may be too large for an element type that was not tried.
+    if (tuning_trial::current() != nullptr || form_for(device).kept_changes.empty()) throw;
+    const tuning_trial built_in(nullptr);
+    return build_in_best_shape(device, make_recipe, build);
 }
 
 } // namespace

@@ -1,4 +1,5 @@
 #include "algorithm/device/tuning.hpp"
+#include "algorithm/device/tuning_knobs.hpp"
 #include "base/text.hpp"
 
 #include "base/fail.hpp"
@@ -25,12 +26,7 @@ constexpr tuning hopper{
     .wide_pairs = {.warps = 8, .rows = 30, .registers = 128},
 };
 
-struct tuning_knob {
-    std::string name;
-    std::size_t* value;
-    std::size_t least;
-    std::size_t most;
-};
+} // namespace
 
 std::vector<tuning_knob> knobs_of(tuning& numbers) {
     std::vector<tuning_knob> knobs{{"groups_per_unit", &numbers.groups_per_unit, 1, 256},
@@ -62,6 +58,8 @@ std::vector<tuning_knob> knobs_of(tuning& numbers) {
     add("wide_pairs", numbers.wide_pairs, one_item_per_digit);
     return knobs;
 }
+
+namespace {
 
 void turn_knob(const std::vector<tuning_knob>& knobs, std::string_view change) {
     const std::size_t equals = std::min(change.find('='), change.size());

@@ -101,6 +101,9 @@ std::string perform(const devices_call& devices) {
     std::string text = details.empty() ? table_of(listing) : "";
     for (std::size_t i = 0; i < details.size(); ++i)
         text += (i == 0 ? "" : "\n") + details_text(listing.devices[i], details[i]);
+    for (const listed_device& device : listing.devices)
+        if (const std::string numbers = kept_tuning(device); !numbers.empty())
+            text += fmt::format("device {} uses numbers from 'yoke tune': {}\n", device.index, numbers);
     for (const auto& [platform, reason] : listing.skipped)
         text += fmt::format("skipped {}: {}\n", platform, reason);
     return text;
