@@ -100,6 +100,7 @@ void dispatcher::activate(std::size_t worker, company setting) {
     if (shape_.layers() > 0)
         joiner.settings = settings_for(job_, shape_, mode_, workers_.worker(worker),
                                        joiner.chunk_runner->placements().arguments, setting);
+    cuts_.prefer_multiples_of(joiner.settings.cut_multiple);
     plan_.join(worker, joiner.settings.profile);
     joiner.is_active = true;
     joiner.stands_aside = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/sizes.hpp"
 #include "launch/launch_footprints.hpp"
 
 namespace yoke::detail {
@@ -16,6 +17,9 @@ public:
         return {begin, cut_for(wanted.end)};
     }
 
+    /// Has new cuts fall on multiples of `layers`, which is a power of two, where a proof allows.
+    void prefer_multiples_of(std::size_t layers) { multiple_ = std::max(multiple_, layers); }
+
     /// Why some chunk had to take all that lay before the next cut; empty if none did.
     const std::string& obstacle() const { return obstacle_; }
 
@@ -25,7 +29,8 @@ private:
         const auto next = moved_.upper_bound(wanted);
         if (next != moved_.begin() && std::prev(next)->second >= wanted) return std::prev(next)->second;
         const std::size_t limit = next != moved_.end() ? next->second : layers_;
-        const std::size_t cut = touches_.cut_from(first_ + wanted, first_ + limit) - first_;
+        const std::size_t round = round_up(wanted, multiple_);
+        const std::size_t cut = touches_.cut_from(first_ + std::min(round, limit), first_ + limit) - first_;
         if (cut == limit) obstacle_ = touches_.obstacle_to_cut(first_ + wanted).value_or(obstacle_);
         return moved_[wanted] = cut;
     }
@@ -33,6 +38,7 @@ private:
     const launch_footprints& touches_;
     std::size_t first_;
     std::size_t layers_;
+    std::size_t multiple_ = 1;
     std::map<std::size_t, std::size_t> moved_; ///< from where a cut was wanted to where it is; both rise
     std::string obstacle_;
 };

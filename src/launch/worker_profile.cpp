@@ -3,6 +3,8 @@
 #include "base/hash.hpp"
 #include "memory/transfer_tuning.hpp"
 
+#include <numeric>
+
 namespace yoke::detail {
 namespace {
 
@@ -65,6 +67,16 @@ struct chunk_sizes {
                 return true;
         }
         return false;
+    }
+
+    /// The fewest layers whose mapped slices are multiples of `alignment`, which is a power of two.
+    std::size_t layers_to_align(std::size_t alignment) const {
+        std::size_t layers = 1;
+        for (std::size_t i = 0; i < placements.size(); ++i)
+            if (placements[i].is_mapped && placements[i].where == placement::slice_copies)
+                layers =
+                    std::max(layers, alignment / std::gcd(alignment, reach_of(job, i).of_each_layer.held));
+        return layers;
     }
 
     bool each_fits_a_buffer(std::size_t layers, const device_facts& device) const {
@@ -145,6 +157,10 @@ worker_settings settings_for(const launch_job& job, const launch_shape& shape, l
             settings.profile.remembered =
                 items_per_second->scaled(1 / static_cast<double>(shape.items_per_layer()));
     });
+    // A chunk grows by less than that, which must not matter.
+    if (const std::size_t multiple = sizes.layers_to_align(worker.link().mapped().start_alignment());
+        multiple <= std::min(fill, most / 8))
+        settings.cut_multiple = multiple;
     if (!is_cpu) settings.feeding_cores = is_staged ? depth : transfer_tuning::direct_feeding_cores;
     return settings;
 }

@@ -10,6 +10,7 @@ struct worker_settings {
     worker_profile profile;
     std::uint64_t rate_key = 0;    ///< launches with equal keys are expected to go equally fast
     std::size_t feeding_cores = 0; ///< the host cores that keep this device busy
+    std::size_t cut_multiple = 1;  ///< of the layers at which its chunks can be used in place
 };
 
 /// The fewest layers that keep all of the device busy.

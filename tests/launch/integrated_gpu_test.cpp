@@ -85,7 +85,8 @@ TEST(integrated_gpu, gets_a_copy_of_memory_that_its_driver_refuses_and_reports_a
     if (ran_with_faults()) return;
     const worker gpu = posed_integrated_gpu({});
     faults::fail_call({.call = "clCreateBuffer", .device = faults::device(0), .code = CL_OUT_OF_HOST_MEMORY});
-    EXPECT_EQ(saxpy_within_pages(gpu, 0, floats).copied, floats * sizeof(float));
+    const traffic seen = saxpy_within_pages(gpu, 0, floats);
+    EXPECT_TRUE(faults::fired() == 1 && seen.copied > 0 && seen.mapped >= floats * sizeof(float));
     faults::fail_command({.call = "clEnqueueMapBuffer", .device = faults::device(0)});
     EXPECT_TRUE(throws<launch_error>([&] { saxpy_within_pages(gpu, 0, floats); }));
 }
