@@ -18,7 +18,8 @@ struct algorithm_form {
     bool ptx = false;       ///< Warps talk through inline PTX.
     bool look_back = false; ///< A group may wait for one that started before it.
     tuning numbers;
-    std::string_view kept_changes = {}; ///< What `yoke tune` has kept for this device and form.
+    std::string_view kept_changes = {}; ///< What `yoke tune` has kept for this device and form,
+    std::uint64_t kept_key = 0;         ///< and where in the disk cache.
 };
 
 /// The form that suits `device`. Both variables are read on every call, so a process can use several forms:

@@ -23,6 +23,7 @@ struct kept_entry {
     std::size_t compute_units;
     int variant;
     std::string name;
+    std::uint64_t key;
     tuning numbers;
     std::string changes = {};
 };
@@ -39,14 +40,15 @@ kept_entries& the_kept_entries() {
 }
 
 /// A slice of a card has the card's name, but fewer units.
-std::uint64_t kept_key(const algorithm_form& form, const device_facts& device) {
-    return finding_key(device, fmt::format("{} {}\n{}{}", device.compute_units, static_cast<int>(form.shape),
-                                           warp_prelude(form, {}), embedded::kernel_checksums));
+std::uint64_t kept_key(const device_facts& device, int variant) {
+    return finding_key(device,
+                       fmt::format("{} {}\n{}", device.compute_units, variant, embedded::kernel_checksums));
 }
 
 kept_entry read_kept_entry(const algorithm_form& form, const device_facts& device, int variant) {
-    kept_entry entry{device.platform_id, device.compute_units, variant, device.name, form.numbers};
-    const std::string line = saved_finding(cache_section::tuning, kept_key(form, device)).value_or("");
+    kept_entry entry{device.platform_id, device.compute_units,      variant,
+                     device.name,        kept_key(device, variant), form.numbers};
+    const std::string line = saved_finding(cache_section::tuning, entry.key).value_or("");
     if (!line.starts_with(kept_format)) return entry;
     try {
         change_tuning(entry.numbers, line.substr(kept_format.size()));
@@ -70,6 +72,7 @@ void apply_kept_tuning(algorithm_form& form, const device_facts& device, int var
     });
     if (found == all.current.end()) found = all.current.insert(found, read_kept_entry(form, device, variant));
     form.kept_changes = found->changes;
+    form.kept_key = found->key;
     if (const tuning_trial* const trial = tuning_trial::current()) {
         if (trial->numbers() != nullptr) form.numbers = *trial->numbers();
     } else if (!found->changes.empty()) {
@@ -78,7 +81,7 @@ void apply_kept_tuning(algorithm_form& form, const device_facts& device, int var
 }
 
 bool keep_tuning(const device_facts& device, const std::string& changes) {
-    const std::uint64_t key = kept_key(form_for(device), device);
+    const std::uint64_t key = form_for(device).kept_key;
     const std::string line = std::string(kept_format) + changes;
     std::error_code problem;
     if (!changes.empty())

@@ -6,7 +6,7 @@
 namespace yoke::detail {
 
 /// For `form_for`: changes the built-in numbers in `form` to those on trial, or else to those that are kept.
-/// `variant` tells one device's forms apart. The disk cache is read once for each.
+/// `variant` stands for the value of YOKE_KERNELS. The disk cache is read once for each.
 void apply_kept_tuning(algorithm_form& form, const device_facts& device, int variant);
 
 /// Replaces what is kept for the device's present form; with no `changes` nothing is. Returns whether the

@@ -72,7 +72,6 @@ std::vector<std::size_t> values_near(const tuning_knob& knob, int steps, const a
     // It also sets the largest array whose positions are grouped, which two sizes cannot judge.
     if (knob.name == "move_bin")
         return value == 0 && steps == 1 ? std::vector{mib / 2, 2 * mib, 8 * mib} : std::vector<std::size_t>{};
-    if (knob.name.starts_with("look_back") && !form.look_back) return {};
     return {value >> steps, value << steps};
 }
 
