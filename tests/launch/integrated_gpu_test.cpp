@@ -12,7 +12,8 @@ constexpr std::size_t floats = 1 << 18;
 
 worker posed_integrated_gpu(const faults::host_sharing& sharing) {
     faults::pose_as_integrated_gpu(faults::device(0), sharing);
-    const worker gpu = team::matching("gpu")[0];
+    const team gpus = team::matching("gpu");
+    const worker gpu = gpus[gpus.size() - 1]; // after any discrete one
     checked_saxpy(gpu, grid(256).local(256)); // what starting and building move is not counted
     return gpu;
 }
@@ -92,30 +93,36 @@ TEST(integrated_gpu, gets_a_copy_of_memory_that_its_driver_refuses_and_reports_a
 }
 
 /// This driver passes the probe, and yet keeps a copy of every real buffer, all of which a map writes back.
-TEST(integrated_gpu, is_right_beside_a_cpu_although_its_driver_copies_after_all) {
+TEST(integrated_gpu, is_right_beside_others_although_its_driver_copies_after_all) {
     if (ran_with_faults()) return;
+    faults::pose_as_discrete_gpu(faults::device(1));
     const worker gpu = posed_integrated_gpu({.longest = 4096});
     faults::slow_down(faults::device(0), {}, std::chrono::milliseconds(50)); // so that it writes back last
+    const worker card = team::matching("gpu")[0];
     const worker cpu = team::matching("cpu")[0];
-    for (const team& pair : {team({gpu, cpu}).with_weights({1, 2}), team({cpu, gpu}).with_weights({1, 2})}) {
+    for (const team& pair : {team({gpu, card}).with_weights({1, 2}), team({cpu, gpu}).with_weights({1, 2})}) {
         EXPECT_GT(saxpy_within_pages(pair, 0, floats).mapped, floats * sizeof(float) / 2);
         saxpy_within_pages(pair, 0, 5 * floats / 4, 5); // The cut is within a line.
 
-        // Near the cut, each chunk's writes lie between the other's, and its reads reach across.
+        // Each chunk's writes lie between the other's, and its reads reach across the cut.
         const kernel planes = kernel_from("planes", R"(
             kernel void planes(global const int* from, global int* to) {
-                const int i = get_global_id(0);
-                to[i + i / 4096 * 4096] = from[max(i - 1, 0)];
-                to[i + i / 4096 * 4096 + 4096] = -from[i];
+                const int n = 1 << 16, i = get_global_id(0);
+                for (int k = 64 * i; k < 64 * i + 64; ++k) {
+                    to[k] = from[max(k - 1, 0)];
+                    to[n + k] = -from[k];
+                }
             })");
-        page_vector<int> from(floats);
+        constexpr int n = 1 << 16;
+        page_vector<int> from(n);
         std::iota(from.begin(), from.end(), 0);
-        page_vector<int> to(2 * floats, 7);
-        const run_report report = run(pair, planes, grid(floats).local(256), from, to);
+        page_vector<int> to(2 * from.size(), 7);
+        run(pair, planes, grid(n / 64).local(256), from,
+            to); // The driver's compiling would change the order.
+        std::ranges::fill(to, 7);
+        const run_report report = run(pair, planes, grid(n / 64).local(256), from, to);
         EXPECT_TRUE(report.workers[0].items != 0 && report.workers[1].items != 0) << report;
-        for (int i = 0; i < int{floats}; ++i)
-            ASSERT_EQ(std::pair(to[i + i / 4096 * 4096], to[i + i / 4096 * 4096 + 4096]),
-                      std::pair(std::max(i - 1, 0), -i));
+        for (int i = 0; i < n; ++i) ASSERT_EQ(std::pair(to[i], to[n + i]), std::pair(std::max(i - 1, 0), -i));
     }
     EXPECT_EQ(faults::overlapping_host_buffers(), 0U);
 }

@@ -13,7 +13,7 @@ namespace yoke::detail {
 namespace {
 
 constexpr int search_rounds = 5;
-constexpr int confirming_rounds = 21;
+constexpr int confirming_rounds = 17;
 constexpr double least_gain = 0.02; ///< Beyond the noise, to be kept.
 constexpr double usual_loss = 0.02; ///< That is borne elsewhere for it; or the noise, up to the next number.
 constexpr double greatest_loss = 0.05;
@@ -156,19 +156,37 @@ private:
         }
     }
 
-    bool is_confirmed(const tuning& candidate) {
-        std::vector<tuning_gain> gains;
+    enum class verdict { wins, is_level, loses };
+
+    static bool is_loss(const paired_times& times) {
+        return times.gain() < -std::clamp(times.noise(), usual_loss, greatest_loss);
+    }
+
+    /// Only the calls that were searched for can make a candidate win, but any can make it lose.
+    verdict judge(const tuning& candidate, std::vector<tuning_gain>& gains) const {
+        gains.clear();
         bool wins = false;
         double total = 0;
         for (const timed_call& call : calls_) {
             check(candidate, call);
-            const paired_times times = compare(start_, candidate, call, confirming_rounds);
-            if (times.gain() < -std::clamp(times.noise(), usual_loss, greatest_loss)) return false;
-            wins = wins || times.gain() - times.noise() > least_gain;
-            total += times.gain();
+            paired_times times = compare(start_, candidate, call, confirming_rounds);
+            // Among so many calls, one may well seem to lose by chance.
+            if (is_loss(times)) times = compare(start_, candidate, call, 2 * confirming_rounds + 1);
+            if (is_loss(times)) return verdict::loses;
+            if (gains.size() < 2 * group_.searched.size()) {
+                wins = wins || times.gain() - times.noise() > least_gain;
+                total += times.gain();
+            }
             gains.push_back({call.name, call.elements, times.old_seconds(), times.new_seconds()});
         }
-        if (!wins || total < least_gain) return false;
+        return wins && total > least_gain ? verdict::wins : verdict::is_level;
+    }
+
+    /// It must win twice, since a busy machine's noise comes in bursts.
+    verdict confirm(const tuning& candidate) {
+        std::vector<tuning_gain> gains;
+        for (int attempt = 0; attempt < 2; ++attempt)
+            if (const verdict found = judge(candidate, gains); found != verdict::wins) return found;
         for (const std::size_t size : awkward_sizes) {
             const workload_input input(setting_.small.alone, size);
             for (const std::vector<workload>* const kinds : {&group_.searched, &group_.guarded})
@@ -176,14 +194,14 @@ private:
         }
         result_.numbers = changes_between(start_, candidate);
         result_.gains = std::move(gains);
-        return true;
+        return verdict::wins;
     }
 
-    /// A later step may have gone too far for a guarded call, so the earlier ones get their turn.
+    /// A later step may have gone too far for a guarded call, and then the earlier ones get their turn.
     void confirm_best() {
         if (!path_.empty()) add_calls(group_.guarded);
-        for (bool is_kept = false; !is_kept && !path_.empty(); path_.pop_back())
-            survives(path_.back(), [&] { is_kept = is_confirmed(path_.back()); });
+        for (verdict found = verdict::loses; found == verdict::loses && !path_.empty(); path_.pop_back())
+            survives(path_.back(), [&] { found = confirm(path_.back()); });
     }
 
     const knob_group& group_;

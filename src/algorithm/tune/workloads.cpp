@@ -49,7 +49,7 @@ std::vector<T> shuffled(const std::vector<T>& values, const workload_input& inpu
 /// Rising over the whole range of `T`, each `repeats` times.
 template <class T>
 std::vector<T> rising(std::size_t size, std::size_t repeats) {
-    const std::uint64_t step = std::numeric_limits<T>::max() / size * repeats;
+    const std::uint64_t step = std::numeric_limits<T>::max() / (size / repeats + 1);
     return listed<T>(size, [&](std::size_t i) { return i / repeats * step + scrambled(i / repeats) % step; });
 }
 
