@@ -1,4 +1,5 @@
 /// A CSR matrix of doubles times a vector, beside cuSPARSE and a loop on the host.
+#include "algorithms/rules.hpp"
 #include "shapes/table.hpp"
 
 #include <fmt/core.h>

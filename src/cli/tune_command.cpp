@@ -30,6 +30,7 @@ std::string verdict_on(const tuned_group& group) {
 
 std::string lines_of(const tuned_group& group) {
     std::vector<table_row> rows;
+    rows.reserve(group.gains.size() + group.dropped.size());
     for (const tuning_gain& gain : group.gains)
         rows.push_back(
             {gain.call, fmt::format("{} elements", gain.elements),

@@ -60,12 +60,7 @@ participant::timing participant::run(const chunk_order& order) {
         turn.begin(contested);
         executor(job_.workers, buffers, *lane, copiers_for(order.layers))
             .queue(accesses_, std::array{share_of(order.layers)}, std::cref(launch));
-        for (std::size_t access = 0; access < accesses_.size(); ++access) {
-            const std::size_t index = argument_of_access_[access];
-            if (placements().arguments[index].is_mapped && is_written(job_[index]) &&
-                !buffers[access].allocate)
-                mapped_host_memory::show_to_host(*buffers[access].backings.front().memory, *lane);
-        }
+        show_mapped_results(buffers, *lane);
         lane->finish();
     } catch (const ocl::error& refusal) {
         has_reached_kernel ? fail_refused(worker_.facts(), refusal) : refuse_work(worker_);
@@ -74,6 +69,14 @@ participant::timing participant::run(const chunk_order& order) {
         refuse_work(worker_);
     }
     return took;
+}
+
+void participant::show_mapped_results(std::span<const buffer> buffers, transfer_lane& lane) const {
+    for (std::size_t access = 0; access < accesses_.size(); ++access) {
+        const std::size_t index = argument_of_access_[access];
+        if (placements().arguments[index].is_mapped && is_written(job_[index]) && !buffers[access].allocate)
+            mapped_host_memory::show_to_host(*buffers[access].backings.front().memory, lane);
+    }
 }
 
 host_turns::claim participant::contested_bytes(index_range layers) const {

@@ -41,6 +41,7 @@ private:
     backing allocate(std::size_t index, std::size_t bytes, transfer_lane& lane) const;
     bool bring_whole_inputs(const chunk_order& order, transfer_lane& lane);
     executor::host_threads copiers_for(index_range layers) const;
+    void show_mapped_results(std::span<const buffer> buffers, transfer_lane& lane) const;
     host_turns::claim contested_bytes(index_range layers) const;
     launch_share share_of(index_range layers) const;
     bool is_first_use();

@@ -68,6 +68,18 @@ placement copying_placement(const launch_job& job, std::size_t index, launch_mod
                                                                      : placement::whole_buffer;
 }
 
+/// Leaves an argument in the host's memory, or notes why it must be copied.
+void place_uncopied(const launch_job& job, std::size_t index, launch_mode mode, const built_kernel& built,
+                    const mapped_host_memory& mapped, argument_placements& result) {
+    std::string obstacle = obstacle_to_zero_copy(job, index, built);
+    if (obstacle.empty() && mapped.is_offered()) obstacle = obstacle_to_mapping(job, index, mode, mapped);
+    if (!obstacle.empty())
+        result.note = fmt::format("copies '{}', as {}", built.parameters[index].name, obstacle);
+    placed_argument& placed = result.arguments[index];
+    placed.is_in_place = obstacle.empty();
+    placed.is_mapped = placed.is_in_place && mapped.is_offered();
+}
+
 } // namespace
 
 std::span<std::byte> on_host(const launch_job& job, std::size_t index, index_range bytes) {
@@ -125,12 +137,7 @@ argument_placements place_arguments(const launch_job& job, launch_mode mode, wor
         if (needed + device.alignment > device.max_allocation) continue;
         if (mapped.is_offered() && reach_of(job, i).all.hull().size() < transfer_tuning::least_mapped)
             continue;
-        std::string obstacle = obstacle_to_zero_copy(job, i, built);
-        if (obstacle.empty() && mapped.is_offered()) obstacle = obstacle_to_mapping(job, i, mode, mapped);
-        if (!obstacle.empty())
-            result.note = fmt::format("copies '{}', as {}", built.parameters[i].name, obstacle);
-        placed.is_in_place = obstacle.empty();
-        placed.is_mapped = placed.is_in_place && mapped.is_offered();
+        place_uncopied(job, i, mode, built, mapped, result);
     }
     return result;
 }
