@@ -58,7 +58,7 @@ TEST(long_launches, a_few_are_queued_at_once) {
     const std::array buffers{cl.buffer(a), cl.buffer(model)};
     faults::slow_down(nullptr, 50us);
     set_arguments(mix, buffers[0], buffers[1], buffers[1]);
-    for (int step = 0; step < 8; ++step) {
+    for (int step = 0; step < 16; ++step) { // enough to outlast the others' builds on a busy machine
         check(clEnqueueNDRangeKernel(cl.queue, mix, 1, nullptr, &large, &mix_group, 0, nullptr, nullptr));
         mix_in(a.data(), model.data(), model.data(), 0, large);
     }
