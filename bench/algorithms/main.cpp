@@ -73,6 +73,12 @@ bool sweep(const contest& rivals, const request& asked) {
     return present(results, asked.chart_path);
 }
 
+/// The halvings of the tables' sizes that suit a device.
+int usual_shrink(const worker_properties& device) {
+    if (device.kind == device_kind::cpu) return 6;
+    return device.memory_bytes >> 35 == 0 ? 3 : 0;
+}
+
 bool print_tables(request asked) {
     const bool sweeps = std::ranges::count(asked.tables, "sweep") != 0;
     const bool draws_sizes = sweeps && asked.plan.sizes.empty();
@@ -86,9 +92,8 @@ bool print_tables(request asked) {
 
     contest rivals;
     const worker_properties device = rivals.best().properties();
-    const bool is_cpu = device.kind == device_kind::cpu;
-    const int shrink = asked.shrink >= 0 ? asked.shrink : is_cpu ? 6 : device.memory_bytes >> 35 == 0 ? 3 : 0;
-    if (draws_sizes && is_cpu)
+    const int shrink = asked.shrink >= 0 ? asked.shrink : usual_shrink(device);
+    if (draws_sizes && device.kind == device_kind::cpu)
         std::erase_if(asked.plan.sizes, [](std::size_t size) { return band_of(size) > 7; });
     fmt::print("{}, driver {}\n", device.name, device.driver_version);
     bool all_right = true;

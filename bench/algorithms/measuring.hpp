@@ -24,7 +24,7 @@ struct pace {
     }
 };
 inline constexpr pace thorough{3, 0.3, 0.04};
-inline constexpr pace brisk{2, 0.02, 0.004};
+inline constexpr pace brisk{2, 0.015, 0.0015};
 
 /// The median wall-clock time, or of two middle ones the lower. The first run is not counted, nor are those
 /// that end within a millisecond of it. Libraries do not take turns, since a GPU is slow to change contexts.

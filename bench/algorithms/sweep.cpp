@@ -39,6 +39,13 @@ cell_result run_cell(const contest& rivals, entrant peer, const cell& which, std
         const measurement theirs = rivals.run(running, what, brisk);
         found.peer_seconds = theirs.seconds;
         found.end = agree(ours.result, theirs.result) ? outcome::right : outcome::wrong;
+        // A machine's pace changes by a fifth from one millisecond to the next, so short cells get more
+        // turns.
+        for (int turn = 1; turn < 3 && theirs.seconds < 100e-6; ++turn) {
+            found.seconds = std::min(found.seconds, rivals.run(running = entrant::best, what, brisk).seconds);
+            found.peer_seconds =
+                std::min(found.peer_seconds, rivals.run(running = peer, what, brisk).seconds);
+        }
     } catch (const out_of_memory& why) {
         fail(outcome::too_large, why);
     } catch (const std::bad_alloc& why) {
@@ -95,6 +102,9 @@ sweep_results run_sweep(const contest& rivals, const sweep_plan& plan, const std
     // The other half is the peer's. Sizes rise, so that its arena seldom grows.
     const std::size_t usual_limit = device.memory().limit;
     device.limit_memory(std::min(usual_limit, device.properties().memory_bytes / 2));
+    for (const std::string& type : plan.types) // Loading the kernels disturbs the first cells.
+        for (const cell& which : cells_of(plan, type))
+            run_cell(rivals, peer, which, std::ranges::min(plan.sizes));
     for (const std::size_t size : std::set(plan.sizes.begin(), plan.sizes.end())) {
         for (const std::string& type : plan.types) {
             for (const cell& which : cells_of(plan, type)) {

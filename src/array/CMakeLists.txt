@@ -1,4 +1,5 @@
-yoke_room(array
+yoke_room(array bell.cl bell_text.cpp
+         
   assign.cl assign_rows.cl assignment.cpp buffer_copy.cpp device_operator.cpp expression.cl expression_node.cpp
   expression_program.cpp expression_text.cpp fused_expression.cpp graph_cutting.cpp node_list.cpp operation_text.cpp
   steps_text.cpp simple_assignment.cpp

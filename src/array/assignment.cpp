@@ -1,6 +1,7 @@
 #include "array/assignment.hpp"
 
 #include "array/assign.cl.hpp"
+#include "array/bell_text.hpp"
 #include "array/box_maps.hpp"
 #include "array/fused_expression.hpp"
 #include "array/row_assignment.hpp"
@@ -75,12 +76,13 @@ assignment_kernel kernel_for(const fused_expression& fused, const expression_pie
     const auto built =
         fused.build(piece, form, (is_sparing ? "assign sparingly" : "assign") + own_parameters, [&] {
             return generated_text{own_parameters + (is_sparing ? "#define SPARING\n" : "") +
-                                  ("#define ROWS " + std::to_string(rows)) + "\n" +
+                                  ("#define ROWS " + std::to_string(rows)) + "\n" + std::string(bell_text()) +
                                   std::string(embedded::assign_cl)};
         });
     const generated_kernel& kernel = built->kernel("assign");
     const std::size_t local = std::min({assign_group_size, kernel.max_work_group, device.max_work_items[0]});
-    return {{built, &kernel}, {round_up(divide_up(count, form.width * rows), local), local}};
+    const std::size_t items = divide_up(count / form.width, rows) + count % form.width;
+    return {{built, &kernel}, {round_up(items, local), local}};
 }
 
 ticket queue_piece(const fused_expression& fused, const expression_piece& piece, const ocl::buffer& to,
@@ -95,10 +97,13 @@ ticket queue_piece(const fused_expression& fused, const expression_piece& piece,
                                     value.size());
         });
     const ocl::kernel& handle = kernel.function->handle;
-    return piece.worker->stream().launch(piece.inputs, handle, kernel.items, [&] {
-        kernel.function->last_arguments.clear();
-        fused.set_arguments(handle, piece, to, cl_ulong{offset}, static_cast<cl_uint>(count));
-    });
+    const next_step next = step_after(piece.worker->facts(), count, fused.program().calls_functions());
+    return launch_assignment(*piece.worker, piece.inputs, handle, kernel.items, next,
+                             [&](const bell_arguments& rung) {
+                                 kernel.function->last_arguments.clear();
+                                 fused.set_arguments(handle, piece, rung.arrivals, rung.word, rung.ring, to,
+                                                     cl_ulong{offset}, static_cast<cl_uint>(count));
+                             });
 }
 
 /// Queues the work that writes the first root of `fused` to the elements of `target` at `places`, which rise.

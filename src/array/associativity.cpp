@@ -2,6 +2,7 @@
 #include "array/operation_text.hpp"
 #include "array/scalar.hpp"
 #include "base/fail.hpp"
+#include "base/hash.hpp"
 #include "base/numbers.hpp"
 #include "yoke/array/functor.hpp"
 
@@ -218,9 +219,17 @@ void try_both_groupings(host_operator& op, data_type type, const trial_operands&
         host_text(type, *right));
 }
 
-} // namespace
+/// Of a small graph's steps and scalars.
+std::uint64_t fingerprint(const expression_node& step, std::uint64_t hash) {
+    const auto type =
+        reinterpret_cast<std::uintptr_t>(step.type.compound) + static_cast<unsigned>(step.type.scalar);
+    hash = stable_hash(step.scalar,
+                       stable_hash(step.function, hash * 31 + type * 64 + static_cast<unsigned>(step.op)));
+    for (const graph& operand : step.operands) hash = fingerprint(*operand, hash);
+    return hash;
+}
 
-void require_associative(const graph& body, operand_values values) {
+void try_operator(const graph& body, operand_values values) {
     const node_list steps(std::span(&body, 1));
     // The members of a struct may be tied to each other in ways that trial operands would break.
     const auto has_struct = [](const listed_node& step) {
@@ -235,6 +244,19 @@ void require_associative(const graph& body, operand_values values) {
         for (const trial_operands& each : {trial_operands{2, 3, 2}, {100, 7, 3}, {5, 5, 1}, {2, 3, 1}})
             try_both_groupings(op, body->type, each);
     }
+}
+
+} // namespace
+
+/// The trials would take as long as the rest of a small call, so a thread remembers what has passed them.
+void require_associative(const graph& body, operand_values values) {
+    constexpr std::size_t most_steps = 64;
+    if (body->tree_steps > most_steps) return try_operator(body, values);
+    thread_local std::array<std::uint64_t, 13> passed{};
+    const std::uint64_t print = fingerprint(*body, static_cast<std::uint64_t>(values));
+    std::uint64_t& place = passed[print % passed.size()];
+    if (place != print) try_operator(body, values);
+    place = print;
 }
 
 } // namespace yoke::detail

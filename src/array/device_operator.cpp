@@ -44,6 +44,8 @@ device_operator::device_operator(graph body, data_type operands)
             "has {} and {}; write it as a yoke::function",
             most_operator_steps, most_operator_bytes, program_.steps().nodes.size(),
             program_.parameter_bytes());
+    key_.append(name_of(operands_)).push_back('(');
+    program_.append_key(key_, vector_form{});
 }
 
 bool device_operator::rounds() const {
@@ -60,11 +62,6 @@ std::string device_operator::text(const device_facts& device) const {
                        program_.definitions(form), program_.parameter_macros("op", "OP"), name_of(operands_),
                        inline_specifiers({&operands_, 1}), name_of(program_.type()),
                        program_.body_text(0, form, "op"));
-}
-
-void device_operator::append_key(std::string& key) const {
-    key.append(name_of(operands_)).push_back('(');
-    program_.append_key(key, vector_form{});
 }
 
 unsigned device_operator::bind(const ocl::kernel& kernel, unsigned index) const {

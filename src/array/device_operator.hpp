@@ -25,6 +25,7 @@ public:
     static bool can_be(const graph& body);
 
     bool needs_fp64() const { return program_.needs_fp64(); }
+    bool calls_functions() const { return program_.calls_functions(); }
 
     /// Whether the operands have floating numbers, so that the grouping may change the rounding.
     bool rounds() const;
@@ -32,7 +33,7 @@ public:
     std::string text(const device_facts& device) const;
 
     /// Appends bytes that differ whenever the text does. The values of scalars are in neither.
-    void append_key(std::string& key) const;
+    void append_key(std::string& key) const { key += key_; }
 
     /// Sets the arguments of OP_PARAMETERS, the first of which has that `index`. Returns the next index.
     unsigned bind(const ocl::kernel& kernel, unsigned index) const;
@@ -41,6 +42,7 @@ private:
     graph body_;
     data_type operands_;
     expression_program program_;
+    std::string key_;
 };
 
 } // namespace yoke::detail

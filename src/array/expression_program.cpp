@@ -22,6 +22,7 @@ expression_program::expression_program(std::span<const graph> roots)
         const expression_node& node = steps_.nodes[place].node();
         needs_fp64_ =
             needs_fp64_ || detail::needs_fp64(node.type) || (node.callee && node.callee->needs_fp64);
+        calls_functions_ = calls_functions_ || node.callee;
         goes_by_component_ = goes_by_component_ || node.type.compound != nullptr || node.callee ||
                              (node.reads_storage() && !node.is_plain_array()) || node.view.walk;
         if (node.view.walk && walk_number(*node.view.walk) == walks_.size())
@@ -68,6 +69,13 @@ unsigned expression_program::natural_width() const {
     std::size_t widest = arrays_.empty() ? size_of(type()) : 1;
     for (const expression_node* array : arrays_) widest = std::max(widest, size_of(array->type));
     return static_cast<unsigned>(16 / std::bit_ceil(std::min<std::size_t>(widest, 16)));
+}
+
+unsigned expression_program::narrow_width() const {
+    unsigned width = natural_width();
+    for (std::size_t root = 0; root < steps_.roots.size(); ++root)
+        while (width > 1 && width * size_of(type(root)) > 16) width /= 2;
+    return width;
 }
 
 void expression_program::append_key(std::string& key, vector_form form) const {

@@ -41,12 +41,19 @@ public:
         return slots_.size() == 1 && scalars_.size() == 1 && type().compound == nullptr;
     }
     bool needs_fp64() const { return needs_fp64_; }
+    bool calls_functions() const { return calls_functions_; } ///< Of the user's.
+
+    /// Whether it has so few and plain steps that a kernel may have many copies of them.
+    bool is_light() const { return steps_.nodes.size() <= 8 && !goes_by_component_; }
     bool goes_by_component() const { return goes_by_component_; }
     data_type type(std::size_t root = 0) const { return steps_.nodes[steps_.roots[root]].node().type; }
 
     /// The width at which the widest array is read 16 bytes at a time. With none, the first root decides.
     /// It is 1 if a root is a vector or struct, since only such a width has its EXPR_VECTOR.
     unsigned natural_width() const;
+
+    /// The same, but no vector of a root has more than 16 bytes either.
+    unsigned narrow_width() const;
 
     /// Appends bytes that are equal for two programs exactly when their text is. It is far cheaper to make.
     void append_key(std::string& key, vector_form form) const;
@@ -71,6 +78,7 @@ private:
     std::vector<const expression_node*> scalars_;
     std::vector<const index_map*> walks_;
     bool needs_fp64_ = false;
+    bool calls_functions_ = false;
     bool goes_by_component_ = false; ///< Whether some step has no vector form.
 };
 

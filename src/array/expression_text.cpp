@@ -11,6 +11,15 @@
 #include <set>
 
 namespace yoke::detail {
+namespace {
+
+/// What ends the names of expression.cl's macros for such a vector in memory.
+std::string memory_form(data_type type, unsigned width) {
+    const bool is_narrow = type.compound == nullptr && width >= 8 && size_of(type) * width <= 16;
+    return is_narrow ? fmt::format("{}_BY_{}", width, size_of(type)) : "PLAIN";
+}
+
+} // namespace
 
 std::string expression_program::leaf_text(std::size_t place, vector_form form,
                                           std::string_view prefix) const {
@@ -32,7 +41,9 @@ std::string expression_program::leaf_text(std::size_t place, vector_form form,
     std::string address = fmt::format("expr_array{0} + expr_offset{0} + {1}", slot, index);
     if (node.view.stride != 1) address += fmt::format(" * expr_stride{}", slot);
     if (node.op == operation::pointer) return address;
-    if (form.aligned || form.width == 1) return fmt::format("*(global const {}*)({})", type, address);
+    if (form.aligned || form.width == 1)
+        return fmt::format("OF_BITS_{0}({1}, *(global const BITS_{0}({1})*)({2}))",
+                           memory_form(node.type, form.width), type, address);
     return fmt::format("LOAD_VECTOR({})", address);
 }
 
@@ -107,11 +118,21 @@ std::string expression_program::root_text(std::size_t root, vector_form form) co
     const std::string body = goes_by_component_
                                  ? fmt::format("    EXPR_RETURN_COMPONENTS(expr{0}_t, EXPR{0}, i);\n", root)
                                  : body_text(root, form, "expr");
+    const std::size_t place = steps_.roots[root];
+    const expression_node& last = steps_.nodes[place].node();
+    text += form.aligned && last.is_plain_array() && !last.view.walk
+                ? fmt::format("#define EXPR{0}_BITS_AT(i) (*(global const expr{0}_bits*)(expr_array{1} + "
+                              "expr_offset{1} + (i)))\n",
+                              root, slots_[place])
+                : fmt::format("#define EXPR{0}_BITS_AT(i) EXPR{0}_BITS(EXPR{0}_VECTOR(i))\n", root);
     return text + fmt::format("EXPR_INLINE {1} expr{0}_elements(uint i, EXPR_PARAMETERS) {{\n{2}}}\n"
                               "#define expr{0}_vector {1}\n"
                               "#define EXPR{0}_VECTOR(i) expr{0}_elements(i, EXPR_ARGUMENTS)\n"
-                              "#define EXPR{0}_LOAD(i, to) STORE_VECTOR(EXPR{0}_VECTOR(i), to)\n",
-                              root, vector, body);
+                              "#define EXPR{0}_LOAD(i, to) STORE_VECTOR(EXPR{0}_VECTOR(i), to)\n"
+                              "#define expr{0}_bits BITS_{3}({1})\n"
+                              "#define EXPR{0}_BITS(values) TO_BITS_{3}(values)\n"
+                              "#define EXPR{0}_OF_BITS(bits) OF_BITS_{3}({1}, bits)\n",
+                              root, vector, body, memory_form(type(root), form.width));
 }
 
 std::string expression_program::text(vector_form form) const {
@@ -119,6 +140,11 @@ std::string expression_program::text(vector_form form) const {
         fmt::format("#define EXPR_WIDTH {}\n#define EXPR_ALIGNED {:d}\n#define EXPR_FLUSHES {:d}\n{}{}{}",
                     form.width, form.aligned, form.flushes_subnormals, embedded::expression_cl,
                     definitions(form), parameter_macros("expr", "EXPR"));
+    text += "#define EXPR_READ_AHEAD(i) {";
+    for (std::size_t slot = 0; slot < arrays_.size(); ++slot)
+        if (arrays_[slot]->is_plain_array() && !arrays_[slot]->view.walk)
+            text += fmt::format(" READ_AHEAD(expr_array{0} + expr_offset{0} + (i));", slot);
+    text += " }\n";
     for (std::size_t root = 0; root < steps_.roots.size(); ++root) text += root_text(root, form);
     return text;
 }

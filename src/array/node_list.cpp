@@ -6,10 +6,13 @@
 namespace yoke::detail {
 namespace {
 
+/// As many as fit the 1 KiB that an allocator hands out fastest.
+constexpr std::size_t usual_nodes = 1024 / sizeof(listed_node);
+
 /// Lists graphs without recursion, as one grown in a loop is as deep as the loop was long.
 class node_lister {
 public:
-    explicit node_lister(std::vector<listed_node>& nodes) : nodes_(nodes) { path_.reserve(8); }
+    explicit node_lister(std::vector<listed_node>& nodes) : nodes_(nodes) { path_.reserve(usual_nodes); }
 
     /// Returns the place of `root`.
     std::size_t list(const graph& root) {
@@ -27,20 +30,30 @@ public:
 private:
     /// The place of a node that is listed already; else it goes on the path.
     std::optional<std::size_t> enter(const graph& node) {
-        if (const auto known = shared_.find(node.get()); known != shared_.end()) {
-            ++nodes_[known->second].references;
-            return known->second;
+        if (const std::optional<std::size_t> known = node.use_count() > 1 ? place_of(*node) : std::nullopt) {
+            ++nodes_[*known].references;
+            return known;
         }
         path_.push_back({&node});
         return std::nullopt;
     }
 
+    std::optional<std::size_t> place_of(const expression_node& node) const {
+        for (std::size_t place = 0; place < std::min(nodes_.size(), searched); ++place)
+            if (&nodes_[place].node() == &node) return place;
+        const auto known = shared_.find(&node);
+        return known != shared_.end() ? std::optional(known->second) : std::nullopt;
+    }
+
     std::optional<std::size_t> leave() {
         const listed_node& done = nodes_.emplace_back(path_.back());
         path_.pop_back();
-        if (done.handle->use_count() > 1) shared_.emplace(&done.node(), nodes_.size() - 1);
+        if (nodes_.size() > searched && done.handle->use_count() > 1)
+            shared_.emplace(&done.node(), nodes_.size() - 1);
         return nodes_.size() - 1;
     }
+
+    static constexpr std::size_t searched = 12; ///< The first nodes are not worth a place in the map.
 
     std::vector<listed_node>& nodes_;
     std::vector<listed_node> path_;
@@ -50,7 +63,7 @@ private:
 } // namespace
 
 node_list::node_list(std::span<const graph> graphs) {
-    nodes.reserve(16);
+    nodes.reserve(usual_nodes);
     node_lister lister(nodes);
     for (const graph& root : graphs) roots.push_back(lister.list(root));
 }

@@ -38,6 +38,9 @@ public:
         set(part.block.id(), &raw, sizeof(cl_mem));
     }
 
+    /// Null, or one that outlives the kernel.
+    void lasting_buffer(cl_mem raw) { set(reinterpret_cast<std::uintptr_t>(raw), &raw, sizeof(cl_mem)); }
+
     void scalar(const std::string& bytes) {
         if (bytes.size() > sizeof(std::uint64_t)) return send(next_++, 0, bytes.data(), bytes.size());
         std::uint64_t bits = 0;
@@ -110,6 +113,7 @@ bool simple_assignment::describe(const graph& step, lifetime kept) {
         kept = lifetime::lasting;
     }
     key_.add(head);
+    if (node.callee) calls_functions_ = true;
     if (node.type.compound != nullptr) key_.add(reinterpret_cast<std::uintptr_t>(node.type.compound));
     for (std::size_t word = 0; word < name_words; ++word) {
         std::uint64_t letters = 0;
@@ -161,8 +165,12 @@ std::string simple_assignment::own_parameters() const {
 }
 
 /// In the order of `own_parameters`, or else of assign.cl and `expression_program::parameter_macros`.
-void simple_assignment::set_arguments(const generated_kernel& function, const array_part& to) const {
+void simple_assignment::set_arguments(const generated_kernel& function, const array_part& to,
+                                      const bell_arguments& rung) const {
     argument_setter next(function);
+    next.lasting_buffer(rung.arrivals);
+    next.lasting_buffer(rung.word);
+    next.number(rung.ring);
     next.buffer(to);
     if (!has_few_parameters_) next.number<cl_ulong>(to.offset_of(range_.begin));
     next.number(static_cast<cl_uint>(range_.size()));
@@ -182,8 +190,9 @@ void simple_assignment::launch(const generated_kernel& function, const ocl::nd_r
     short_list<ticket, most_steps + 1> inputs;
     for (const expression_node* leaf : arrays_.items()) inputs.add(only_part(*leaf).written);
     if (range_.size() != target_->size()) inputs.add(to.written);
-    to.written = to.worker->stream().launch(inputs.items(), function.handle, items,
-                                            [&] { set_arguments(function, to); });
+    to.written = launch_assignment(*to.worker, inputs.items(), function.handle, items,
+                                   step_after(to.worker->facts(), range_.size(), calls_functions_),
+                                   [&](const bell_arguments& rung) { set_arguments(function, to, rung); });
 }
 
 bool simple_assignment::repeat() const {

@@ -14,6 +14,22 @@ struct assignment_kernel {
     ocl::nd_range items;
 };
 
+/// Queues such a kernel, whose arguments `set_arguments(bell_arguments)` sets. In a loop that does not wait,
+/// only the first pays for a bell.
+template <class SetArguments>
+ticket launch_assignment(worker_state& worker, std::span<const ticket> inputs, const ocl::kernel& function,
+                         const ocl::nd_range& items, next_step next, const SetArguments& set_arguments) {
+    command_stream& stream = worker.stream();
+    const bell* const offered = next == next_step::brief_wait && stream.has_ended(stream.newest())
+                                    ? worker.small_results().offered_bell()
+                                    : nullptr;
+    const auto with_bell = [&] {
+        set_arguments(offered != nullptr ? stream.arm(*offered, items.global[0] / items.local[0])
+                                         : bell_arguments{});
+    };
+    return stream.launch(inputs, function, items, with_bell, next);
+}
+
 /// An assignment of `values` to the elements `range` of `target`, described by all that the choice of its
 /// kernel depends on.
 class simple_assignment {
@@ -44,11 +60,13 @@ private:
 
     bool describe(const graph& step, lifetime kept);
     bool describe_array(const expression_node& leaf, lifetime kept);
-    void set_arguments(const generated_kernel& function, const array_part& to) const;
+    void set_arguments(const generated_kernel& function, const array_part& to,
+                       const bell_arguments& rung) const;
     void launch(const generated_kernel& function, const ocl::nd_range& items) const;
 
     storage* target_;
     index_range range_;
+    bool calls_functions_ = false;
     bool is_simple_ = false;
 
     /// Each parameter, and a buffer most of all, adds to the time of a launch on NVIDIA's driver. So there

@@ -17,6 +17,21 @@ std::string without_padding(const std::string& text) {
     return begin == std::string::npos ? "" : text.substr(begin, text.find_last_not_of(' ') + 1 - begin);
 }
 
+sub_group_facts sub_groups_of(const ocl::device& device, const device_facts& facts) {
+    constexpr cl_device_info preferred_multiple = 0x1067; // of OpenCL 3.0
+    constexpr cl_device_info intel_sizes = 0x4108;
+    sub_group_facts found;
+    if (!facts.has_extension("cl_intel_subgroups")) { // That one also serves OpenCL C 1.2.
+        if (!facts.has_extension("cl_khr_subgroups") || device.version().major < 2) return {};
+        found.option = device.version().major == 2 ? "-cl-std=CL2.0" : "-cl-std=CL3.0";
+    }
+    if (facts.has_extension("cl_intel_required_subgroup_size"))
+        found.sizes = device.find_info<std::vector<std::size_t>>(intel_sizes).value_or(found.sizes);
+    found.likely_size =
+        std::max<std::size_t>(device.find_info<std::size_t>(preferred_multiple).value_or(32), 1);
+    return found;
+}
+
 device_kind kind_of(cl_device_type type, const device_facts& facts) {
     switch (type & ~cl_device_type{CL_DEVICE_TYPE_DEFAULT}) {
     case CL_DEVICE_TYPE_CPU:
@@ -111,6 +126,7 @@ device_facts facts_of(const ocl::device& device) {
     facts.svm = device.svm_capabilities() != 0;
     facts.flushes_subnormals = (device.info<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_DENORM) == 0;
     read_limits(device, facts);
+    facts.sub_groups = sub_groups_of(device, facts);
     if (facts.has_extension("cl_nv_device_attribute_query"))
         facts.nvidia_compute_capability =
             10 * device.find_info<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV).value_or(0) +

@@ -15,6 +15,13 @@ class device;
 
 namespace yoke::detail {
 
+/// What a device offers of sub-groups.
+struct sub_group_facts {
+    std::size_t likely_size = 0;    ///< 0 if it has none. A compiler may choose another for each kernel.
+    std::vector<std::size_t> sizes; ///< Those that a kernel may require.
+    std::string option;             ///< For a build that uses them.
+};
+
 /// What a driver says of a device, as plain data. Memory sizes and the alignment are in bytes.
 struct device_facts {
     std::string name; ///< See `full_name_of`.
@@ -43,6 +50,7 @@ struct device_facts {
     std::size_t max_work_group = 1;
     std::array<std::size_t, 3> max_work_items{1, 1, 1};
     unsigned nvidia_compute_capability = 0; ///< 90 for 9.0; 0 if the device reports none.
+    sub_group_facts sub_groups;
 
     std::string uuid; ///< Lower-case 8-4-4-4-12 hex digits; empty if unknown, all zeros or a sub-device's.
     std::string pci;  ///< As in "0000:3b:00.0"; empty in the same cases.

@@ -85,15 +85,8 @@ INLINE factor sum_of_terms(local const factor* terms, uint begin, uint end, uint
     return sum;
 }
 
-#if LOOK_BACK // Groups can see each other's results, so the last piece of a row does the work of `add_slots`.
-INLINE void fence_among_groups(void) {
-#if USE_PTX
-    __asm__ volatile("membar.gl;" ::: "memory");
-#else
-    mem_fence(CLK_GLOBAL_MEM_FENCE);
-#endif
-}
-
+#if DEVICE_FENCE // Groups can see each other's results, so the last piece of a row does the work of
+                 // `add_slots`.
 /// `rows` are the long ones. Each counts its finished pieces, and is left at zero for the next product.
 INLINE void finish_row_if_last(global factor* y, global const factor* slots, uint slot, global uint4* rows,
                                uint count) {
@@ -165,7 +158,7 @@ GROUP_KERNEL void stream_blocks(SPARSE_PARAMETERS) {
     barrier(CLK_LOCAL_MEM_FENCE);
     if (item < long_rows)
         out[long_row[item] * width] = sum_of_terms(terms, long_terms[item].x, long_terms[item].x + TEAM, 1);
-#if LOOK_BACK
+#if DEVICE_FENCE
     if (is_piece && item == 0 && rows_to_finish != 0)
         finish_row_if_last(y, slots, block.x, table + blocks, rows_to_finish);
 #endif

@@ -35,7 +35,7 @@ void multiply_shard(const sparse_shard& shard, const fetched_elements& x, std::s
     const auto columns = static_cast<cl_uint>(width);
     const auto blocks = static_cast<cl_uint>(shard.blocks);
     const auto long_rows = static_cast<cl_uint>(shard.long_rows);
-    const bool finishes_rows = streams && shaped.form.look_back && width == 1;
+    const bool finishes_rows = streams && shaped.form.has_device_fence && width == 1;
     command_chain chain(worker, {x.where.written});
     chain.launch(shaped.kernel(streams ? "stream_blocks" : "multiply_blocks"),
                  streams ? launch_size{shard.blocks * width, shaped.group_size()} : loose(shard.blocks),

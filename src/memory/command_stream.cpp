@@ -13,6 +13,9 @@ constexpr std::size_t most_open_commands = 512;
 /// The most kernels in a row that go without an event.
 constexpr std::size_t most_unwatched_commands = 255;
 
+/// The most brief kernels in a row that are still waited for as one.
+constexpr std::size_t most_brief_kernels = 32;
+
 /// Cheaper than a wait, and leaves nothing in a trace.
 bool has_ended_well(const ocl::event& command) noexcept {
     try {
@@ -96,16 +99,35 @@ ocl::event command_stream::enqueue_kernel(const ocl::queue& queue, const ocl::ke
         return {};
     }
     queue.launch_without_event(function, range);
-    if (is_first && next == next_step::brief_wait)
+    if (next == next_step::brief_wait &&
+        (is_first || (brief_kernel_ == submitted_ && submitted_ - ended_ < most_brief_kernels)))
         brief_kernel_.store(submitted_ + 1, std::memory_order_relaxed);
     return {};
+}
+
+/// Counting the groups would hold up those that wait for room on a compute unit.
+bell_arguments command_stream::arm(const bell& offered, std::size_t groups) {
+    if (!in_order_ || groups > 4 * device_.compute_units || submitted_ - ended_ >= most_brief_kernels)
+        return {};
+    bell_ = &offered;
+    ringing_kernel_ = submitted_ + 1;
+    return {offered.arrivals.get(), offered.word.get(), ringing_kernel_};
+}
+
+bool command_stream::hears_bell(std::uint64_t serial) const noexcept {
+    if (serial != ringing_kernel_) return false;
+    const std::atomic_ref heard(*bell_.load()->heard);
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
+    for (unsigned looks = 1; heard < serial; ++looks)
+        if (looks % 1024 == 0 && std::chrono::steady_clock::now() > deadline) return false;
+    return true;
 }
 
 /// If the call fails, the kernels stay open, and an event says how they ended.
 void command_stream::finish_briefly(std::uint64_t serial) noexcept {
     if (device_.nvidia_compute_capability == 0 || serial != submitted_ || has_ended(serial) || tracing())
         return;
-    if (!finishes_well(*current_)) return;
+    if (!hears_bell(serial) && !finishes_well(*current_)) return;
     const std::lock_guard in_turn(submitting_);
     const std::lock_guard lock(mutex_);
     unwatched_ = std::min<std::size_t>(unwatched_, submitted_ - serial); // others may have come meanwhile

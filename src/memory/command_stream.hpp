@@ -31,8 +31,30 @@ struct command_feed {
 /// What a kernel's caller does next.
 enum class next_step {
     unknown,
-    brief_wait,   ///< it waits for the kernel, which is known to take moments
+    brief_wait,   ///< it may well wait for the kernel, which is known to take moments
     flush_or_wait ///< it needs the kernel to start only once it has called `flush`, or somebody waits
+};
+
+/// For one of yoke's own kernels over that many elements. A user's function may take any time.
+inline next_step step_after(const device_facts& device, std::size_t elements, bool calls_functions) {
+    return elements <= device.compute_units << 21 && !calls_functions ? next_step::brief_wait
+                                                                      : next_step::unknown;
+}
+
+/// A word of the host's memory, to which a kernel's last group writes the command's serial once all have done
+/// their work. A wait hears of that two microseconds before NVIDIA's driver does. There a kernel that fails
+/// never rings, and the wait goes on in the driver.
+struct bell {
+    ocl::buffer arrivals; ///< Counts the groups, and is zero between kernels.
+    ocl::buffer word;
+    std::uint64_t* heard = nullptr;
+};
+
+/// BELL_PARAMETERS of bell.cl. With the default ones a kernel does not ring.
+struct bell_arguments {
+    cl_mem arrivals = nullptr;
+    cl_mem word = nullptr;
+    cl_ulong ring = 0;
 };
 
 /// A worker's in-order line of commands, for any thread. Drivers tell of a failure only in the failed
@@ -74,6 +96,10 @@ public:
         });
         return {watch_kernel(std::move(command), next), since};
     }
+
+    /// Only within the `set_arguments` of a launch of so many groups, with `next_step::brief_wait`. The bell
+    /// lives as long as the stream is used.
+    bell_arguments arm(const bell& offered, std::size_t groups);
 
     /// Has the device start on the kernels that have not been flushed.
     void flush() noexcept;
@@ -159,6 +185,7 @@ private:
     }
 
     std::uint64_t admit(std::span<const ticket> inputs);
+    bool hears_bell(std::uint64_t serial) const noexcept;
     void change_queue();
     ocl::event enqueue_kernel(const ocl::queue& queue, const ocl::kernel& function,
                               const ocl::nd_range& range, next_step next);
@@ -183,6 +210,8 @@ private:
     std::atomic<bool> needs_flush_ = false;
     std::size_t unwatched_ = 0;                   ///< the newest commands that have no event
     std::atomic<std::uint64_t> brief_kernel_ = 0; ///< the serial of the last that `clFinish` is to answer for
+    std::atomic<std::uint64_t> ringing_kernel_ = 0;
+    std::atomic<const bell*> bell_ = nullptr;
 
     std::mutex mutex_;              ///< for the rest; taken after `submitting_`
     std::deque<open_command> open_; ///< those after `ended_`

@@ -27,10 +27,13 @@ pinned_directory& pinned_ranges() {
 
 } // namespace
 
-pinned_block::pinned_block(ocl::queue queue, std::size_t bytes)
-    : queue_(std::move(queue)), buffer_(queue_.context(), bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR) {
+pinned_block::pinned_block(const ocl::queue& queue, std::size_t bytes)
+    : pinned_block(queue, ocl::buffer(queue.context(), bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR)) {}
+
+pinned_block::pinned_block(ocl::queue queue, ocl::buffer on_host)
+    : queue_(std::move(queue)), buffer_(std::move(on_host)) {
     // The contents are of no interest, and saying so spares the driver a copy from the device.
-    const ocl::mapping mapped = queue_.map(buffer_, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes);
+    const ocl::mapping mapped = queue_.map(buffer_, CL_MAP_WRITE_INVALIDATE_REGION, 0, buffer_.size());
     mapped.ready.wait();
     data_ = static_cast<std::byte*>(mapped.data);
 }

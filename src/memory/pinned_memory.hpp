@@ -10,7 +10,8 @@ namespace yoke::detail {
 class pinned_block {
 public:
     /// Throws `ocl::error` if the driver refuses.
-    pinned_block(ocl::queue queue, std::size_t bytes);
+    pinned_block(const ocl::queue& queue, std::size_t bytes);
+    pinned_block(ocl::queue queue, ocl::buffer on_host);
     pinned_block(const pinned_block&) = delete;
     pinned_block& operator=(const pinned_block&) = delete;
     ~pinned_block();

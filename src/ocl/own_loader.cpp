@@ -49,7 +49,7 @@
     X(clSetContextDestructorCallback, 3) X(clSetEventCallback, 4) X(clSetKernelArg, 4) \
     X(clSetKernelArgSVMPointer, 3) X(clSetKernelExecInfo, 4) X(clSetMemObjectDestructorCallback, 3) \
     X(clSetUserEventStatus, 2) X(clWaitForEvents, 2) X(clGetKernelSubGroupInfo, 8) \
-    X(clSetProgramSpecializationConstant, 4)
+    X(clSetProgramSpecializationConstant, 4) X(clGetExtensionFunctionAddressForPlatform, 2)
 // clang-format on
 
 namespace yoke::detail {

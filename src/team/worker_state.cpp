@@ -26,7 +26,8 @@ worker_state::session::session(const origin& from, const device_facts& facts)
     : context(from.context ? from.context : trusted_context(from.device, facts)),
       stream(from.queue ? from.queue : ocl::queue(context, from.device, traced_queue_properties(from.device)),
              facts),
-      pool(context, from.device, facts, stream), link(context, from.device, facts), rates(facts) {}
+      pool(context, from.device, facts, stream), link(context, from.device, facts),
+      small_results(context, from.device, facts, link), board(context, facts, stream, pool), rates(facts) {}
 
 worker_state::worker_state(std::uint64_t id, device_facts facts, origin from)
     : id_(id), facts_(std::move(facts)), origin_(std::move(from)) {}
@@ -57,7 +58,7 @@ worker_state::session& worker_state::started() {
 
 /// An application that lends its context has chosen the device, as if it had named it in a selector.
 void worker_state::require_tested(test_stage last, const ocl::context& context) const {
-    const bool is_exempt = origin_.is_on_trial || (origin_.is_lent && origin_.context);
+    const bool is_exempt = origin_.is_on_trial || has_lent_context();
     if (!is_exempt) require_trust(last, context, device(), facts_);
 }
 

@@ -4,7 +4,9 @@
 #include "compile/user_kernel.hpp"
 #include "discover/trust.hpp"
 #include "memory/host_link.hpp"
+#include "memory/mailbox.hpp"
 #include "memory/memory_pool.hpp"
+#include "memory/notice_board.hpp"
 #include "memory/transfer_tuning.hpp"
 #include "team/build_slot.hpp"
 #include "team/generated_program.hpp"
@@ -66,6 +68,7 @@ public:
     std::uint64_t id() const { return id_; }
     const device_facts& facts() const { return facts_; }
     bool is_lent() const { return origin_.is_lent; }
+    bool has_lent_context() const { return origin_.is_lent && origin_.context; }
     const ocl::device& device() const { return origin_.device; }
 
     /// Making a context takes a GPU driver a good part of a second, so it can be begun ahead of need.
@@ -82,6 +85,8 @@ public:
     command_stream& stream() { return started().stream; }
     memory_pool& pool() { return started().pool; }
     host_link& link() { return started().link; }
+    mailbox& small_results() { return started().small_results; }
+    notice_board& board() { return started().board; }
     remembered_rates& rates() { return started().rates; }
 
     /// Comes before a worker's first array. It waits for the second stage of the self-test, if that is due,
@@ -128,6 +133,8 @@ private:
         command_stream stream;
         memory_pool pool;
         host_link link;
+        mailbox small_results;
+        notice_board board;
         remembered_rates rates;
     };
     struct text_hasher : std::hash<std::string_view> {

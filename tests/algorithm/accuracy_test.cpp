@@ -85,6 +85,15 @@ TEST_P(long_scans, are_as_accurate_as_pairwise_summation) {
     EXPECT_TRUE(are_multiples_of(0.1F, yoke::inclusive_scan(array<float>::filled(x.team(), x.size(), 0.1F))));
 }
 
+TEST_P(long_scans, give_the_same_bits_on_every_call) {
+    std::mt19937_64 random(5);
+    std::vector<float> host(300'001);
+    for (float& value : host) value = std::uniform_real_distribution<float>(-1, 1)(random);
+    const array<float> x(weighted_workers({1}), host);
+    const std::vector<float> first = yoke::inclusive_scan(x).to_vector();
+    for (int call = 0; call < 4; ++call) EXPECT_TRUE(yoke::test::holds(yoke::inclusive_scan(x), first));
+}
+
 TEST_P(long_scans, keep_an_infinity_and_a_negative_zero) {
     std::vector<float> host(40'000, -0.0F);
     std::fill(host.begin() + 20'000, host.end(), std::numeric_limits<float>::infinity());

@@ -17,11 +17,15 @@ namespace yoke::test {
 /// Small tiles and runs put every edge within reach of small inputs, and are quick to build on a CPU.
 inline constexpr const char* small_tiles =
     "shortest_run=256,small_sort=64,gathered_sort=0,sort_stage=8192,groups_per_unit=1,"
-    "scan.warps=2,scan.rows=2,scan.registers=0,copy_if.warps=2,copy_if.rows=2,copy_if.registers=0,"
+    "cached_run=256,surveyed_sort=1000,least_sort_tiles=16,look_back_bits=2,"
+    "scan.warps=2,scan.rows=3,scan.registers=0,copy_if.warps=2,copy_if.rows=2,copy_if.registers=0,"
     "runs.warps=2,runs.rows=1,histogram.warps=2,histogram.rows=1,merge.warps=2,merge.rows=3,"
     "move_bin=1024,binning.warps=2,binning.rows=2,indirect.warps=2,indirect.rows=2,"
     "sort.warps=8,sort.rows=2,pairs.warps=9,pairs.rows=2,"
     "wide_sort.warps=8,wide_sort.rows=2,wide_pairs.warps=8,wide_pairs.rows=5";
+
+/// In the forms "cpu" and "gpu" every third group tells the others nothing, so they must do its work.
+inline constexpr const char* stalled_groups = ",stalled_tiles=3,patience=16";
 
 /// The parameter is a value of YOKE_KERNELS, or "built_in" for what users get.
 class in_each_form : public testing::TestWithParam<std::string_view> {
@@ -39,7 +43,9 @@ private:
     void SetUp() override {
         if (GetParam() == "built_in") return;
         setenv("YOKE_KERNELS", std::string(GetParam()).c_str(), 1);
-        setenv("YOKE_TUNING", small_tiles, 1);
+        const std::string tuning =
+            std::string(small_tiles) + (GetParam() != "portable" ? stalled_groups : "");
+        setenv("YOKE_TUNING", tuning.c_str(), 1);
     }
     void TearDown() override {
         unsetenv("YOKE_KERNELS");
@@ -54,7 +60,7 @@ private:
 
 #define YOKE_IN_EACH_FORM(suite) YOKE_IN_FORMS(suite, "built_in", "cpu", "gpu", "portable")
 
-/// For kernels with no look-back and no PTX, of which "gpu" and "portable" are the same.
+/// For kernels with no look-back and no warps, of which "gpu" and "portable" are the same.
 #define YOKE_IN_EACH_SHAPE(suite) YOKE_IN_FORMS(suite, "built_in", "cpu", "portable")
 
 enum class spread { random, skewed, constant };

@@ -44,6 +44,11 @@ TEST(move, transform_replace_and_adjacent_difference_match_the_standard_library)
 
         std::adjacent_difference(host.begin(), host.end(), host.begin());
         EXPECT_EQ(yoke::adjacent_difference(x).to_vector(), host);
+
+        const array<std::int8_t> bytes = x;
+        std::vector<std::int8_t> mixed = bytes.to_vector();
+        std::adjacent_difference(mixed.begin(), mixed.end(), mixed.begin());
+        EXPECT_EQ(yoke::adjacent_difference(bytes).to_vector(), mixed);
     });
 }
 

@@ -16,7 +16,7 @@ using yoke::test::weighted_workers;
 using counts = std::vector<std::uint64_t>;
 
 YOKE_IN_EACH_SHAPE(histograms);
-YOKE_IN_EACH_SHAPE(quantiles);
+YOKE_IN_FORMS(quantiles, "built_in", "cpu", "gpu");
 
 TEST_P(histograms, count_the_integers_in_range) {
     for_many_inputs<std::int8_t>([](const yoke::team& workers, const std::vector<std::int8_t>& host) {

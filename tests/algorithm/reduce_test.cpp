@@ -212,7 +212,7 @@ TEST(reduction, a_small_sum_neither_allocates_nor_waits_twice) {
     EXPECT_EQ(slow_calls(), before);
 }
 
-TEST(reduction, a_fused_sum_is_one_launch_and_one_read_with_no_temporary) {
+TEST(reduction, a_fused_sum_is_one_launch_with_no_temporary_and_a_read_only_from_other_memory) {
     if (ran_with_faults()) return;
     const auto x = array<float>::filled(weighted_workers({1}), 1 << 20, 2);
     ASSERT_EQ(yoke::sum(x * x), 1 << 22);
@@ -220,7 +220,8 @@ TEST(reduction, a_fused_sum_is_one_launch_and_one_read_with_no_temporary) {
     const std::size_t reads = faults::calls("clEnqueueReadBuffer");
     EXPECT_EQ(yoke::sum(x * x), 1 << 22);
     EXPECT_EQ(faults::calls("clEnqueueNDRangeKernel"), launches + 1);
-    EXPECT_EQ(faults::calls("clEnqueueReadBuffer"), reads + 1);
+    EXPECT_EQ(faults::calls("clEnqueueReadBuffer"),
+              reads + (std::getenv("YOKE_ZERO_COPY") != nullptr ? 1 : 0));
     EXPECT_LT(faults::usage_of().most_bytes_held, std::size_t{5} << 20);
 }
 

@@ -13,7 +13,7 @@ using yoke::test::for_many_inputs;
 using yoke::test::holds;
 using yoke::test::weighted_workers;
 
-YOKE_IN_EACH_SHAPE(runs);
+YOKE_IN_FORMS(runs, "built_in", "cpu", "gpu");
 
 /// A word stands for the map x -> high half * x + low half. Composing those is associative, and does not
 /// commute.
@@ -66,6 +66,21 @@ TEST_P(runs, scans_and_reductions_by_key_match_the_host) {
         const auto reduced = yoke::reduce_by_key(keys, values, compose);
         EXPECT_TRUE(holds(reduced.keys, first_keys));
         EXPECT_TRUE(holds(reduced.values, totals));
+    });
+}
+
+/// Their summaries have gaps, and their vectors leave up to 15 elements over.
+TEST_P(runs, by_key_take_narrow_values) {
+    for_many_inputs<std::uint8_t>([](const yoke::team& workers, const std::vector<std::uint8_t>& host) {
+        std::vector<std::uint8_t> sums;
+        std::vector<std::uint8_t> totals;
+        for (std::size_t i = 0; i < host.size(); ++i) {
+            if (i == 0 || host[i] != host[i - 1]) totals.push_back(0);
+            sums.push_back(totals.back() += host[i]);
+        }
+        const array<std::uint8_t> x(workers, host);
+        EXPECT_TRUE(holds(yoke::inclusive_scan_by_key(x, x), sums));
+        EXPECT_TRUE(holds(yoke::reduce_by_key(x, x, std::plus{}).values, totals));
     });
 }
 

@@ -182,10 +182,20 @@ TEST(sort, scan_and_copy_if_work_on_three_times_the_allocation_limit) {
     EXPECT_TRUE(holds(x, sorted_on_host(host)));
 }
 
+TEST(scan, and_selections_take_more_pieces_than_the_mailbox_has_slots) {
+    if (ran_with_faults()) return;
+    faults::limit_allocation(nullptr, 2 << 20);
+    constexpr std::size_t size = 6'000'001;
+    const auto x = array<std::uint32_t>::filled(weighted_workers({1}), size, 3);
+    EXPECT_EQ(yoke::inclusive_scan(x)[size - 1], 3 * size);
+    EXPECT_EQ(yoke::copy_if(x, x >= 3U).size(), size);
+    EXPECT_TRUE(holds<std::uint64_t>(yoke::run_length_encode(x.slice(0, 1 << 20)).values, {1 << 20}));
+}
+
 TEST(sort, a_failed_kernel_is_reported_when_the_result_is_read) {
     if (ran_with_faults()) return;
-    array<int> x(weighted_workers({1}), 5000);
-    x.wait();
+    std::mt19937_64 random(7);
+    array<int> x(weighted_workers({1}), some_values<int>(5000, spread::random, random));
     faults::fail_command({.call = "clEnqueueNDRangeKernel", .nth = 12});
     EXPECT_TRUE(throws<yoke::error>([&] {
         yoke::sort(x);

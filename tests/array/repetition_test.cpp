@@ -102,7 +102,8 @@ TEST(repetition, where_parameters_are_dear_a_kernel_takes_few_and_is_as_right) {
     const array<unsigned> y(x.team(), numbers(67, 2));
     const std::size_t sets = faults::calls("clSetKernelArg");
     x += 3U * y;
-    EXPECT_EQ(faults::calls("clSetKernelArg") - sets, 4U);
+    EXPECT_EQ(faults::calls("clSetKernelArg") - sets,
+              3U + 4U); // the bell's, and x, its size, y and the scalar
     EXPECT_EQ(x.to_vector(), numbers(67, 6));
     mirrored_arrays(x.team(), 4).take_steps(150);
 }

@@ -33,13 +33,14 @@ run_report fill_with_ones(const team& workers) {
 
 TEST(algorithm_test, names_the_algorithm_that_a_faulty_compiler_gets_wrong) {
     if (ran_with_no_verdict()) return;
-    for (const auto& [head, name] :
-         {std::pair{"void finish_tiles(", "a prefix sum"}, {"void scatter_runs(", "a sort"}}) {
-        faults::heal();
-        spoil_kernel(nullptr, head);
-        EXPECT_TRUE(
-            mentions(ocl::self_test(ocl::device::retain(faults::device(0))).value_or("passed"), {name}));
-    }
+    const auto verdict = [] {
+        return ocl::self_test(ocl::device::retain(faults::device(0))).value_or("passed");
+    };
+    faults::miscompile(nullptr, "before.exists = turn.own != 0;", "before.exists = false;");
+    EXPECT_TRUE(mentions(verdict(), {"a prefix sum"}));
+    faults::heal();
+    spoil_kernel(nullptr, "void scatter_runs(");
+    EXPECT_TRUE(mentions(verdict(), {"a sort"}));
     EXPECT_EQ(faults::live_handles(faults::handle::memory), 0U);
 }
 

@@ -1,1 +1,1 @@
-yoke_test(memory INTERNAL FAULTS pool_test.cpp stream_test.cpp transfer_test.cpp)
+yoke_test(memory INTERNAL FAULTS notice_board_test.cpp pool_test.cpp stream_test.cpp transfer_test.cpp)

@@ -17,6 +17,9 @@ concept integer_array = array_like<A> && std::is_integral_v<value_t<A>>;
 /// The result has the shape of `positions`.
 YOKE_API graph gathered(graph table, const graph& positions);
 
+/// Of numbers, in one launch for each piece.
+YOKE_API storage_ptr adjacent_differences(graph values);
+
 /// `conditions` may be null.
 YOKE_API void scatter_elements(const graph& values, graph positions, const graph& conditions,
                                storage_ptr& target);
@@ -146,7 +149,10 @@ template <array_like A, class Difference>
 /// The first element, and then each minus the one before it. The result may be assigned to the input.
 template <array_like A>
 [[nodiscard]] array<value_t<A>> adjacent_difference(const A& values) {
-    return yoke::adjacent_difference(values, [](const auto& a, const auto& b) { return a - b; });
+    if constexpr (detail::number<value_t<A>> && !std::is_same_v<value_t<A>, bool>)
+        return detail::wrap<value_t<A>>(detail::adjacent_differences(detail::flat_graph_of(values)));
+    else
+        return yoke::adjacent_difference(values, [](const auto& a, const auto& b) { return a - b; });
 }
 
 /// Puts the elements in the opposite order.

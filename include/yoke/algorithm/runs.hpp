@@ -101,7 +101,7 @@ struct keyed_values {
 
 /// Folds the values of each run of equal neighbouring keys. `operation` must be associative, and its grouping
 /// is the same on every call with the same devices and split. It waits to learn the number of runs, and
-/// meanwhile takes as much memory again as its input.
+/// meanwhile takes at least as much memory again as its input.
 template <detail::number_array K, array_like A, class Operation>
 [[nodiscard]] keyed_values<value_t<K>, value_t<A>> reduce_by_key(const K& keys, const A& values,
                                                                  const Operation& operation) {

@@ -1,5 +1,6 @@
 /// Radix sorts. They are stable in both directions, with zeros of either sign tied and NaNs last, and so give
-/// the same bits on any team. Each worker keeps its number of elements. On one part a sort only queues work.
+/// the same bits on any team. Each worker keeps its number of elements. A sort may wait for a first
+/// look at its keys, to skip what they do not need. On one part on a lent context it only queues work.
 ///
 /// A sort takes as much memory again as its data. If it throws `out_of_memory`, the arrays still have all
 /// their elements, each value beside its key.

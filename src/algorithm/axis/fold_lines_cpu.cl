@@ -10,8 +10,8 @@ static inline uint rows_with(uint at, uint slab, uint width, uint steps) {
     return at < slab ? min(steps, (slab - 1 - at) / width + 1) : 0;
 }
 
-kernel void fold_lines(global op_t* out, op_t identity, uint first, uint slab, uint width, uint steps,
-                       uint tiles, uint items, OP_PARAMETERS, EXPR_PARAMETERS) {
+kernel void fold_lines(BELL_PARAMETERS, global op_t* out, op_t identity, uint first, uint slab, uint width,
+                       uint steps, uint tiles, uint items, OP_PARAMETERS, EXPR_PARAMETERS) {
     const uint item = get_global_id(0);
     if (item >= items) return;
     const uint items_in_row = (width + EXPR_WIDTH - 1) / EXPR_WIDTH;

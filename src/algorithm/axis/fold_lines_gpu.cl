@@ -15,7 +15,21 @@ typedef struct {
     uint first, length, inner, span, spans, lanes, steps, tiles, team_bits, teams;
 } line_numbers;
 
-kernel void fold_lines(global op_t* out, op_t identity, line_numbers given, OP_PARAMETERS, EXPR_PARAMETERS) {
+/// Adds up to LOADS of the `left` vectors from element `first` on.
+EXPR_INLINE void fold_round(op_t* total, uint first, uint stride, uint left, OP_PARAMETERS, EXPR_PARAMETERS) {
+    op_t loaded[LOADS][EXPR_WIDTH];
+    FOR_EACH (k, LOADS) EXPR0_LOAD(first + min(k, left - 1) * stride, loaded[k]);
+    FOR_EACH (c, EXPR_WIDTH) {
+        FOR_EACH (k, LOADS - 1) { // In pairs: each goes to the one whose number lacks its lowest bit.
+            const uint from = LOADS - 1 - k, to = from & (from - 1);
+            if (from < left) loaded[to][c] = OP(loaded[to][c], loaded[from][c]);
+        }
+        total[c] = OP(total[c], loaded[0][c]);
+    }
+}
+
+kernel void fold_lines(BELL_PARAMETERS, global op_t* out, op_t identity, line_numbers given, OP_PARAMETERS,
+                       EXPR_PARAMETERS) {
     const uint first = given.first, length = given.length, inner = given.inner, span = given.span;
     const uint spans = given.spans, steps = given.steps, tiles = given.tiles;
     const uint team_bits = given.team_bits, teams = given.teams;
@@ -35,22 +49,21 @@ kernel void fold_lines(global op_t* out, op_t identity, line_numbers given, OP_P
     op_t total[EXPR_WIDTH];
     FOR_EACH (c, EXPR_WIDTH) total[c] = identity;
     const uint begin = first + (slab * length + row) * inner + column;
+    const uint stride = lanes * inner;
+    uint step = 0;
+#if WHOLE_ROUNDS // They need no bounds, which would take longer than loading narrow elements does.
 #pragma unroll 1
-    for (uint step = 0; step < own_steps; step += LOADS) {
-        op_t loaded[LOADS][EXPR_WIDTH];
-        FOR_EACH (k, LOADS) EXPR0_LOAD(begin + min(step + k, own_steps - 1) * lanes * inner, loaded[k]);
-        FOR_EACH (c, EXPR_WIDTH) {
-            FOR_EACH (k, LOADS - 1) { // In pairs: each goes to the one whose number lacks its lowest bit.
-                const uint from = LOADS - 1 - k, to = from & (from - 1);
-                if (step + from < own_steps) loaded[to][c] = OP(loaded[to][c], loaded[from][c]);
-            }
-            total[c] = OP(total[c], loaded[0][c]);
-        }
-    }
+    for (; step + LOADS <= own_steps; step += LOADS)
+        fold_round(total, begin + step * stride, stride, LOADS, OP_ARGUMENTS, EXPR_ARGUMENTS);
+#endif
+#pragma unroll 1
+    for (; step < own_steps; step += LOADS)
+        fold_round(total, begin + step * stride, stride, own_steps - step, OP_ARGUMENTS, EXPR_ARGUMENTS);
     out += tile * inner + left;
     if (lanes == 1) {
         FOR_EACH (c, EXPR_WIDTH)
             if (has_elements) out[member * EXPR_WIDTH + c] = total[c];
+        RING_BELL(false);
         return;
     }
 
@@ -71,4 +84,5 @@ kernel void fold_lines(global op_t* out, op_t identity, line_numbers given, OP_P
             if (lanes == 1 && team < teams && left + i < inner) out[i] = part;
         }
     }
+    RING_BELL(false);
 }

@@ -6,6 +6,7 @@
 #include "algorithm/device/algorithm_form.hpp"
 #include "algorithm/device/command_chain.hpp"
 #include "algorithm/device/unrolled.cl.hpp"
+#include "array/bell_text.hpp"
 #include "base/sizes.hpp"
 
 #include <fmt/core.h>
@@ -20,14 +21,22 @@ unsigned widest_vector(const line_pass& pass) {
     return program.goes_by_component() ? 1 : program.natural_width();
 }
 
+/// Each load is a copy of the expression's text, so only a short one may have many.
+bool may_have_many_loads(const expression_program& program) {
+    return program.steps().nodes.size() <= fixed_tuning::gpu_lines::most_strip_nodes &&
+           program.walks().empty() && !program.goes_by_component() && !program.arrays().empty();
+}
+
 /// `loads` is 0 for the kernel that is shaped for CPUs.
 std::shared_ptr<generated_program> built_for(const line_pass& pass, vector_form form, std::size_t loads) {
     std::string key = pass.operation.key;
     key.push_back(static_cast<char>(loads));
     return pass.fused.build(pass.piece, form, std::move(key), [&] {
         return generated_text{fmt::format(
-            "#define GROUP_SIZE {}\n#define LOADS {}\n{}{}{}", fixed_tuning::gpu_lines::group_size, loads,
-            pass.operation.on_device.text(pass.piece.worker->facts()), embedded::unrolled_cl,
+            "#define GROUP_SIZE {}\n#define LOADS {}\n#define WHOLE_ROUNDS {:d}\n{}{}{}{}",
+            fixed_tuning::gpu_lines::group_size, loads,
+            loads <= fixed_tuning::gpu_lines::single_loads && may_have_many_loads(pass.fused.program()),
+            bell_text(), pass.operation.on_device.text(pass.piece.worker->facts()), embedded::unrolled_cl,
             loads == 0 ? embedded::fold_lines_cpu_cl : embedded::fold_lines_gpu_cl)};
     });
 }
@@ -42,8 +51,9 @@ shorter_lines launch_pass(const line_pass& pass, const generated_kernel& kernel,
                           std::size_t group_size, std::size_t length, const Arguments&... numbers) {
     const std::string& identity = pass.operation.identity->scalar;
     array_part totals({pass.piece.worker, {0, pass.box.outer * length * pass.box.inner}}, identity.size());
-    command_chain chain(*pass.piece.worker, pass.piece.inputs);
-    chain.launch(kernel, {divide_up(items, group_size), group_size}, totals.buffer(),
+    command_chain chain({pass.fused, pass.piece}, &pass.operation.on_device);
+    chain.launch(kernel, {divide_up(items, group_size), group_size},
+                 ringing{length == 1 && group_size == fixed_tuning::gpu_lines::group_size}, totals.buffer(),
                  untyped_argument{identity.data(), identity.size()}, numbers..., pass.operation.on_device,
                  expression_arguments{pass.fused, pass.piece});
     totals.written = chain.last();
@@ -77,12 +87,6 @@ shorter_lines shorten_by_items(const line_pass& pass) {
         return launch_pass(pass, kernel, tiles * items_in_row, group_size, tiles * lanes, numbers...);
     };
     return std::apply(launch, as_uints(pass.first, slab, width, steps, tiles, tiles * items_in_row));
-}
-
-/// Each load is a copy of the expression's text, so only a short one may have many.
-bool may_have_many_loads(const expression_program& program) {
-    return program.steps().nodes.size() <= fixed_tuning::gpu_lines::most_strip_nodes &&
-           program.walks().empty() && !program.goes_by_component() && !program.arrays().empty();
 }
 
 /// Nothing if the kernel cannot have groups that are large enough.

@@ -8,6 +8,7 @@
 #include "base/sizes.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace yoke::detail {
 namespace {
@@ -30,21 +31,24 @@ asked_kernels read_kernel_switch() {
     fail<argument_error>("YOKE_KERNELS is '{}', but must be cpu, gpu or portable, or unset", *text);
 }
 
-bool has_room_for_tiles(const device_facts& device) {
-    return std::min(device.max_work_group, device.max_work_items[0]) >= tile_tuning{}.group_size() &&
-           device.local_memory >= 32 * kib;
-}
-
-/// Volta brought the instructions we use, and the promise that every started warp makes progress. Other
-/// drivers for NVIDIA's cards may report the capability, but do not compile through PTX.
+/// Maxwell has all the instructions of a warp that we use. Other drivers for NVIDIA's cards may report the
+/// capability, but do not compile through PTX.
 bool understands_ptx(const device_facts& device) {
-    return device.nvidia_compute_capability >= 70 && device.platform.starts_with("NVIDIA");
+    return device.nvidia_compute_capability >= 50 && device.platform.starts_with("NVIDIA");
 }
 
-/// A CPU driver runs each group to its end on a thread of the operating system, so waiting ends. It wastes
-/// time slices, though, and serves only to test the look-back without a GPU.
-bool can_test_look_back(const device_facts& device) {
-    return device.is_host_cpu && device.has_extension("cl_khr_int64_base_atomics");
+/// Kernels require the size that is nearest to a full warp, or the one that the tuning names.
+void choose_sub_groups(algorithm_form& form, const sub_group_facts& offered) {
+    const std::size_t wanted = form.numbers.sub_group;
+    if (offered.likely_size == 0 || wanted == 1) return;
+    form.sub_groups = true;
+    for (const std::size_t size : offered.sizes)
+        if (size <= (wanted != 0 ? wanted : 32))
+            form.required_sub_group = std::max(form.required_sub_group, size);
+    const std::size_t size = form.required_sub_group != 0 ? form.required_sub_group
+                             : wanted != 0                ? wanted
+                                                          : offered.likely_size;
+    form.warp_size = std::clamp<std::size_t>(std::bit_floor(size), 4, 32);
 }
 
 } // namespace
@@ -62,26 +66,37 @@ algorithm_form form_for(const device_facts& device) {
     const asked_kernels asked = read_kernel_switch();
     const bool wants_tiles = asked == automatic ? device.kind != device_kind::cpu : asked != cpu;
 
+    const std::size_t most_items = std::min(device.max_work_group, device.max_work_items[0]);
+
     algorithm_form form;
-    if (wants_tiles && has_room_for_tiles(device)) {
+    if (wants_tiles && most_items >= 32 && device.local_memory >= 32 * kib) {
         form.shape = kernel_shape::gpu;
         form.ptx = asked != portable && understands_ptx(device);
-        form.look_back = form.ptx || (asked == gpu && can_test_look_back(device));
+        form.has_device_fence = form.ptx || (asked == gpu && device.is_host_cpu); // The latter is for tests.
     }
-    form.numbers = built_in_tuning(form.ptx ? device.nvidia_compute_capability : 0);
+    if (device.platform == "Oclgrind") form.atomic_every = 1; // It reports any other look as a race.
+    form.numbers = built_in_tuning(device, form.ptx);
     apply_kept_tuning(form, device, static_cast<int>(asked));
     if (const std::optional<std::string> changes = form_switch("YOKE_TUNING"))
         change_tuning(form.numbers, *changes);
+    limit_groups(form.numbers, most_items);
+    form.numbers.group_memory = std::min(form.numbers.group_memory, device.local_memory);
+    if (form.shape == kernel_shape::gpu && !form.ptx && asked != portable)
+        choose_sub_groups(form, device.sub_groups);
     return form;
 }
 
 std::string warp_prelude(const algorithm_form& form, const tile_tuning& tile) {
-    return fmt::format(
-        "#define GROUP_SIZE {}\n#define ROWS {}\n#define USE_PTX {:d}\n#define LOOK_BACK {:d}\n{}",
-        tile.group_size(), tile.rows, form.ptx, form.look_back, embedded::warp_cl);
+    return fmt::format("#define GROUP_SIZE {}\n#define ROWS {}\n#define WARP_SIZE {}\n#define USE_PTX {:d}\n"
+                       "#define CAPS_REGISTERS {:d}\n#define SUB_GROUPS {:d}\n#define REQUIRED_SUB_GROUP {}\n"
+                       "#define DEVICE_FENCE {:d}\n{}",
+                       tile.group_size(), tile.rows, form.warp_size, form.ptx,
+                       form.ptx && tile.registers != 0, form.sub_groups, form.required_sub_group,
+                       form.has_device_fence, embedded::warp_cl);
 }
 
-std::string tile_options(const algorithm_form& form, const tile_tuning& tile) {
+std::string tile_options(const algorithm_form& form, const tile_tuning& tile, const device_facts& device) {
+    if (form.sub_groups) return device.sub_groups.option;
     return form.ptx && tile.registers != 0 ? fmt::format("-cl-nv-maxrregcount={}", tile.registers) : "";
 }
 

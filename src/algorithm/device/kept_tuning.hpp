@@ -19,16 +19,16 @@ void reread_kept_tuning();
 /// While it lives, this thread uses these numbers on every device, or with null the built-in ones.
 class tuning_trial {
 public:
-    explicit tuning_trial(const tuning* tried) : numbers_(tried), outer_(innermost_) { innermost_ = this; }
+    explicit tuning_trial(const tuning* tried) : numbers_(tried), outer_(innermost) { innermost = this; }
     tuning_trial(const tuning_trial&) = delete;
     tuning_trial& operator=(const tuning_trial&) = delete;
-    ~tuning_trial() { innermost_ = outer_; }
+    ~tuning_trial() { innermost = outer_; }
 
-    static const tuning_trial* current() { return innermost_; }
+    static const tuning_trial* current() { return innermost; }
     const tuning* numbers() const { return numbers_; }
 
 private:
-    static inline thread_local const tuning_trial* innermost_ = nullptr;
+    static inline thread_local const tuning_trial* innermost = nullptr;
     const tuning* numbers_;
     const tuning_trial* outer_;
 };

@@ -2,7 +2,10 @@
 
 #include "algorithm/device/kept_tuning.hpp"
 #include "algorithm/device/lone_item.cl.hpp"
+#include "algorithm/device/notes.cl.hpp"
+#include "array/bell_text.hpp"
 #include "base/fail.hpp"
+#include "base/log.hpp"
 #include "base/sizes.hpp"
 
 #include <fmt/format.h>
@@ -13,11 +16,21 @@ namespace yoke::detail {
 namespace {
 
 std::string recipe_key(const shaped_program& shaped, const program_recipe& recipe) {
-    std::string key = recipe.definitions;
-    for (const std::string_view file : recipe.files) key += fmt::format("{} ", fmt::ptr(&file.front()));
+    std::string key;
+    key.reserve(1000);
+    const auto append = [&](const auto&... values) {
+        (key.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
+    };
+    append(std::array{recipe.definitions.size(), recipe.files.size(), recipe.numbers.size()});
+    key += recipe.definitions;
+    for (const std::string_view file : recipe.files) append(reinterpret_cast<std::uintptr_t>(file.data()));
+    key.append(reinterpret_cast<const char*>(recipe.numbers.items().data()),
+               recipe.numbers.items().size_bytes());
+    const algorithm_form& form = shaped.form;
+    append(form.shape);
     if (shaped.is_tiled())
-        key += fmt::format("{} {} {} {} {}", shaped.tile.warps, shaped.tile.rows, shaped.tile.registers,
-                           shaped.form.ptx, shaped.form.look_back);
+        append(shaped.tile, std::array<std::size_t, 5>{form.ptx, form.has_device_fence, form.sub_groups,
+                                                       form.required_sub_group, form.warp_size});
     if (recipe.op != nullptr) recipe.op->append_key(key);
     return key;
 }
@@ -29,35 +42,48 @@ generated_text recipe_text(const shaped_program& shaped, const program_recipe& r
                         "fp64; use 32-bit floats",
                         device.name);
     generated_text whole{recipe.definitions};
+    for (const auto& [name, value] : recipe.numbers.items())
+        whole.text += fmt::format("#define {} {}\n", name, value);
     if (shaped.is_tiled()) {
         whole.text += warp_prelude(shaped.form, shaped.tile);
-        whole.options = tile_options(shaped.form, shaped.tile);
+        whole.options = tile_options(shaped.form, shaped.tile, device);
     } else {
         whole.text += embedded::lone_item_cl;
     }
+    whole.text += bell_text();
     if (recipe.op != nullptr) whole.text += recipe.op->text(device);
     for (const std::string_view file : recipe.files) whole.text += file;
     return whole;
 }
 
 /// NVIDIA's driver gives every kernel a limit of 256, whatever it can launch.
-bool can_launch(const shaped_program& shaped, const device_facts& device) {
-    if (device.nvidia_compute_capability != 0 && device.platform.starts_with("NVIDIA")) return true;
-    return shaped.program->least_work_group_limit() >= shaped.group_size();
+std::size_t most_items_of(const shaped_program& shaped, const device_facts& device) {
+    if (device.nvidia_compute_capability != 0 && device.platform.starts_with("NVIDIA")) return SIZE_MAX;
+    return shaped.program->least_work_group_limit();
 }
 
 template <class Build>
 shaped_program build_in_best_shape(const device_facts& device, const recipe_maker& make_recipe,
                                    const Build& build) try {
     shaped_program shaped{form_for(device)};
-    if (shaped.is_tiled()) {
+    std::size_t most_items = std::min(device.max_work_group, device.max_work_items[0]);
+    while (shaped.is_tiled()) {
         const program_recipe recipe = make_recipe(shaped);
-        if (shaped.group_size() <= std::min(device.max_work_group, device.max_work_items[0])) {
+        if (shaped.group_size() > most_items || recipe.local_bytes > device.local_memory) break;
+        if (!recipe.uses_warps) shaped.form.leave_sub_groups();
+        try {
             shaped.program = build(shaped, recipe);
-            if (can_launch(shaped, device)) return shaped;
+        } catch (const build_error& refusal) {
+            if (!shaped.form.sub_groups) throw;
+            log(log_topic::devices, "'{}' goes without sub-groups: {}", device.name, refusal.what());
+            shaped.form.leave_sub_groups();
+            continue;
         }
-        shaped.form = {.numbers = shaped.form.numbers};
+        most_items = most_items_of(shaped, device);
+        if (most_items >= shaped.group_size()) return shaped;
+        limit_groups(shaped.form.numbers, most_items);
     }
+    shaped.form = {.numbers = shaped.form.numbers, .atomic_every = shaped.form.atomic_every};
     const program_recipe recipe = make_recipe(shaped);
     shaped.program = build(shaped, recipe);
     return shaped;
@@ -68,6 +94,15 @@ shaped_program build_in_best_shape(const device_facts& device, const recipe_make
 }
 
 } // namespace
+
+void add_notes(program_recipe& recipe, const algorithm_form& form) {
+    recipe.define("COUNTER_WORDS", notice_board::counter_words);
+    recipe.define("ATOMIC_EVERY", form.atomic_every);
+    recipe.define("PATIENCE", std::max(form.numbers.patience, form.atomic_every));
+    recipe.define("STALLED_TILES", form.numbers.stalled_tiles);
+    recipe.files.push_back(embedded::notes_cl);
+    recipe.uses_warps = true;
+}
 
 std::size_t shaped_program::run_size(std::size_t count, const device_facts& device) const {
     const std::size_t even_share = divide_up(count, device.compute_units * form.numbers.runs_per_unit);

@@ -3,6 +3,7 @@
 #include "algorithm/device/algorithm_form.hpp"
 #include "array/device_operator.hpp"
 #include "array/fused_expression.hpp"
+#include "base/short_list.hpp"
 
 #include <functional>
 
@@ -14,7 +15,16 @@ struct program_recipe {
     std::vector<std::string_view> files; ///< Embedded ones. Before them goes warp.cl, or else lone_item.cl.
     unsigned width = 4;                  ///< Of the expression's vectors, if there is one.
     const device_operator* op = nullptr; ///< Whose text goes before the files.
+    std::size_t local_bytes = 0;         ///< If they might be more than a device has.
+    bool uses_warps = false;             ///< Only then is it built with sub-groups.
+
+    /// More macros, which cost a call that finds its program no text. `name` is a literal.
+    void define(const char* name, std::size_t value) { numbers.add({name, value}); }
+    short_list<std::pair<const char*, std::size_t>, 16> numbers = {};
 };
+
+/// Appends notes.cl, with the macros that it asks for.
+void add_notes(program_recipe& recipe, const algorithm_form& form);
 
 /// An algorithm's program on one worker, and the form that it was built in.
 struct shaped_program {
@@ -36,7 +46,8 @@ struct shaped_program {
 /// Gives the recipe for `shaped.form`, and sets `shaped.tile`.
 using recipe_maker = std::function<program_recipe(shaped_program& shaped)>;
 
-/// Builds in the form that suits the worker, or in the CPU shape if a kernel cannot have groups large enough.
+/// Builds in the form that suits the worker. If a kernel cannot have groups so large it gets smaller ones, or
+/// at last the CPU shape.
 shaped_program build_shaped(worker_state& worker, const recipe_maker& make_recipe);
 
 /// The same for kernels that compute `fused`.

@@ -5,20 +5,27 @@
 #include "base/fail.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
 #include <string>
 #include <vector>
 
 namespace yoke::detail {
 namespace {
 
-/// From `./dev bench tuning` on an H100.
+/// From `./dev bench tuning` on an H200.
 constexpr tuning hopper{
-    .small_sort = 2048,
-    .sort_stage = 46 * 1024,
-    .look_back_spacing = 16,
-    .reduce = {.warps = 8, .rows = 4},
-    .scan = {.warps = 16, .rows = 8, .registers = 64},
-    .copy_if = {.warps = 16, .rows = 8, .registers = 64},
+    .group_memory = 48 * kib,
+    .look_back_bits = 4,
+    .look_back_spacing = 4,
+    .patience = 16384,
+    .reduce = {.warps = 16, .rows = 8, .registers = 64},
+    .scan = {.warps = 8, .rows = 11, .registers = 64},
+    .copy_if = {.warps = 8, .rows = 9, .registers = 64},
+    .runs = {.warps = 8, .rows = 9, .registers = 64},
+    .histogram = {.warps = 32, .rows = 2},
+    .merge = {.warps = 8, .rows = 31},
     .binning = {.warps = 8, .rows = 4},
     .sort = {.warps = 8, .rows = 32, .registers = 80},
     .pairs = {.warps = 8, .rows = 44, .registers = 128},
@@ -26,36 +33,77 @@ constexpr tuning hopper{
     .wide_pairs = {.warps = 8, .rows = 30, .registers = 128},
 };
 
+/// The local memory of one of NVIDIA's compute units, which its driver does not tell.
+std::size_t unit_memory(unsigned compute_capability) {
+    switch (compute_capability) {
+    case 50:
+    case 53:
+    case 60:
+    case 62:
+    case 75:
+        return 64 * kib;
+    case 80:
+    case 87:
+        return 164 * kib;
+    case 90:
+    case 100:
+    case 103:
+    case 110:
+        return 228 * kib;
+    default:
+        return 96 * kib;
+    }
+}
+
+struct named_tile {
+    const char* name;
+    tile_tuning tuning::* tile;
+};
+
+constexpr std::array<named_tile, 12> named_tiles{{{"reduce", &tuning::reduce},
+                                                  {"scan", &tuning::scan},
+                                                  {"copy_if", &tuning::copy_if},
+                                                  {"runs", &tuning::runs},
+                                                  {"histogram", &tuning::histogram},
+                                                  {"merge", &tuning::merge},
+                                                  {"binning", &tuning::binning},
+                                                  {"indirect", &tuning::indirect},
+                                                  {"sort", &tuning::sort},
+                                                  {"pairs", &tuning::pairs},
+                                                  {"wide_sort", &tuning::wide_sort},
+                                                  {"wide_pairs", &tuning::wide_pairs}}};
+
 } // namespace
 
 std::vector<tuning_knob> knobs_of(tuning& numbers) {
     std::vector<tuning_knob> knobs{{"groups_per_unit", &numbers.groups_per_unit, 1, 256},
                                    {"runs_per_unit", &numbers.runs_per_unit, 1, 256},
                                    {"shortest_run", &numbers.shortest_run, 1, 1U << 30},
+                                   {"cached_run", &numbers.cached_run, 1, 1U << 30},
                                    {"small_sort", &numbers.small_sort, 0, 16384},
+                                   {"surveyed_sort", &numbers.surveyed_sort, 0, 1U << 31},
+                                   {"least_sort_tiles", &numbers.least_sort_tiles, 1, 1U << 20},
+                                   {"short_sort_rows", &numbers.short_sort_rows, 1, 48},
+                                   {"group_memory", &numbers.group_memory, 8192, 1U << 18},
+                                   {"sub_group", &numbers.sub_group, 0, 128},
+                                   {"look_back_bits", &numbers.look_back_bits, 1, 5},
+                                   {"middling_merge_rows", &numbers.middling_merge_rows, 1, 48},
+                                   {"short_span", &numbers.short_span, 1, 1024},
+                                   {"self_cutting_tiles", &numbers.self_cutting_tiles, 0, 1024},
+                                   {"short_merge_rows", &numbers.short_merge_rows, 1, 48},
+                                   {"patience", &numbers.patience, 1, 1U << 30},
+                                   {"stalled_tiles", &numbers.stalled_tiles, 0, 1U << 30},
                                    {"gathered_sort", &numbers.gathered_sort, 0, 1U << 31},
                                    {"sort_stage", &numbers.sort_stage, 8192, 1U << 18},
                                    {"look_back_spacing", &numbers.look_back_spacing, 1, 32},
                                    {"move_bin", &numbers.move_bin, 0, 1U << 30},
                                    {"partner_span", &numbers.partner_span, 1, 1024}};
-    const auto add = [&](const std::string& name, tile_tuning& tile, std::size_t least_warps) {
-        knobs.push_back({name + ".warps", &tile.warps, least_warps, 32});
-        knobs.push_back({name + ".rows", &tile.rows, 1, 48});
-        knobs.push_back({name + ".registers", &tile.registers, 0, 255});
-    };
-    add("reduce", numbers.reduce, 1);
-    add("scan", numbers.scan, 1);
-    add("copy_if", numbers.copy_if, 1);
-    add("runs", numbers.runs, 1);
-    add("histogram", numbers.histogram, 1);
-    add("merge", numbers.merge, 1);
-    add("binning", numbers.binning, 1);
-    add("indirect", numbers.indirect, 1);
-    constexpr std::size_t one_item_per_digit = 8;
-    add("sort", numbers.sort, one_item_per_digit);
-    add("pairs", numbers.pairs, one_item_per_digit);
-    add("wide_sort", numbers.wide_sort, one_item_per_digit);
-    add("wide_pairs", numbers.wide_pairs, one_item_per_digit);
+    for (const auto& [name, member] : named_tiles) {
+        tile_tuning& tile = numbers.*member;
+        knobs.push_back({std::string(name) + ".warps", &tile.warps, 1, 32});
+        knobs.push_back({std::string(name) + ".rows", &tile.rows, 1, 48});
+        knobs.push_back({std::string(name) + ".registers", &tile.registers, 0, 255});
+    }
     return knobs;
 }
 
@@ -80,8 +128,22 @@ void turn_knob(const std::vector<tuning_knob>& knobs, std::string_view change) {
 
 } // namespace
 
-tuning built_in_tuning(unsigned compute_capability) {
-    tuning numbers = compute_capability == 0 ? tuning{} : hopper;
+void limit_groups(tuning& numbers, std::size_t most_items) {
+    const std::size_t most_warps = std::max<std::size_t>(most_items / 32, 1);
+    for (const named_tile& each : named_tiles)
+        if ((numbers.*each.tile).warps > most_warps) (numbers.*each.tile).warps = std::bit_floor(most_warps);
+}
+
+tuning built_in_tuning(const device_facts& device, bool has_ptx) {
+    const unsigned compute_capability = has_ptx ? device.nvidia_compute_capability : 0;
+    tuning numbers = has_ptx ? hopper : tuning{};
+    if (device.kind != device_kind::cpu) // Every key is compared with every other, on all units.
+        numbers.small_sort =
+            static_cast<std::size_t>((has_ptx ? 512 : 256) * std::sqrt(device.compute_units));
+    // While one group waits for memory or for a note, others on its unit must have work.
+    numbers.group_memory = compute_capability == 0
+                               ? std::min(device.local_memory * 2 / 3, 32 * kib)
+                               : std::min(numbers.group_memory, unit_memory(compute_capability) / 3);
     // No driver tells the size of the last cache, which differs tenfold between cards. An H100's is 50 MB.
     if (compute_capability == 90) numbers.move_bin = 8 << 20;
     return numbers;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "base/sizes.hpp"
+#include "discover/device_facts.hpp"
+
 #include <cstddef>
 #include <string_view>
 
@@ -15,29 +17,48 @@ struct tile_tuning {
     std::size_t group_size() const { return warps * 32; }
 };
 
-/// The numbers that make the algorithms fast on one architecture. No result depends on them.
+/// The numbers that make the algorithms fast on one architecture. No integer result depends on them.
+/// docs/tuning.md says what each one means.
 struct tuning {
-    std::size_t groups_per_unit = 8; ///< For GPU-shaped kernels whose groups loop over the input.
-    std::size_t runs_per_unit = 4;   ///< For CPU-shaped kernels, whose work-items each take one run.
+    std::size_t groups_per_unit = 8;
+    std::size_t group_memory = 0;
+    std::size_t sub_group = 0;
+
+    std::size_t runs_per_unit = 4;
     std::size_t shortest_run = 16384;
-    std::size_t small_sort = 256;        ///< Up to this many keys are sorted by counting the smaller ones.
-    std::size_t gathered_sort = 1 << 22; ///< More keys on several cards are sorted in place; with 0, all are.
-    std::size_t sort_stage = 24576;      ///< Bytes of local memory through which a tile's keys pass.
-    std::size_t look_back_spacing = 1;   ///< Words from one tile's published sum to the next.
-    std::size_t move_bin = 0;            ///< Bytes of an array that a gather or scatter keeps in the cache.
-    std::size_t partner_span = 8;        ///< Neighbours for which a GPU's work-item looks in another set.
-    tile_tuning reduce;
-    tile_tuning scan;
-    tile_tuning copy_if;
-    tile_tuning runs; ///< Scans with an operator, and all that is by key.
+    std::size_t cached_run = 32768;
+
+    std::size_t look_back_bits = 5;
+    std::size_t look_back_spacing = 1;
+    std::size_t patience = 4096;
+    std::size_t stalled_tiles = 0;
+    std::size_t short_span = 28;
+
+    std::size_t small_sort = 256;
+    std::size_t surveyed_sort = 1 << 20;
+    std::size_t gathered_sort = 1 << 22;
+    std::size_t sort_stage = 1 << 18;
+    std::size_t short_sort_rows = 12;
+    std::size_t least_sort_tiles = 1024;
+
+    std::size_t short_merge_rows = 11;
+    std::size_t middling_merge_rows = 19;
+    std::size_t self_cutting_tiles = 6;
+    std::size_t move_bin = 0;
+    std::size_t partner_span = 8;
+
+    tile_tuning reduce{.rows = 8};
+    tile_tuning scan{.rows = 7}; ///< Also folds with an operator.
+    tile_tuning copy_if{.rows = 8};
+    tile_tuning runs{.rows = 7}; ///< All that is by key.
     tile_tuning histogram;
     tile_tuning merge{.rows = 15};
     tile_tuning binning{.rows = 2};    ///< Grouping the positions of a gather or scatter.
     tile_tuning indirect;              ///< Following them.
-    tile_tuning sort{.rows = 12};      ///< Keys of up to 4 bytes.
-    tile_tuning pairs{.rows = 12};     ///< Keys and values of up to 4 bytes each.
-    tile_tuning wide_sort{.rows = 6};  ///< Keys of 8 bytes.
-    tile_tuning wide_pairs{.rows = 6}; ///< Keys or values of 8 bytes.
+    tile_tuning sort{.rows = 20};      ///< Keys of up to 4 bytes.
+    tile_tuning pairs{.rows = 16};     ///< Keys and values of up to 4 bytes each.
+    tile_tuning wide_sort{.rows = 8};  ///< Keys of 8 bytes.
+    tile_tuning wide_pairs{.rows = 8}; ///< Keys or values of 8 bytes.
 };
 
 /// What a GPU's work-group makes of a matrix product; see matmul_gpu.cl.
@@ -58,11 +79,13 @@ struct product_tile {
 namespace fixed_tuning {
 
 inline constexpr std::size_t bits_per_selection_pass = 11; ///< Of a quantile or the like.
+/// Up to so many elements for each work-item, one group makes a histogram sooner than several do.
+inline constexpr std::size_t lone_histogram_steps = 16;
+inline constexpr std::size_t most_middling_merge = 32; ///< In short tiles for each unit.
 inline constexpr std::size_t cpu_insertion_run = 8; ///< Elements that a merge sort first sorts by insertion.
 inline constexpr unsigned split_levels = 5;         ///< A group of `find_splits` takes 2^split_levels tiles.
-inline constexpr std::size_t most_run_tiles = 8192; ///< One group has to go through all their summaries.
-inline constexpr std::size_t most_fold_bytes = 16 * kib; ///< Of local memory, in a reduction by an operator.
-inline constexpr std::size_t least_streamed_scan = 32 * mib; ///< No CPU's caches would keep a larger result.
+inline constexpr std::size_t least_streamed_result =
+    32 * mib; ///< No CPU's caches would keep a larger result.
 
 /// A search reads ranges that grow by this factor, so an early find is cheap and a late one costs few round
 /// trips.
@@ -140,9 +163,11 @@ inline constexpr tile_tuning exact_double_sum{.warps = 1, .rows = 8};
 
 } // namespace fixed_tuning
 
-/// The row of the table for kernels with inline PTX on this compute capability, or with 0 the row for all
-/// other kernels.
-tuning built_in_tuning(unsigned compute_capability);
+/// For the device's kernels, with inline PTX or without.
+tuning built_in_tuning(const device_facts& device, bool has_ptx);
+
+/// Gives no group more than `most_items`, or than one warp.
+void limit_groups(tuning& numbers, std::size_t most_items);
 
 /// Applies changes written as in YOKE_TUNING: "scan.warps=16,scan.rows=8". Throws `argument_error` for an
 /// unknown name or a value out of range.

@@ -1,23 +1,49 @@
-// What the GPU-shaped kernels are built on: 32 neighbouring work-items, a warp, that exchange values.
+// What the GPU-shaped kernels are built on: WARP_SIZE neighbouring work-items, a warp, that act together.
 //
-// The host defines GROUP_SIZE, a multiple of 32, and USE_PTX. With USE_PTX a warp is NVIDIA's and talks
-// through registers. Without it a warp is only a range of local ids, and talks through local memory between
-// barriers, which assumes nothing of the hardware. So that one kernel serves both, every work-item of the
-// group must reach each warp_ function together.
+// The host defines GROUP_SIZE, a multiple of WARP_SIZE, which is a power of two up to 32. With USE_PTX a warp
+// is NVIDIA's. With SUB_GROUPS it is a sub-group or a part of one, if the compiler's sub-groups turn out
+// large enough. Else it is only a range of work-items between barriers, which assumes nothing of the
+// hardware. So that one kernel serves all, every work-item of the group must reach each warp_ function
+// together.
 
-#define WARP_SIZE 32
 #define WARPS (GROUP_SIZE / WARP_SIZE)
 #define INLINE static inline __attribute__((always_inline))
-#define GROUP_KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+#define group_sync() barrier(CLK_LOCAL_MEM_FENCE)
 
-/// A kernel declares one in local memory, and passes it to the functions below.
-typedef struct {
-    ulong slots[USE_PTX ? 1 : GROUP_SIZE];
-} warp_space;
+#if REQUIRED_SUB_GROUP
+#define GROUP_KERNEL                                                                                         \
+    __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))                                         \
+    __attribute__((intel_reqd_sub_group_size(REQUIRED_SUB_GROUP)))
+#elif CAPS_REGISTERS // NVIDIA's assembler ignores the cap of a kernel with a required size.
+#define GROUP_KERNEL __kernel
+#else
+#define GROUP_KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+#endif
+
+#if SUB_GROUPS
+
+#ifdef cl_khr_subgroups
+#pragma OPENCL EXTENSION cl_khr_subgroups : enable
+#endif
+
+/// OpenCL does not say which local ids make a sub-group, but all except the last are full.
+INLINE uint item_id(void) {
+    return get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id();
+}
+
+/// A constant where it can be: PoCL gets the branches after a barrier wrong if that is under a condition.
+#define warps_are_real()                                                                                     \
+    (REQUIRED_SUB_GROUP ? REQUIRED_SUB_GROUP % WARP_SIZE == 0 : get_max_sub_group_size() % WARP_SIZE == 0)
+
+#else
 
 INLINE uint item_id(void) {
     return (uint)get_local_id(0);
 }
+
+#define warps_are_real() USE_PTX
+
+#endif
 
 INLINE uint warp_item_id(void) {
     return item_id() % WARP_SIZE;
@@ -36,55 +62,46 @@ INLINE uint warp_items_before(void) {
 INLINE void warp_sync(void) {
 #if USE_PTX
     __asm__ volatile("bar.warp.sync -1;" ::: "memory");
+#elif SUB_GROUPS
+    if (warps_are_real())
+        sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    else
+        group_sync();
 #else
-    barrier(CLK_LOCAL_MEM_FENCE);
+    group_sync();
 #endif
 }
 
+#if SUB_GROUPS && defined(__AMDGCN__)
+#define SHUFFLE(bits, from) __builtin_amdgcn_ds_bpermute((from) * 4, bits)
+#elif SUB_GROUPS && defined(cl_intel_subgroups)
+#define SHUFFLE intel_sub_group_shuffle
+#elif SUB_GROUPS && defined(cl_khr_subgroup_shuffle)
+#define SHUFFLE sub_group_shuffle
+#endif
+
+#if USE_PTX || defined(SHUFFLE)
+#define HAS_WARP_READ
+
+/// The `bits` that the work-item `distance` before this one passes; anything for the warp's first ones. Only
+/// for warps that are real.
+INLINE uint warp_read_earlier(uint bits, uint distance) {
 #if USE_PTX
-
-INLINE uint ptx_shuffle(uint bits, uint warp_item) {
-    uint result;
-    __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(result) : "r"(bits), "r"(warp_item));
-    return result;
-}
-
-/// A bit for each work-item of the warp whose `vote` is not 0.
-INLINE uint ptx_ballot(uint vote) {
-    uint votes;
-    __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
-                     : "=r"(votes)
-                     : "r"(vote));
-    return votes;
-}
-
-/// The low `size` bytes of the `bits` that `warp_item` passes.
-INLINE ulong warp_read_bits(ulong bits, uint size, uint warp_item, __local warp_space* space) {
-    const uint low = ptx_shuffle((uint)bits, warp_item);
-    return size <= 4 ? low : (ulong)ptx_shuffle((uint)(bits >> 32), warp_item) << 32 | low;
-}
-
+    __asm__ volatile("shfl.sync.up.b32 %0, %0, %1, 0, -1;" : "+r"(bits) : "r"(distance));
+    return bits;
 #else
-
-INLINE ulong warp_read_bits(ulong bits, uint size, uint warp_item, __local warp_space* space) {
-    space->slots[item_id()] = bits;
-    warp_sync();
-    const ulong result = space->slots[warp_id() * WARP_SIZE + warp_item % WARP_SIZE];
-    warp_sync();
-    return result;
+    return SHUFFLE(bits, get_sub_group_local_id() - min(distance, warp_item_id()));
+#endif
 }
-
 #endif
 
-/// Defines `type name(type value, uint warp_item, __local warp_space*)` for a type of up to 8 bytes. It gives
-/// the `value` that `warp_item`, taken modulo 32, passes.
-#define DEFINE_WARP_READ(name, type)                                                                         \
-    INLINE type name(type value, uint warp_item, __local warp_space* space) {                                \
-        union {                                                                                              \
-            ulong bits;                                                                                      \
-            type value;                                                                                      \
-        } box = {0};                                                                                         \
-        box.value = value;                                                                                   \
-        box.bits = warp_read_bits(box.bits, sizeof(type), warp_item, space);                                 \
-        return box.value;                                                                                    \
-    }
+#if DEVICE_FENCE
+/// Other groups see what this work-item's group wrote before it, if they see what this one writes afterwards.
+INLINE void fence_among_groups(void) {
+#if USE_PTX
+    __asm__ volatile("membar.gl;" ::: "memory");
+#else
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+#endif
+}
+#endif

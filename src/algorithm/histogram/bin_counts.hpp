@@ -14,6 +14,7 @@ struct binning {
     std::uint64_t lowest = 0;
     std::size_t shift = 0;
     std::optional<floating_edges> edges;
+    std::optional<scaled_edges> scaled;
 };
 
 /// Queues the counting of one piece, and gives the part that gets its 64-bit counts.

@@ -1,5 +1,6 @@
 #include "algorithm/histogram/bin_edges.hpp"
 
+#include "array/operation_text.hpp"
 #include "array/scalar.hpp"
 
 #include <fmt/core.h>
@@ -119,21 +120,36 @@ std::optional<floating_edges> floating_formula(const even_bins& edges) {
                           .unit = unit};
 }
 
-template <class T>
-std::optional<integer_edges> integer_formula(const even_bins& edges) {
-    using limits = std::numeric_limits<T>;
+std::optional<integer_edges> integer_formula(const even_bins& edges, scalar_type type) {
+    const auto numbers = static_cast<long double>(UINT64_MAX >> (64 - 8 * size_of(type))) + 1;
+    const long double least = is_signed_integer(type) ? -numbers / 2 : 0;
     // In units that make both edges whole, each result below 2^64 is exact.
     const long double units = std::ldexp(1.0L, -std::min(unit_of(edges), 0));
     const long double factor = units * static_cast<long double>(edges.bins);
     const long double width = edges.high - edges.low;
-    const long double first = std::max<long double>(std::ceil(edges.low), limits::min());
-    const long double last = std::min<long double>(std::ceil(edges.high) - 1, limits::max());
+    const long double first = std::max<long double>(std::ceil(edges.low), least);
+    const long double last = std::min<long double>(std::ceil(edges.high) - 1, least + (numbers - 1));
     if (first > last || std::max(width, 1.0L) * factor >= 0x1p64L) return std::nullopt;
     return integer_edges{.first = modulo_64_bits(first),
                          .span = modulo_64_bits(last - first),
                          .factor = modulo_64_bits(factor),
                          .offset = modulo_64_bits((first - edges.low) * factor),
                          .divisor = modulo_64_bits(width * units)};
+}
+
+/// Rounding the two fractions up adds less than `span + 1` units, which must not reach the next multiple of
+/// `1 / divisor`.
+std::optional<scaled_edges> without_division(const integer_edges& edges, std::size_t bins) {
+    __extension__ using wide = unsigned __int128;
+    const auto shift = static_cast<unsigned>(63 - std::bit_width(bins));
+    const std::uint64_t common = std::gcd(edges.divisor, std::gcd(edges.factor, edges.offset));
+    const std::uint64_t divisor = edges.divisor / common;
+    const wide one = wide{1} << shift;
+    if (one % divisor != 0 && (wide{edges.span} + 1) * divisor > one) return std::nullopt;
+    const auto scaled = [&](std::uint64_t numerator) {
+        return static_cast<std::uint64_t>((numerator / common * one + divisor - 1) / divisor);
+    };
+    return scaled_edges{edges.first, edges.span, scaled(edges.factor), scaled(edges.offset), shift};
 }
 
 template <class T>
@@ -152,8 +168,6 @@ std::vector<T> edge_table(const even_bins& edges) {
 
 template std::optional<floating_edges> floating_formula<float>(const even_bins&);
 template std::optional<floating_edges> floating_formula<double>(const even_bins&);
-template std::optional<integer_edges> integer_formula<std::int64_t>(const even_bins&);
-template std::optional<integer_edges> integer_formula<std::uint64_t>(const even_bins&);
 template std::vector<float> edge_table(const even_bins&);
 template std::vector<double> edge_table(const even_bins&);
 template std::vector<std::int64_t> edge_table(const even_bins&);

@@ -43,11 +43,24 @@ struct integer_edges {
 template <class T>
 std::optional<floating_edges> floating_formula(const even_bins& edges);
 
-/// The same for an `int64_t` or `uint64_t`.
-template <class T>
-std::optional<integer_edges> integer_formula(const even_bins& edges);
+/// The same for an integer of that `type`.
+std::optional<integer_edges> integer_formula(const even_bins& edges, scalar_type type);
 
-/// For each edge that some `T` reaches, the least one that does. `T` is one of those four types.
+/// The same bins without a division: `((it - first) * factor + offset) >> shift`, where `shift` is at
+/// least 32.
+struct scaled_edges {
+    std::uint64_t first;
+    std::uint64_t span;
+    std::uint64_t factor;
+    std::uint64_t offset;
+    unsigned shift;
+};
+
+/// Nothing if it would not be exact.
+std::optional<scaled_edges> without_division(const integer_edges& edges, std::size_t bins);
+
+/// For each edge that some `T` reaches, the least one that does. `T` is `float`, `double`, or an integer of
+/// 64 bits.
 template <class T>
 std::vector<T> edge_table(const even_bins& edges);
 

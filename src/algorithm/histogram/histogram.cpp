@@ -34,17 +34,19 @@ array<std::uint64_t> count_by_rule(graph values, const binning& rule) {
 /// By a formula where one is exact, and else by a search among the edges.
 template <class T>
 array<std::uint64_t> count_between(const graph& values, const even_bins& edges) {
-    const expr<T> x = expr_of<T>(converted_node(values, scalar_of<T>));
+    const auto as_wide = [&] { return expr_of<T>(converted_node(values, scalar_of<T>)); };
     if constexpr (std::is_floating_point_v<T>) {
         if (auto formula = floating_formula<T>(edges))
             return count_by_rule(values, {.bins = edges.bins, .edges = std::move(formula)});
-    } else if (const auto formula = integer_formula<T>(edges)) {
-        const expr<std::uint64_t> beyond_first = x - formula->first;
+    } else if (const auto formula = integer_formula(edges, values->type)) {
+        if (const auto scaled = without_division(*formula, edges.bins))
+            return count_by_rule(values, {.bins = edges.bins, .scaled = scaled});
+        const expr<std::uint64_t> beyond_first = as_wide() - formula->first;
         const expr<std::uint64_t> bin = (beyond_first * formula->factor + formula->offset) / formula->divisor;
         return count_by_rule(graph_of(where(beyond_first <= formula->span, bin, edges.bins)), {edges.bins});
     }
     const array<T> table(values->extent.home ? *values->extent.home : team::current(), edge_table<T>(edges));
-    return count_by_rule(graph_of(yoke::upper_bound(table, x) - 1), {edges.bins});
+    return count_by_rule(graph_of(yoke::upper_bound(table, as_wide()) - 1), {edges.bins});
 }
 
 } // namespace

@@ -22,8 +22,8 @@ void merge_into(const device_operator& less, data_type type, storage_range a, st
     std::vector<cut> cuts(1); // What goes before each target, and then all.
     for (const array_part& target : targets) {
         const std::size_t count = target.range.end - targets.front().range.begin;
-        const std::size_t taken =
-            mergers.emplace_back(target.worker, less, type).taken_from_first(a, b, count);
+        const std::size_t taken = mergers.emplace_back(target.worker, less, type, target.range.size())
+                                      .taken_from_first(a, b, count);
         const std::size_t least = cuts.back().a; // Only a comparison that is no order needs the clamp.
         const std::size_t from_a = std::clamp(taken, least, least + target.range.size());
         cuts.push_back({from_a, count - from_a});
@@ -73,7 +73,7 @@ void sort_by_comparison(storage_ptr& values, graph comparison) {
     const array_layout home = values->layout();
     own_at(values, layout_to_sort_at(home, std::array{values->element_size()}));
     for (array_part& part : values->parts_to_write())
-        part_merger(part.worker, less, values->type()).sort(part);
+        part_merger(part.worker, less, values->type(), part.range.size()).sort(part);
     for (std::size_t width = 1; width < values->parts().size(); width *= 2)
         values = merge_groups(less, *values, width);
     send_home(values, home);

@@ -1,7 +1,7 @@
 // Merging with one long tile of the output per work-item.
 
 /// Sorts each run of SPAN elements by insertion.
-__kernel void sort_runs(__global op_t* values, uint size, uint tile_size, OP_PARAMETERS) {
+__kernel void sort_runs(BELL_PARAMETERS, __global op_t* values, uint size, uint tile_size, OP_PARAMETERS) {
     const uint begin = get_global_id(0) * tile_size, end = begin + min(size - begin, tile_size);
     for (uint i = begin; i < end; ++i) {
         const op_t value = values[i];
@@ -9,9 +9,11 @@ __kernel void sort_runs(__global op_t* values, uint size, uint tile_size, OP_PAR
         for (; place % SPAN != 0 && OP(value, values[place - 1]); --place) values[place] = values[place - 1];
         values[place] = value;
     }
+    RING_BELL(false);
 }
 
-__kernel void merge_tiles(__global op_t* out, __global const uint* splits, uint tile_size, MERGE_PARAMETERS) {
+__kernel void merge_tiles(BELL_PARAMETERS, __global op_t* out, __global const uint* splits, uint tile_size,
+                          MERGE_PARAMETERS) {
     const uint begin = get_global_id(0) * tile_size, end = begin + min(size - begin, tile_size);
     for (uint next = begin; next < end;) {
         const merge_pair pair = pair_at(next, MERGE_ARGUMENTS);
@@ -33,4 +35,5 @@ __kernel void merge_tiles(__global op_t* out, __global const uint* splits, uint 
         for (; i < a_end; ++next) out[next] = pair.a[i++];
         for (; next < stop; ++next) out[next] = pair.b[j++];
     }
+    RING_BELL(false);
 }

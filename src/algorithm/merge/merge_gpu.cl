@@ -26,29 +26,36 @@ INLINE void put_spans(const op_t* own, __local op_t* tile) {
 }
 
 /// Merges the ranges [begin, middle) and [middle, end) of the tile, of which this work-item makes the
-/// elements from `skip` on. If that would lose an element, the tile stays as it is.
+/// elements from `skip` on. If that would lose an element, or the two are in order
+/// already, the tile stays as it is.
 INLINE void merge_in_tile(__local op_t* tile, __local span_starts* between, uint begin, uint middle, uint end,
                           uint skip, OP_PARAMETERS) {
+    const bool is_in_order = begin == middle || middle == end || !OP(tile[middle], tile[middle - 1]);
     skip = min(skip, end - begin);
-    const uint taken =
-        split_local(tile + begin, middle - begin, tile + middle, end - middle, skip, OP_ARGUMENTS);
-    uint i = begin + taken, j = middle + skip - taken;
-    between->starts[item_id()] = j;
-    op_t own[SPAN], from_a = tile[i], from_b = tile[j];
+    op_t own[SPAN];
+    uint j = 0;
+    if (!is_in_order) {
+        const uint taken =
+            split_local(tile + begin, middle - begin, tile + middle, end - middle, skip, OP_ARGUMENTS);
+        uint i = begin + taken;
+        between->starts[item_id()] = j = middle + skip - taken;
+        op_t from_a = tile[i], from_b = tile[j];
 #pragma unroll
-    for (uint k = 0; k < SPAN; ++k) {
-        const bool b_first = j < end && (i >= middle || OP(from_b, from_a));
-        own[k] = b_first ? from_b : from_a;
-        i += !b_first;
-        j += b_first;
-        const op_t next = tile[b_first ? j : i];
-        from_a = b_first ? from_a : next;
-        from_b = b_first ? next : from_b;
+        for (uint k = 0; k < SPAN; ++k) {
+            const bool b_first = j < end && (i >= middle || OP(from_b, from_a));
+            own[k] = b_first ? from_b : from_a;
+            i += !b_first;
+            j += b_first;
+            const op_t next = tile[b_first ? j : i];
+            from_a = b_first ? from_a : next;
+            from_b = b_first ? next : from_b;
+        }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (skip + SPAN < end - begin && j != between->starts[item_id() + 1]) atomic_or(&between->disagree, 1);
+    if (!is_in_order && skip + SPAN < end - begin && j != between->starts[item_id() + 1])
+        atomic_or(&between->disagree, 1);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (!between->disagree) put_spans(own, tile);
+    if (!is_in_order && !between->disagree) put_spans(own, tile);
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
@@ -75,7 +82,8 @@ INLINE void store_tile(__local const op_t* tile, __global op_t* out, uint count)
 }
 
 /// Sorts each tile.
-GROUP_KERNEL void sort_runs(__global op_t* values, uint size, uint tile_size, OP_PARAMETERS) {
+GROUP_KERNEL void sort_runs(BELL_PARAMETERS, __global op_t* values, uint size, uint tile_size,
+                            OP_PARAMETERS) {
     __local op_t tile[TILE_ROOM];
     __local span_starts between;
     clear_span_starts(&between);
@@ -100,27 +108,61 @@ GROUP_KERNEL void sort_runs(__global op_t* values, uint size, uint tile_size, OP
     put_spans(own, tile);
     barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll 1
-    for (uint items = 1; items < GROUP_SIZE; items *= 2) {
+    for (uint items = 1; items * SPAN < count; items *= 2) {
         const uint begin = min((item_id() & ~(2 * items - 1)) * SPAN, count);
         const uint middle = min(begin + items * SPAN, count), end = min(middle + items * SPAN, count);
         merge_in_tile(tile, &between, begin, middle, end, first - begin, OP_ARGUMENTS);
     }
     barrier(CLK_GLOBAL_MEM_FENCE); // The stores replace what other work-items loaded.
     store_tile(tile, values, count);
+    RING_BELL(false);
 }
 
-GROUP_KERNEL void merge_tiles(__global op_t* out, __global const uint* splits, uint tile_size,
-                              MERGE_PARAMETERS) {
+/// Finds the cuts of that many `levels` above a lone tile. Each round waits for global memory, so the
+/// work-items share out the cuts, and try many places for each at once.
+INLINE void search_cuts(__local uint* found, const tile_set* alone, uint levels, MERGE_PARAMETERS) {
+    const uint way_bits = 31 - clz(GROUP_SIZE / max(levels, 1u)), level = item_id() >> way_bits;
+    const uint way = item_id() - (level << way_bits), middle = halving_tile(alone->first, min(level, 31u));
+    const bool searches = level < levels && middle < alone->count;
+    const uint index = searches ? middle * TILE_SIZE : 0;
+    const merge_pair pair = pair_at(index, MERGE_ARGUMENTS);
+    const uint count = index - pair.begin, base = pair.begin / 2;
+    uint low = count - min(count, pair.b_size), high = min(count, pair.a_size);
+    if (searches && way == 0) found[1 + level] = base + high;
+
+    // The cut is among so many places from `low` on.
+    uint places = levels == 0 ? 1 : 2u << (31 - clz(max(run != 0 ? run : min(a_size, size - a_size), 1u)));
+    while (places > 1) {
+        group_sync();
+        places = max(places >> max(way_bits, 1u), 1u);
+        const uint tried = low + (way + 1) * places - 1;
+        if (searches && tried < high && OP(pair.b[count - 1 - tried], pair.a[tried]))
+            atomic_min(found + 1 + level, base + tried);
+        group_sync();
+        if (searches) high = found[1 + level] - base;
+        low += (high - low) & (0u - places);
+    }
+}
+
+/// Without `splits`, each group finds its own.
+GROUP_KERNEL void merge_tiles(BELL_PARAMETERS, __global op_t* out, __global const uint* splits,
+                              uint tile_size, MERGE_PARAMETERS) {
     __local op_t tile[TILE_ROOM];
     __local span_starts between;
     clear_span_starts(&between);
     const uint index = get_group_id(0), begin = index * TILE_SIZE, count = min(size - begin, (uint)TILE_SIZE);
     const merge_pair pair = pair_at(begin, MERGE_ARGUMENTS);
-    const uint a_begin = possible_split(splits[index], &pair, begin), b_begin = begin - pair.begin - a_begin;
     const bool ends_pair = begin + count == pair.begin + pair.a_size + pair.b_size;
-    const uint a_count = clamp(sub_sat(ends_pair ? pair.a_size : splits[index + 1], a_begin),
+    const tile_set alone = {index, 0, get_num_groups(0), TILE_SIZE};
+    __local uint found[33];
+    search_cuts(found, &alone, splits == 0 ? all_levels(&alone) : 0, MERGE_ARGUMENTS);
+    const uint2 taken = splits == 0 ? fitted_splits(index, found, &alone, MERGE_ARGUMENTS)
+                                    : (uint2)(splits[index], splits[ends_pair ? index : index + 1]);
+    const uint a_begin = possible_split(taken.x, &pair, begin), b_begin = begin - pair.begin - a_begin;
+    const uint a_count = clamp(sub_sat(ends_pair ? pair.a_size : taken.y, a_begin),
                                sub_sat(count, pair.b_size - b_begin), count);
     load_tile(tile, pair.a + a_begin, a_count, pair.b + b_begin, count);
     merge_in_tile(tile, &between, 0, a_count, count, item_id() * SPAN, OP_ARGUMENTS);
     store_tile(tile, out + begin, count);
+    RING_BELL(false);
 }

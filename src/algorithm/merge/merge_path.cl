@@ -61,43 +61,58 @@ INLINE uint halving_tile(uint tile, uint level) {
     return (tile >> level | 1) << level;
 }
 
-/// For each of `count` tiles, how many elements its pair takes from `a` before it. A group takes
-/// 2^GROUP_LEVELS tiles.
-///
-/// Without an order, the bisections of two tiles may disagree, so that elements belong to both or to neither.
-/// So the tiles are halved again and again, and each cut is moved until it fits between the two that enclose
-/// it. That moves none in sorted input. A group finds the cuts above its own alongside those, and so needs
-/// neither another group nor a second launch.
+// Without an order, the bisections of two tiles may disagree, so that elements belong to both or to neither.
+// So the tiles are halved again and again, and each cut is moved until it fits between the two that enclose
+// it. That moves none in sorted input. A group finds the cuts above its own alongside those, and so needs
+// no other group.
+
+/// A group's 2^`levels` tiles from `first` on, among `count` of `size` elements each.
+typedef struct {
+    uint first, levels, count, size;
+} tile_set;
+
+INLINE uint all_levels(const tile_set* tiles) {
+    return max(32 - clz(tiles->count - 1), tiles->levels);
+}
+
+/// How many elements the pair of one of those tiles takes from `a` before it, and up to its end unless that
+/// is the pair's. `found` has the cuts of the group's own tiles, and then one for each higher level.
+INLINE uint2 fitted_splits(uint tile, __local const uint* found, const tile_set* tiles, MERGE_PARAMETERS) {
+    const merge_pair last = pair_at(size - 1, MERGE_ARGUMENTS);
+    cut low = {0, 0}, high = {size, last.begin / 2 + last.a_size};
+    for (uint level = all_levels(tiles); level-- > 0;) {
+        const uint middle = halving_tile(tile, level), index = middle * tiles->size;
+        if (middle >= tiles->count) continue;
+        const uint slot =
+            level < tiles->levels ? middle - tiles->first : (1u << tiles->levels) + level - tiles->levels;
+        const cut fitted = {index, clamp(found[slot], max(low.taken, sub_sat(high.taken, high.index - index)),
+                                         min(high.taken, low.taken + (index - low.index)))};
+        if (middle <= tile)
+            low = fitted;
+        else
+            high = fitted;
+    }
+    return (uint2)(low.taken, high.taken) - pair_at(low.index, MERGE_ARGUMENTS).begin / 2;
+}
+
+/// For each of `count` tiles, how many elements its pair takes from `a` before it.
 __kernel void find_splits(__global uint* splits, uint count, uint tile_size, MERGE_PARAMETERS) {
-    enum { own = 1 << GROUP_LEVELS };
-    __local uint found[own + 32 - GROUP_LEVELS]; // For its own tiles, and then for each higher level.
-    const uint first = (uint)get_group_id(0) * own, levels = max(32 - clz(count - 1), (uint)GROUP_LEVELS);
-    for (uint slot = get_local_id(0); slot < own + levels - GROUP_LEVELS; slot += get_local_size(0)) {
-        const uint tile = slot < own ? first + slot : halving_tile(first, slot - own + GROUP_LEVELS);
+    __local uint found[(1 << GROUP_LEVELS) + 32];
+    const tile_set tiles = {(uint)get_group_id(0) << GROUP_LEVELS, GROUP_LEVELS, count, tile_size};
+    const uint own = 1u << GROUP_LEVELS;
+    for (uint slot = get_local_id(0); slot < own + all_levels(&tiles) - GROUP_LEVELS;
+         slot += get_local_size(0)) {
+        const uint tile =
+            slot < own ? tiles.first + slot : halving_tile(tiles.first, slot - own + GROUP_LEVELS);
         if (tile >= count) continue;
         const merge_pair pair = pair_at(tile * tile_size, MERGE_ARGUMENTS);
         found[slot] = pair.begin / 2 + split_global(pair.a, pair.a_size, pair.b, pair.b_size,
                                                     tile * tile_size - pair.begin, OP_ARGUMENTS);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-
-    const merge_pair last = pair_at(size - 1, MERGE_ARGUMENTS);
-    for (uint tile = first + get_local_id(0); tile < min(first + own, count); tile += get_local_size(0)) {
-        cut low = {0, 0}, high = {size, last.begin / 2 + last.a_size};
-        for (uint level = levels; level-- > 0;) {
-            const uint middle = halving_tile(tile, level), index = middle * tile_size;
-            if (middle >= count) continue;
-            const cut fitted = {
-                index, clamp(found[level < GROUP_LEVELS ? middle - first : own + level - GROUP_LEVELS],
-                             max(low.taken, sub_sat(high.taken, high.index - index)),
-                             min(high.taken, low.taken + (index - low.index)))};
-            if (middle <= tile)
-                low = fitted;
-            else
-                high = fitted;
-        }
-        splits[tile] = low.taken - pair_at(low.index, MERGE_ARGUMENTS).begin / 2;
-    }
+    const uint end = min(tiles.first + own, count);
+    for (uint tile = tiles.first + get_local_id(0); tile < end; tile += get_local_size(0))
+        splits[tile] = fitted_splits(tile, found, &tiles, MERGE_ARGUMENTS).x;
 }
 
 __kernel void compare_two(__global uint* answer, __global const op_t* two, OP_PARAMETERS) {

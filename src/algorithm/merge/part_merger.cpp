@@ -7,8 +7,6 @@
 #include "algorithm/merge/merge_path.cl.hpp"
 #include "base/sizes.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <optional>
 
@@ -17,24 +15,30 @@ namespace {
 
 constexpr std::size_t splits_per_group = std::size_t{1} << fixed_tuning::split_levels;
 
-std::string merge_definitions(std::size_t span) {
-    return fmt::format("#define SPAN {}\n#define GROUP_LEVELS {}\n", span, fixed_tuning::split_levels);
-}
-
 shaped_program build_merge_program(worker_state& worker, const device_operator& less,
-                                   std::size_t element_size) {
+                                   std::size_t element_size, std::size_t size) {
     return build_shaped(worker, [&](shaped_program& shaped) {
-        if (!shaped.is_tiled())
-            return program_recipe{merge_definitions(fixed_tuning::cpu_insertion_run),
-                                  {embedded::merge_path_cl, embedded::merge_cpu_cl},
-                                  1,
-                                  &less};
         // The table's numbers are for elements of 4 bytes. Larger ones get a tile of about as many bytes.
-        shaped.tile = shaped.form.numbers.merge;
+        const tuning& numbers = shaped.form.numbers;
+        shaped.tile = numbers.merge;
+        shaped.tile.rows = std::min(shaped.tile.rows, numbers.group_memory / 4 / shaped.tile.group_size());
+        // Smaller tiles leave fewer units idle while the last ones run.
+        const std::size_t short_tiles =
+            size * std::max<std::size_t>(element_size, 4) /
+            (4 * shaped.tile.group_size() * numbers.short_merge_rows * worker.facts().compute_units);
+        if (short_tiles < fixed_tuning::most_middling_merge)
+            shaped.tile.rows = std::min(shaped.tile.rows, short_tiles < 2 ? numbers.short_merge_rows
+                                                                          : numbers.middling_merge_rows);
         shaped.tile.rows = (shaped.tile.rows * 4 / std::max<std::size_t>(element_size, 4)) | 1;
         if (element_size > 64) shaped.tile.warps = std::min<std::size_t>(shaped.tile.warps, 2);
-        return program_recipe{
-            merge_definitions(shaped.tile.rows), {embedded::merge_path_cl, embedded::merge_gpu_cl}, 1, &less};
+        program_recipe recipe{
+            {},
+            {embedded::merge_path_cl, shaped.is_tiled() ? embedded::merge_gpu_cl : embedded::merge_cpu_cl},
+            1,
+            &less};
+        recipe.define("SPAN", shaped.is_tiled() ? shaped.tile.rows : fixed_tuning::cpu_insertion_run);
+        recipe.define("GROUP_LEVELS", fixed_tuning::split_levels);
+        return recipe;
     });
 }
 
@@ -49,9 +53,10 @@ const array_part* part_at_hand(storage_range from, const worker_pin& worker,
     return &*copy;
 }
 
-part_merger::part_merger(const worker_pin& worker, const device_operator& less, data_type type)
+part_merger::part_merger(const worker_pin& worker, const device_operator& less, data_type type,
+                         std::size_t size)
     : worker_(worker), less_(less), element_size_(size_of(type)),
-      shaped_(build_merge_program(*worker, less, element_size_)) {}
+      shaped_(build_merge_program(*worker, less, element_size_, size)) {}
 
 std::size_t part_merger::tile_size(std::size_t size) const {
     return shaped_.is_tiled() ? shaped_.group_size() * shaped_.tile.rows
@@ -59,7 +64,11 @@ std::size_t part_merger::tile_size(std::size_t size) const {
 }
 
 pool_block part_merger::room_for_splits(std::size_t size) const {
-    return worker_->pool().acquire(divide_up(size, tile_size(size)) * sizeof(cl_uint));
+    const std::size_t tiles = divide_up(size, tile_size(size));
+    if (shaped_.is_tiled() &&
+        tiles <= shaped_.form.numbers.self_cutting_tiles * worker_->facts().compute_units)
+        return {};
+    return worker_->pool().acquire(tiles * sizeof(cl_uint));
 }
 
 void part_merger::queue_merge(command_chain& chain, const inputs& from, const pool_block& splits,
@@ -72,9 +81,11 @@ void part_merger::queue_merge(command_chain& chain, const inputs& from, const po
                      static_cast<cl_uint>(from.size), static_cast<cl_uint>(from.run), less_);
     };
     const std::size_t items = std::min(shaped_.group_size(), 2 * splits_per_group);
-    launch("find_splits", {divide_up(tiles, splits_per_group), items}, splits.buffer(),
-           static_cast<cl_uint>(tiles));
-    launch("merge_tiles", {tiles, shaped_.group_size()}, to, splits.buffer());
+    if (splits.buffer())
+        launch("find_splits", {divide_up(tiles, splits_per_group), items}, splits.buffer(),
+               static_cast<cl_uint>(tiles));
+    launch("merge_tiles", {tiles, shaped_.group_size()}, ringing{from.run == 0 || 2 * from.run >= from.size},
+           to, splits.buffer());
 }
 
 void part_merger::sort(array_part& part) const {
@@ -84,9 +95,11 @@ void part_merger::sort(array_part& part) const {
     pool_block spare = worker_->pool().acquire(size * element_size_);
     const pool_block splits = room_for_splits(size);
 
-    command_chain chain(*worker_, {part.written});
-    chain.launch(shaped_.kernel("sort_runs"), {divide_up(size, tile), shaped_.group_size()}, part.buffer(),
-                 static_cast<cl_uint>(size), static_cast<cl_uint>(tile), less_);
+    command_chain chain(*worker_, {part.written},
+                        step_after(worker_->facts(), 8 * size, less_.calls_functions()));
+    chain.launch(shaped_.kernel("sort_runs"), {divide_up(size, tile), shaped_.group_size()},
+                 ringing{size <= tile}, part.buffer(), static_cast<cl_uint>(size), static_cast<cl_uint>(tile),
+                 less_);
     part.written = chain.last();
     for (std::size_t run = shaped_.is_tiled() ? tile : fixed_tuning::cpu_insertion_run; run < size;
          run *= 2) {
@@ -107,7 +120,8 @@ void part_merger::merge(storage_range a, storage_range b, array_part& target) co
     std::optional<array_part> b_copy;
     const array_part& first = *part_at_hand(a, worker_, a_copy);
     const array_part& second = *part_at_hand(b, worker_, b_copy);
-    command_chain chain(*worker_, {first.written, second.written});
+    command_chain chain(*worker_, {first.written, second.written},
+                        step_after(worker_->facts(), target.range.size(), less_.calls_functions()));
     queue_merge(chain,
                 {first.buffer(), first.offset_of(a.range.begin), a.range.size(), second.buffer(),
                  second.offset_of(b.range.begin), target.range.size()},

@@ -23,7 +23,8 @@ const array_part* part_at_hand(storage_range from, const worker_pin& worker, std
 /// Sorts and merges by a user's comparison on one worker. Parts that it writes have no padding.
 class part_merger {
 public:
-    part_merger(const worker_pin& worker, const device_operator& less, data_type type);
+    /// `size` is about that of the parts that it will write.
+    part_merger(const worker_pin& worker, const device_operator& less, data_type type, std::size_t size);
 
     /// Queues a stable sort, which takes a second copy of the part.
     void sort(array_part& part) const;

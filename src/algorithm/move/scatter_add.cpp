@@ -11,6 +11,11 @@
 namespace yoke::detail {
 namespace {
 
+/// Maxwell cannot add doubles in memory.
+bool has_ptx_additions(const algorithm_form& form, const device_facts& device) {
+    return form.ptx && device.nvidia_compute_capability >= 60;
+}
+
 bool has_wide_atomics(const device_facts& device) {
     return device.has_extension("cl_khr_int64_base_atomics");
 }
@@ -21,7 +26,8 @@ bool adds_in_turn(const algorithm_form& form, const array_part& part, data_type 
     if (device.kind == device_kind::cpu && form.shape == kernel_shape::cpu &&
         part.range.size() * size_of(type) <= fixed_tuning::most_crowded_target)
         return true;
-    if (component_type(type) == scalar_type::f64) return !form.ptx && !has_wide_atomics(device);
+    if (component_type(type) == scalar_type::f64)
+        return !has_ptx_additions(form, device) && !has_wide_atomics(device);
     // Narrow integers are changed through whole words.
     return round_up(part.offset_of(part.range.end) * size_of(type), sizeof(cl_uint)) > part.block.size();
 }
@@ -34,14 +40,15 @@ void scatter_add_piece(const fused_expression& fused, const expression_piece& pi
     const data_type type = fused.program().type();
     const scalar_type number = component_type(type);
     const bool in_turn = adds_in_turn(form, part, type);
-    const auto program =
-        fused.build(piece, piece.form(1), fmt::format("scatter_add {:d} {:d}", in_turn, form.ptx), [&] {
+    const auto program = fused.build(
+        piece, piece.form(1), fmt::format("scatter_add {:d} {:d}", in_turn, has_ptx_additions(form, device)),
+        [&] {
             return generated_text{fmt::format(
                 "#define number_t {}\n#define BITS {}\n#define FLOATING {:d}\n#define COMPONENTS {}\n"
                 "#define IN_TURN {:d}\n#define USE_PTX {:d}\n#define WIDE_ATOMICS {:d}\n{}",
                 yoke::name_of(is_floating(number) ? number : unsigned_like(number)),
-                8 * yoke::size_of(number), is_floating(number), component_count(type), in_turn, form.ptx,
-                has_wide_atomics(device), embedded::scatter_add_cl)};
+                8 * yoke::size_of(number), is_floating(number), component_count(type), in_turn,
+                has_ptx_additions(form, device), has_wide_atomics(device), embedded::scatter_add_cl)};
         });
     const std::size_t local = std::min(
         {fixed_tuning::scatter_group_size, program->least_work_group_limit(), device.max_work_items[0]});

@@ -20,6 +20,13 @@ typedef struct {
 // `merge` is left to the compiler to inline: where that is forced, rusticl 25 gets its struct parameters
 // wrong.
 
+// A GPU has no registers for a wide total of each component.
+#if GROUP_SIZE > 1 && !defined(BEATS)
+#define TOTALS 1
+#else
+#define TOTALS EXPR_WIDTH
+#endif
+
 #ifdef BEATS
 
 // A number beats NaN, which is the identity of the floating types.
@@ -56,20 +63,38 @@ static inline partial merge(partial a, partial b) {
 
 EXPR_INLINE void fold_components(TOTAL* values, uint* positions, uint i, uint stride, uint steps,
                                  EXPR_PARAMETERS) {
-    VECTOR_OF(TOTAL) total = (TOTAL)IDENTITY;
-    VECTOR_OF(TOTAL) kept[PAIRWISE_ROOM];
+#if TOTALS == 1
+    TOTAL total = (TOTAL)IDENTITY;
+#else
+    VECTOR_OF(TOTAL) total = (TOTAL)IDENTITY, kept[PAIRWISE_ROOM];
+#endif
     for (uint earlier = 0; steps != 0; ++earlier) {
-        const uint now = min(steps, SUBTOTAL_STEPS);
+        const uint now = min(steps, (uint)SUBTOTAL_STEPS);
         VECTOR_OF(SUBTOTAL) subtotal = (SUBTOTAL)IDENTITY;
         UNROLL(ROWS)
-        for (uint step = 0; step < now; ++step, i += stride)
+        for (uint step = 0; step < now; ++step, i += stride) {
+            if (GROUP_SIZE == 1) EXPR_READ_AHEAD(i);
             subtotal = COMBINE(subtotal, CONVERT_VECTOR(SUBTOTAL, EXPR0_VECTOR(i)));
+        }
+#if TOTALS == 1
+        TOTAL terms[EXPR_WIDTH];
+        STORE_VECTOR(CONVERT_VECTOR(TOTAL, subtotal), terms);
+        UNROLL(EXPR_WIDTH)
+        for (uint k = EXPR_WIDTH - 1; k != 0; --k) terms[k & (k - 1)] = COMBINE(terms[k & (k - 1)], terms[k]);
+        total = COMBINE(total, terms[0]);
+#else
         VECTOR_OF(TOTAL) term = CONVERT_VECTOR(TOTAL, subtotal);
         ADD_TERM(total, term, earlier, kept, COMBINE);
+#endif
         steps -= now;
     }
+#if TOTALS == 1
+    values[0] = total;
+    positions[0] = 0;
+#else
     STORE_VECTOR(total, values);
     STORE_VECTOR((VECTOR_OF(uint))0, positions);
+#endif
 }
 
 #endif
@@ -83,7 +108,7 @@ EXPR_INLINE partial fold(uint first, uint stride, uint steps, uint count, EXPR_P
 
     partial result = {values[0], positions[0]};
     UNROLL(EXPR_WIDTH)
-    for (uint component = 1; component < EXPR_WIDTH; ++component) {
+    for (uint component = 1; component < TOTALS; ++component) {
         const partial next = {values[component], positions[component]};
         result = merge(result, next);
     }
@@ -98,7 +123,8 @@ EXPR_INLINE partial fold(uint first, uint stride, uint steps, uint count, EXPR_P
 }
 
 // Each group has one 8-byte slot for its value, and after those one for its position. The host merges them.
-EXPR_INLINE void report(global ulong* slots, partial result) {
+EXPR_INLINE void report(global uchar* mail, partial result) {
+    global ulong* const slots = (global ulong*)mail;
     *(global TOTAL*)(slots + get_group_id(0)) = result.value;
 #ifdef BEATS
     slots[get_num_groups(0) + get_group_id(0)] = result.position;

@@ -1,7 +1,8 @@
 #include "algorithm/reduce/partials.hpp"
 
-#include "algorithm/device/algorithm_form.hpp"
+#include "algorithm/device/command_chain.hpp"
 #include "algorithm/device/pairwise.cl.hpp"
+#include "algorithm/device/shaped_program.hpp"
 #include "algorithm/reduce/fold.cl.hpp"
 #include "algorithm/reduce/reduce_cpu.cl.hpp"
 #include "algorithm/reduce/reduce_gpu.cl.hpp"
@@ -51,28 +52,18 @@ std::string fold_definitions(reduction kind, scalar_type element) {
 class queued_reduction {
 public:
     queued_reduction(reduction kind, const fused_expression& fused, const expression_piece& piece)
-        : kind_(kind), fused_(fused), piece_(piece), form_(form_for(piece.worker->facts())) {
-        std::shared_ptr<generated_program> program;
-        if (form_.shape == kernel_shape::gpu && group_size() <= piece.worker->facts().max_work_group)
-            program = build();
-        // NVIDIA's driver gives every kernel a limit of 256, whatever it can launch.
-        if (!program || (!form_.ptx && program->kernel("reduce").max_work_group < group_size())) {
-            form_.shape = kernel_shape::cpu;
-            program = build();
-        }
-        groups_ = group_count();
-        slots_ = piece.worker->pool().acquire(slot_count() * sizeof(cl_ulong));
-        const ocl::kernel& kernel = program->kernel("reduce").handle;
-        launched_ = piece.worker->stream().submit(piece.inputs, [&](const ocl::queue& queue) {
-            fused.set_arguments(kernel, piece, slots_.buffer(), static_cast<cl_uint>(piece.range.size()));
-            return queue.launch(kernel, {groups_ * group_size(), group_size()});
-        });
+        : kind_(kind), fused_(fused), piece_(piece),
+          shaped_(build_shaped(fused, piece, [this](shaped_program& asked) { return recipe_for(asked); })),
+          groups_(group_count()), slots_(*piece.worker, slot_count() * sizeof(cl_ulong)) {
+        command_chain chain({fused, piece});
+        chain.launch(shaped_.kernel("reduce"), {groups_, shaped_.group_size()}, ringing{}, slots_,
+                     static_cast<cl_uint>(piece.range.size()), expression_arguments{fused, piece});
+        launched_ = chain.last();
     }
 
     void collect(std::vector<partial_result>& results) const {
         std::vector<cl_ulong> slots(slot_count());
-        download({*piece_.worker, slots_.buffer(), 0, launched_}, slots.data(),
-                 slots.size() * sizeof(cl_ulong));
+        slots_.read(launched_, slots.data(), slots.size() * sizeof(cl_ulong));
         results.reserve(results.size() + groups_);
         for (std::size_t group = 0; group < groups_; ++group)
             results.push_back(
@@ -80,52 +71,50 @@ public:
     }
 
 private:
-    bool is_tiled() const { return form_.shape == kernel_shape::gpu; }
-    std::size_t group_size() const { return is_tiled() ? form_.numbers.reduce.group_size() : 1; }
-    std::size_t rows() const { return is_tiled() ? form_.numbers.reduce.rows : 1; }
-    unsigned width() const { return is_tiled() ? fused_.program().natural_width() : 16; }
+    unsigned width(bool is_tiled) const { return is_tiled ? fused_.program().narrow_width() : 16; }
     std::size_t slot_count() const { return groups_ * (finds_position(kind_) ? 2 : 1); }
 
     bool adds_floats() const { return kind_ == reduction::sum && is_floating(fused_.program().type()); }
     std::size_t subtotal_steps() const { return adds_floats() ? 16 : 256; }
 
     /// A GPU has no registers for a pairwise total. It gets so many groups that each item has few subtotals.
-    bool adds_pairwise() const { return adds_floats() && !is_tiled(); }
+    bool adds_pairwise(bool is_tiled) const { return adds_floats() && !is_tiled; }
 
     std::size_t group_count() const {
-        const tuning& numbers = form_.numbers;
+        const tuning& numbers = shaped_.form.numbers;
+        const bool is_tiled = shaped_.is_tiled();
         const std::size_t count = piece_.range.size();
-        const std::size_t least_work = is_tiled() ? group_size() * rows() * width() : numbers.shortest_run;
-        const std::size_t enough = piece_.worker->facts().compute_units *
-                                   (is_tiled() ? numbers.groups_per_unit : numbers.runs_per_unit);
-        const std::size_t most_steps = adds_pairwise() ? count : subtotal_steps() * subtotal_steps();
-        const std::size_t fewest = divide_up(count, most_steps * width() * group_size());
+        const std::size_t step = shaped_.group_size() * width(is_tiled);
+        const std::size_t least_work =
+            is_tiled ? step * std::min<std::size_t>(shaped_.tile.rows, 4) : numbers.shortest_run;
+        const std::size_t enough =
+            piece_.worker->facts().compute_units *
+            (is_tiled ? divide_up(numbers.groups_per_unit * 4, shaped_.tile.warps) : numbers.runs_per_unit);
+        const std::size_t most_steps = adds_pairwise(is_tiled) ? count : subtotal_steps() * subtotal_steps();
+        const std::size_t fewest = divide_up(count, most_steps * step);
         return std::max(fewest, std::min(divide_up(count, least_work), round_up(fewest, enough)));
     }
 
-    std::shared_ptr<generated_program> build() const {
-        std::string key = "reduce";
-        for (const std::size_t number : {static_cast<std::size_t>(kind_), group_size() / 32, rows(),
-                                         form_.ptx ? form_.numbers.reduce.registers : 0})
-            key.push_back(static_cast<char>(number));
-        return fused_.build(piece_, piece_.form(width()), std::move(key), [this] {
-            return generated_text{
-                fmt::format("#define GROUP_SIZE {}\n#define ROWS {}\n#define SUBTOTAL_STEPS {}u\n"
-                            "#define PAIRWISE {:d}\n{}{}{}{}",
-                            group_size(), rows(), subtotal_steps(), adds_pairwise(),
-                            fold_definitions(kind_, fused_.program().type()), embedded::pairwise_cl,
-                            embedded::fold_cl,
-                            is_tiled() ? embedded::reduce_gpu_cl : embedded::reduce_cpu_cl),
-                tile_options(form_, form_.numbers.reduce)};
-        });
+    program_recipe recipe_for(shaped_program& shaped) const {
+        shaped.tile = shaped.form.numbers.reduce;
+        if (!fused_.program()
+                 .is_light()) // It needs the registers, and has work to do while loads are in flight.
+            shaped.tile = {.warps = divide_up(shaped.tile.warps, 2), .rows = divide_up(shaped.tile.rows, 2)};
+        program_recipe recipe{fold_definitions(kind_, fused_.program().type()),
+                              {embedded::pairwise_cl, embedded::fold_cl,
+                               shaped.is_tiled() ? embedded::reduce_gpu_cl : embedded::reduce_cpu_cl},
+                              width(shaped.is_tiled())};
+        recipe.define("SUBTOTAL_STEPS", subtotal_steps());
+        recipe.define("PAIRWISE", adds_pairwise(shaped.is_tiled()));
+        return recipe;
     }
 
     reduction kind_;
     const fused_expression& fused_;
     const expression_piece& piece_;
-    algorithm_form form_;
-    std::size_t groups_ = 0;
-    pool_block slots_;
+    shaped_program shaped_;
+    std::size_t groups_;
+    mail slots_;
     ticket launched_;
 };
 

@@ -1,181 +1,194 @@
-// Folding runs of equal keys with the user's operator, which need not commute or have an identity.
+// Folding runs of equal keys with an operator, which need not commute or have an identity: the first file of
+// a single pass.
 //
 // Expression 0 gives the values. With KEYED, expression 1 gives the keys; without, all elements are one run.
-// A group takes a tile in steps, and in each step a work-item takes a share of SPAN neighbouring elements.
-// The CPU shape is the same with groups of one.
+// With SCAN each element gets a result. With PER_RUN each head, the first element of a run, gives the key of
+// the run that it starts and the total of the one that it ends. With neither there is only the total.
 
 #if !KEYED
 #define expr1_t uchar
-#define EXPR1_COMPARE COMPARE_PLAINLY
 #endif
 
-#define RUN_PARAMETERS expr1_t before_piece, op_t start, uint exclusive, OP_PARAMETERS, EXPR_PARAMETERS
-#define RUN_ARGUMENTS before_piece, start, exclusive, OP_ARGUMENTS, EXPR_ARGUMENTS
-#define STEP_SIZE (GROUP_SIZE * SPAN)
+// A device need take only 1,024 bytes of arguments, and elements may be large.
+#if SCAN || PER_RUN
+#define carry_t op_t
+#else
+#define carry_t uchar
+#endif
+
+/// The bits of `mode`.
+enum { with_results = 1, is_exclusive = 2, has_start = 4, has_carry = 8, is_last_piece = 16 };
+
+#if PER_RUN // The first `few` of the keys and totals go to smaller buffers.
+#define OUT_PARAMETERS                                                                                       \
+    __global expr1_t *keys, __global expr1_t *few_keys, __global op_t *out, __global op_t *few_out, uint few
+#define OUT_ARGUMENTS keys, few_keys, out, few_out, few
+#else
+#define OUT_PARAMETERS __global op_t* out
+#define OUT_ARGUMENTS out
+#endif
+#define OWN_PARAMETERS                                                                                       \
+    OUT_PARAMETERS, uint mode, expr1_t before_piece, op_t start, carry_t carry, OP_PARAMETERS, EXPR_PARAMETERS
+#define OWN_ARGUMENTS OUT_ARGUMENTS, mode, before_piece, start, carry, OP_ARGUMENTS, EXPR_ARGUMENTS
+#define JOIN_PARAMETERS OP_PARAMETERS
+#define JOIN_ARGUMENTS OP_ARGUMENTS
+#define JOIN(a, b) join(a, b, OP_ARGUMENTS)
+#define writes_results() (PER_RUN || (SCAN && (mode & with_results)))
 
 /// Some neighbouring elements in short.
 typedef struct {
-    op_t value; ///< The fold from the last head on, or of them all.
+    op_t value;      ///< The fold from the last head on, or of them all.
+#if GAP_BEFORE_HEADS // NVIDIA's compiler keeps a struct with unnamed padding in memory.
+    uchar gap[GAP_BEFORE_HEADS];
+#endif
+#if KEYED
     uint heads; ///< How many of them start a run.
+#endif
+#if GAP_AFTER_HEADS
+    uint last_gap[GAP_AFTER_HEADS / 4];
+#endif
 } summary;
 
-typedef struct {
-    uint length;
-    uint heads; ///< A bit for each element.
-    op_t values[SPAN];
-    expr1_t keys[SPAN];
-} step_share;
+#if KEYED
+#define HEADS_OF(some) (some).heads
+#else
+#define HEADS_OF(some) 0u
+#endif
 
-EXPR_INLINE summary join(summary a, summary b, OP_PARAMETERS) {
+typedef struct {
+    summary all;
+    uint exists;
+} prefix;
+
+static inline summary join(summary a, summary b, OP_PARAMETERS) {
+#if KEYED
     if (b.heads == 0) b.value = OP(a.value, b.value);
     b.heads += a.heads;
+#else
+    b.value = OP(a.value, b.value);
+#endif
     return b;
 }
 
-EXPR_INLINE expr1_t key_at(uint i, RUN_PARAMETERS) {
+INLINE void clear_summary(summary* some, OWN_PARAMETERS) {
+    some->value = start;
 #if KEYED
-    return EXPR1(i);
-#else
-    return 0;
+    some->heads = 0;
 #endif
 }
 
-/// Whether element `i`, which has that `key`, starts a run.
-EXPR_INLINE bool is_head(uint i, expr1_t key, RUN_PARAMETERS) {
-    const expr1_t loaded = key_at(max(i, 1u) - 1, RUN_ARGUMENTS);
-    return (EXPR_FIRST + i == 0) | EXPR1_COMPARE(key, !=, i == 0 ? before_piece : loaded);
+INLINE void extend(prefix* before, const summary* next, OP_PARAMETERS) {
+    if (before->exists)
+        before->all = JOIN(before->all, *next);
+    else
+        before->all = *next;
+    before->exists = true;
 }
 
-/// Past `end` it repeats the last element, so that the operator only ever sees real values. In an exclusive
-/// scan the value of a head includes `start`.
-EXPR_INLINE void load_step_share(step_share* own, uint first, uint end, RUN_PARAMETERS) {
-    own->length = min(sub_sat(end, first), (uint)SPAN);
-    if (own->length == SPAN) {
-#pragma unroll
-        for (uint k = 0; k < SPAN; k += EXPR_WIDTH) {
-            EXPR0_LOAD(first + k, own->values + k);
-#if KEYED
-            EXPR1_LOAD(first + k, own->keys + k);
+INLINE void add_carry(prefix* before, OWN_PARAMETERS) {
+#if SCAN
+    if (!(mode & has_carry)) return;
+    if (!before->exists)
+        before->all.value = carry;
+    else if (HEADS_OF(before->all) == 0)
+        before->all.value = OP(carry, before->all.value);
+    before->exists = true;
 #endif
-        }
-    } else {
+}
+
+#if KEYED
+#define KEYS_DIFFER(a, b) EXPR1_COMPARE(a, !=, b)
+
+/// Whether element `i`, which has that `key`, is a head.
+INLINE bool is_head(uint i, expr1_t key, OWN_PARAMETERS) {
+    const expr1_t loaded = EXPR1(max(i, 1u) - 1); // With no branch around it, the load can start early.
+    return (EXPR_FIRST + i == 0) | KEYS_DIFFER(key, i == 0 ? before_piece : loaded);
+}
+#endif
+
+INLINE void load_element(summary* one, uint i, OWN_PARAMETERS) {
+    one->value = EXPR0(i);
+#if KEYED
+    one->heads = is_head(i, EXPR1(i), OWN_ARGUMENTS);
+#endif
+}
+
+#if PER_RUN
+/// For the head that follows `heads` others in the piece. The very first one ends no run. After a failed
+/// command `heads` may be anything, but there are never more than `i`.
+INLINE void write_total(uint heads, uint i, const op_t* total, OWN_PARAMETERS) {
+    const uint skipped = EXPR_FIRST == 0, run = min(heads, i) - skipped;
+    if (min(heads, i) >= skipped) (run < few ? few_out : out)[run] = *total;
+}
+
+INLINE void write_key(uint heads, uint i, expr1_t key, OWN_PARAMETERS) {
+    const uint run = min(heads, i);
+    (run < few ? few_keys : keys)[run] = key;
+}
+#endif
+
+/// Writes the results of some elements, one after the other, and gives their summary in `total`.
+INLINE void take_in_turn(summary* total, const prefix* before, uint begin, uint end, OWN_PARAMETERS) {
+    prefix earlier = *before;
 #pragma unroll 1
-        for (uint k = 0; k < SPAN; ++k) { // Shifting keeps every index constant, and the arrays in registers.
-#pragma unroll
-            for (uint j = 1; j < SPAN; ++j) {
-                own->values[j - 1] = own->values[j];
-                own->keys[j - 1] = own->keys[j];
-            }
-            own->values[SPAN - 1] = EXPR0(min(first + k, end - 1));
-            own->keys[SPAN - 1] = key_at(min(first + k, end - 1), RUN_ARGUMENTS);
+    for (uint i = begin; i < end; ++i) {
+        summary next;
+        load_element(&next, i, OWN_ARGUMENTS);
+        if (i == begin)
+            *total = next;
+        else
+            *total = JOIN(*total, next);
+        prefix through = *before;
+        extend(&through, total, OP_ARGUMENTS);
+#if PER_RUN
+        if (next.heads != 0) {
+            write_key(earlier.all.heads, i, EXPR1(i), OWN_ARGUMENTS);
+            write_total(earlier.all.heads, i, &earlier.all.value, OWN_ARGUMENTS);
         }
-    }
-    own->heads = is_head(min(first, end - 1), KEYED ? own->keys[0] : 0, RUN_ARGUMENTS);
-#pragma unroll
-    for (uint k = 1; k < SPAN; ++k)
-        own->heads |= (uint)(KEYED && k < own->length && EXPR1_COMPARE(own->keys[k], !=, own->keys[k - 1]))
-                      << k;
-    if (!exclusive) return;
-#pragma unroll
-    for (uint k = 0; k < SPAN; ++k)
-        if (own->heads >> k & 1) own->values[k] = OP(start, own->values[k]);
-}
-
-EXPR_INLINE summary element_of(const step_share* own, uint k) {
-    const summary one = {own->values[k], own->heads >> k & 1};
-    return one;
-}
-
-EXPR_INLINE summary fold_step_share(const step_share* own, OP_PARAMETERS) {
-    summary total = element_of(own, 0);
-#pragma unroll
-    for (uint k = 1; k < SPAN; ++k)
-        if (k < own->length) total = join(total, element_of(own, k), OP_ARGUMENTS);
-    return total;
-}
-
-// A floating carry that took in one step after the other would be rounded at each. So steps are joined in
-// batches, and the batches pairwise. That takes these places in `shared`, after one for each work-item.
-#define BATCH 8
-enum { next_carry = GROUP_SIZE, first_carry, before_batch, in_batch, of_batches };
-#define SHARED_SIZE (PAIRWISE ? of_batches + PAIRWISE_ROOM : GROUP_SIZE)
-#define JOIN_SUMMARIES(a, b) join(a, b, OP_ARGUMENTS)
-
-/// Each work-item passes the summary of its share in a step that follows `done` elements, and has `count`
-/// or at least a whole step's. It gets that of all before it, starting with `carry`, which then moves on past
-/// the step. Without `has_first_carry`, the first step's first work-item gets `carry` back, but nothing
-/// includes it.
-EXPR_INLINE summary scan_step(summary own, summary* carry, bool has_first_carry, uint done, uint count,
-                              __local summary* shared, OP_PARAMETERS) {
-    const uint item = get_local_id(0), last = (min(count, (uint)STEP_SIZE) - 1) / SPAN;
-    const bool has_carry = has_first_carry || done != 0;
-    summary before = *carry;
-    if (!PAIRWISE && item == 0 && has_carry) own = join(before, own, OP_ARGUMENTS);
-#if GROUP_SIZE > 1
-    for (uint distance = 1; distance < GROUP_SIZE; distance *= 2) {
-        shared[item] = own;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (item >= distance) own = join(shared[item - distance], own, OP_ARGUMENTS);
-        barrier(CLK_LOCAL_MEM_FENCE);
-    }
-    shared[item] = own;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (item != 0) before = shared[item - 1];
-    if (!PAIRWISE) own = shared[last];
-#endif
-#if PAIRWISE
-    if (item != 0 && has_carry) before = join(*carry, before, OP_ARGUMENTS);
-    if (GROUP_SIZE == 1 || item == last) {
-        const uint steps = done / STEP_SIZE;
-        if (steps == 0) shared[first_carry] = shared[before_batch] = *carry;
-        if (steps % BATCH != 0) own = join(shared[in_batch], own, OP_ARGUMENTS);
-        shared[in_batch] = own;
-        if (steps % BATCH == BATCH - 1) {
-            ADD_TERM(own, own, steps / BATCH, (shared + of_batches), JOIN_SUMMARIES);
-            if (has_first_carry) own = join(shared[first_carry], own, OP_ARGUMENTS);
-            shared[before_batch] = own;
-        } else if (has_first_carry || steps >= BATCH) {
-            own = join(shared[before_batch], own, OP_ARGUMENTS);
+#else
+        if (writes_results()) {
+            op_t result = through.all.value;
+            if (mode & is_exclusive) result = earlier.all.value;
+            if ((mode & is_exclusive) && (HEADS_OF(next) != 0 || !earlier.exists))
+                result = start;
+            else if (mode & has_start)
+                result = OP(start, result);
+            out[i] = result;
         }
-        if (GROUP_SIZE > 1) shared[next_carry] = own;
-    }
 #endif
-#if GROUP_SIZE > 1
-    barrier(CLK_LOCAL_MEM_FENCE);
-#if PAIRWISE
-    own = shared[next_carry];
-#endif
-#endif
-    *carry = own;
-    return before;
-}
-
-/// Slot 0 of `summaries` stands for the earlier pieces, and each of the other `tiles` slots for a tile. Joins
-/// each slot with those before it, and counts heads from the start of the piece. Runs as one group.
-GROUP_KERNEL void scan_summaries(__global summary* summaries, uint tiles, OP_PARAMETERS) {
-    __local summary shared[SHARED_SIZE];
-    summary carry = summaries[0];
-    carry.heads = 0;
-    for (uint step = 0; step < tiles; step += STEP_SIZE) {
-        const uint first = step + get_local_id(0) * SPAN;
-        summary own[SPAN];
-#pragma unroll
-        for (uint k = 0; k < SPAN; ++k) {
-            own[k] = carry;
-            if (first + k < tiles) own[k] = summaries[1 + first + k];
-        }
-#pragma unroll
-        for (uint k = 1; k < SPAN; ++k) {
-            const summary next = own[k];
-            own[k] = own[k - 1];
-            if (first + k < tiles) own[k] = join(own[k], next, OP_ARGUMENTS);
-        }
-        summary last = own[SPAN - 1];
-        if (first >= tiles) last.heads = 1; // Nothing is joined to what is not there.
-        const summary before =
-            scan_step(last, &carry, /*has_first_carry=*/true, step, tiles - step, shared, OP_ARGUMENTS);
-#pragma unroll
-        for (uint k = 0; k < SPAN; ++k)
-            if (first + k < tiles) summaries[1 + first + k] = join(before, own[k], OP_ARGUMENTS);
+        earlier = through;
     }
 }
+
+INLINE void finish_piece(prefix* before, uint begin, uint end, OWN_PARAMETERS) {
+    if (begin != end) {
+        summary rest;
+        take_in_turn(&rest, before, begin, end, OWN_ARGUMENTS);
+        extend(before, &rest, OP_ARGUMENTS);
+    }
+#if PER_RUN
+    if (mode & is_last_piece) write_total(before->all.heads, end, &before->all.value, OWN_ARGUMENTS);
+#elif !SCAN
+    if (mode & has_start) before->all.value = OP(start, before->all.value);
+#endif
+}
+
+/// Joins each of the summaries of `count` pieces with those before it. Runs as one work-item.
+__kernel void join_pieces(__global summary* pieces, uint count, OP_PARAMETERS) {
+    summary total = pieces[0], kept[PAIRWISE_ROOM];
+    for (uint i = !PAIRWISE; i < count; ++i) {
+        summary term = pieces[i];
+        ADD_TERM(total, term, i, kept, JOIN);
+        pieces[i] = total;
+    }
+}
+
+#if PER_RUN
+/// The first total that a piece has written lacks the `carry` of the earlier ones. Runs as one work-item.
+__kernel void mend_first_total(OWN_PARAMETERS) {
+    if (is_head(0, EXPR1(0), OWN_ARGUMENTS))
+        *out = carry;
+    else
+        *out = OP(carry, *out);
+}
+#endif

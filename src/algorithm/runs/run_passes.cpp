@@ -1,8 +1,13 @@
 #include "algorithm/runs/run_passes.hpp"
-#include "algorithm/device/tuning.hpp"
 
 #include "algorithm/device/pairwise.cl.hpp"
+#include "algorithm/device/streaming.cl.hpp"
 #include "algorithm/runs/fold_runs.cl.hpp"
+#include "algorithm/runs/runs_cpu.cl.hpp"
+#include "algorithm/runs/runs_gpu.cl.hpp"
+#include "algorithm/runs/sums_cpu.cl.hpp"
+#include "array/operation_text.hpp"
+#include "base/numbers.hpp"
 #include "base/sizes.hpp"
 
 #include <fmt/core.h>
@@ -16,69 +21,142 @@ bool has_keys(const run_job& job) {
     return job.fused.program().steps().roots.size() > 1;
 }
 
-/// A work-item's share of a step stays in registers, and has a bit of a word for each element.
-std::size_t step_share_length(const shaped_program& shaped, data_type type) {
-    if (type.compound != nullptr) return std::clamp<std::size_t>(64 / size_of(type), 1, 8);
-    if (!shaped.is_tiled()) return 8;
-    return 4 * std::min<std::size_t>(divide_up(shaped.tile.rows, size_of(type) == 8 ? 2 : 1), 8);
+std::size_t heads_offset(const run_job& job) {
+    return round_up(size_of(job.fused.program().type()), sizeof(cl_uint));
 }
 
-shaped_program build_run_program(const run_job& job, const expression_piece& piece) {
+std::size_t summary_size(const run_job& job) {
     const data_type type = job.fused.program().type();
-    return build_shaped(job.fused, piece, [&](shaped_program& shaped) {
-        shaped.tile = shaped.form.numbers.runs;
-        if (size_of(type) > 16) shaped.tile.warps = 1; // Each work-item has an element in local memory.
-        return program_recipe{fmt::format("#define KEYED {:d}\n#define SPAN {}\n#define PAIRWISE {:d}\n",
-                                          has_keys(job), step_share_length(shaped, type), job.op.rounds()),
-                              {embedded::pairwise_cl, embedded::fold_runs_cl, job.file},
-                              type.compound != nullptr ? 1U : 4U,
-                              &job.op};
-    });
+    return has_keys(job) ? round_up(heads_offset(job) + sizeof(cl_uint), alignment_of(type)) : size_of(type);
 }
 
-std::size_t run_tile_size(const shaped_program& shaped, const expression_piece& piece, data_type type) {
-    const std::size_t count = piece.range.size();
-    return round_up(shaped.is_tiled() ? divide_up(count, fixed_tuning::most_run_tiles)
-                                      : shaped.run_size(count, piece.worker->facts()),
-                    shaped.group_size() * step_share_length(shaped, type));
+/// The local memory of runs_gpu.cl.
+std::size_t run_tile_bytes(const run_job& job, const shaped_program& shaped, unsigned width) {
+    const std::size_t element =
+        size_of(job.fused.program().type()) + (job.results == run_results::per_run ? 2 : 0);
+    const std::size_t vector = element * width + (has_keys(job) ? divide_up(width, 8) : 0);
+    return shaped.group_size() * (shaped.tile.rows * vector + 2) + look_back_bytes(shaped, summary_size(job));
+}
+
+void choose_run_tile(const run_job& job, const expression_piece& piece, shaped_program& shaped,
+                     unsigned width) {
+    shaped.tile = has_keys(job) ? shaped.form.numbers.runs : shaped.form.numbers.scan;
+    tile_tuning& tile = shaped.tile;
+    if (piece.range.size() < tile.group_size() * tile.rows * width * piece.worker->facts().compute_units)
+        tile.rows = std::min<std::size_t>(tile.rows, shaped.form.numbers.short_span / width);
+    if (has_keys(job) && job.fused.program().arrays().size() < 2) // Fewer loads leave room for another group.
+        tile.registers -= tile.registers / 4;
+    tile.rows |= 1;
+    while (tile.rows * tile.warps > 1 &&
+           (run_tile_bytes(job, shaped, width) > shaped.form.numbers.group_memory ||
+            shaped.group_size() * tile.rows * width > UINT16_MAX)) {
+        if (tile.rows > 1)
+            tile.rows -= 2;
+        else
+            tile.warps /= 2;
+    }
+}
+
+void add_cpu_sums(program_recipe& recipe, const fused_expression& fused) {
+    const scalar_type type = fused.program().type();
+    const scalar_type result = is_floating(type) ? type : unsigned_like(type);
+    recipe.definitions = fmt::format("#define result_t {}\n#define sum_t {}\n", name_of(result),
+                                     name_of(size_of(type) < 4 ? scalar_type::u32 : result));
+    recipe.define("STREAMING", fused.size() * size_of(type) >= fixed_tuning::least_streamed_result);
+    recipe.files.push_back(embedded::streaming_cl);
+}
+
+single_pass run_pass_over(const run_job& job, const expression_piece& piece) {
+    unsigned width = 1;
+    shaped_program built = build_shaped(job.fused, piece, [&](shaped_program& shaped) {
+        program_recipe recipe{.op = &job.op};
+        recipe.define("KEYED", has_keys(job));
+        if (has_keys(job)) {
+            recipe.define("GAP_BEFORE_HEADS", heads_offset(job) - size_of(job.fused.program().type()));
+            recipe.define("GAP_AFTER_HEADS", summary_size(job) - heads_offset(job) - sizeof(cl_uint));
+        }
+        recipe.define("SCAN", job.results == run_results::scan);
+        recipe.define("PER_RUN", job.results == run_results::per_run);
+        recipe.define("PAIRWISE", job.op.rounds());
+        recipe.files.reserve(10);
+        recipe.files.push_back(embedded::pairwise_cl);
+        std::string_view file = embedded::runs_cpu_cl;
+        width = 1;
+        if (shaped.is_tiled()) {
+            file = embedded::runs_gpu_cl;
+            width = job.fused.program().narrow_width();
+            choose_run_tile(job, piece, shaped, width);
+            recipe.local_bytes = run_tile_bytes(job, shaped, width);
+        } else if (job.adds_numbers) {
+            file = embedded::sums_cpu_cl;
+            width = 4;
+            add_cpu_sums(recipe, job.fused);
+        }
+        recipe.width = width;
+        add_single_pass(recipe, shaped, summary_size(job), embedded::fold_runs_cl, file);
+        return recipe;
+    });
+    return {std::move(built), width, summary_size(job), {job.fused, piece}, &job.op};
 }
 
 } // namespace
 
 run_passes::run_passes(const run_job& job, const expression_piece& piece, std::uint64_t key_before)
-    : job_(job), piece_(piece), key_before_(key_before), start_(size_of(job.fused.program().type()), '\0'),
-      shaped_(build_run_program(job, piece)),
-      tile_size_(run_tile_size(shaped_, piece, job.fused.program().type())),
-      tiles_(divide_up(piece.range.size(), tile_size_)), chain_(*piece.worker, piece.inputs),
-      summaries_(piece.worker->pool().acquire((tiles_ + 1) * summary_size())) {
-    if (job.exclusive_start != nullptr)
-        start_.assign(static_cast<const char*>(job.exclusive_start), start_.size());
+    : job_(job), piece_(piece), key_before_(key_before),
+      no_element_(size_of(job.fused.program().type()), '\0'), pass_(run_pass_over(job, piece)) {}
+
+run_summary run_passes::total() {
+    run_summary bytes(summary_size(job_), '\0');
+    pass_.read_total(bytes.data());
+    return bytes;
 }
 
-void run_passes::scan_summaries(const run_passes* previous) {
-    if (previous != nullptr)
-        chain_.need(copy_bytes({previous->chain_.worker(), previous->summaries_.buffer(),
-                                previous->tiles_ * summary_size(), previous->last()},
-                               {chain_.worker(), summaries_.buffer(), 0, last()}, summary_size()));
-    chain_.launch(shaped_.kernel("scan_summaries"), {1, shaped_.group_size()}, summaries_.buffer(),
-                  static_cast<cl_uint>(tiles_), job_.op);
+std::size_t run_passes::heads_in(const run_summary& total) const {
+    return load_as<cl_uint>(total.data() + heads_offset(job_));
 }
 
-std::size_t run_passes::heads() const {
-    return chain_.read<cl_uint>(summaries_.buffer(),
-                                (tiles_ * summary_size() + heads_offset()) / sizeof(cl_uint));
+void run_passes::join_pieces(std::vector<run_summary>& totals) {
+    if (totals.size() < 2) return;
+    std::string all;
+    for (run_summary& total : totals) {
+        if (has_keys(job_)) { // Only whether there is a head matters, and their number could wrap round.
+            const cl_uint has_head = heads_in(total) != 0 ? 1 : 0;
+            std::memcpy(total.data() + heads_offset(job_), &has_head, sizeof has_head);
+        }
+        all += total;
+    }
+    worker_state& worker = *piece_.worker;
+    const pool_block block = worker.pool().acquire(all.size());
+    upload({worker, block.buffer()}, all.data(), all.size());
+    command_chain chain(worker, {});
+    chain.launch(pass_.shaped().kernel("join_pieces"), {}, block.buffer(),
+                 static_cast<cl_uint>(totals.size()), job_.op);
+    download({worker, block.buffer(), 0, chain.last()}, all.data(), all.size());
+    for (std::size_t i = 0; i < totals.size(); ++i)
+        totals[i] = all.substr(i * summary_size(job_), summary_size(job_));
 }
 
-std::size_t run_passes::key_size() const {
-    return has_keys(job_) ? size_of(job_.fused.program().type(1)) : 1;
+void run_passes::mend_first_total(array_part& totals, const run_summary& carry) {
+    const ocl::buffer none;
+    command_chain& chain = pass_.chain();
+    chain.need(totals.written);
+    chain.launch(pass_.shaped().kernel("mend_first_total"), {}, none, none, totals.buffer(), none, cl_uint{0},
+                 cl_uint{0}, key_before(), element_at(nullptr), carried(&carry), job_.op,
+                 expression_arguments{job_.fused, piece_});
+    totals.written = chain.last();
 }
 
-std::size_t run_passes::heads_offset() const {
-    return round_up(start_.size(), sizeof(cl_uint));
+untyped_argument run_passes::key_before() const {
+    return {&key_before_, has_keys(job_) ? size_of(job_.fused.program().type(1)) : 1};
 }
 
-std::size_t run_passes::summary_size() const {
-    return round_up(heads_offset() + sizeof(cl_uint), alignment_of(job_.fused.program().type()));
+untyped_argument run_passes::carried(const run_summary* carry) const {
+    if (job_.results == run_results::total) return {no_element_.data(), 1};
+    return element_at(carry != nullptr ? carry->data() : nullptr);
+}
+
+untyped_argument run_passes::element_at(const void* value) const {
+    return {value != nullptr ? value : no_element_.data(), no_element_.size()};
 }
 
 } // namespace yoke::detail

@@ -1,57 +1,64 @@
 #pragma once
 
-#include "algorithm/device/command_chain.hpp"
-#include "algorithm/device/shaped_program.hpp"
+#include "algorithm/device/single_pass.hpp"
 
 namespace yoke::detail {
 
-/// What is the same for all pieces of a scan or reduction over runs. fold_runs.cl describes the kernels.
+enum class run_results { total, scan, per_run };
+
+/// What is the same for all pieces of a fold, scan or reduction by key. fold_runs.cl describes the kernels.
 struct run_job {
     const fused_expression& fused; ///< The values, and then the keys if there are any.
     const device_operator& op;
-    std::string_view file;
-    const void* exclusive_start = nullptr; ///< An element, or null.
+    run_results results;
+    const void* start = nullptr; ///< An element, or null.
+    bool adds_numbers = false;   ///< Whether `op` is known to do just that.
 };
+
+/// The bits of `mode` in fold_runs.cl.
+namespace run_mode {
+enum : cl_uint { with_results = 1, is_exclusive = 2, has_start = 4, has_carry = 8, is_last_piece = 16 };
+} // namespace run_mode
+
+/// The bytes of a `summary`, which begin with its value.
+using run_summary = std::string;
 
 /// The launches of such a job over one piece.
 class run_passes {
 public:
     /// `key_before` holds the bytes of the key before the piece.
-    run_passes(const run_job& job, const expression_piece& piece, std::uint64_t key_before);
+    run_passes(const run_job& job, const expression_piece& piece, std::uint64_t key_before = 0);
 
-    /// Launches one group per tile. `own` go between the summaries and RUN_PARAMETERS.
-    template <class... Own>
-    void launch(std::string_view name, const Own&... own) {
-        chain_.launch(shaped_.kernel(name), {tiles_, shaped_.group_size()},
-                      static_cast<cl_uint>(piece_.range.size()), static_cast<cl_uint>(tile_size_),
-                      summaries_.buffer(), own..., untyped_argument{&key_before_, key_size()},
-                      untyped_argument{start_.data(), start_.size()},
-                      static_cast<cl_uint>(job_.exclusive_start != nullptr), job_.op,
-                      expression_arguments{job_.fused, piece_});
+    /// `out` are the arguments of OUT_PARAMETERS. `carry` may be null.
+    template <class... Out>
+    void launch(cl_uint mode, const run_summary* carry, const Out&... out) {
+        pass_.launch(out..., carry != nullptr ? mode | run_mode::has_carry : mode, key_before(),
+                     element_at(job_.start), carried(carry), job_.op);
     }
 
-    /// Joins the tiles' summaries, going on from the `previous` piece if there is one.
-    void scan_summaries(const run_passes* previous);
+    /// Has the next launch report the piece's summary, which `total` waits for.
+    void ask_for_total() { pass_.ask_for_total(); }
+    run_summary total();
+    std::size_t heads_in(const run_summary& total) const;
 
-    /// Waits for that, and gives the number of runs that start in the piece.
-    std::size_t heads() const;
+    /// Joins each of the `totals` of pieces with those before it, and waits.
+    void join_pieces(std::vector<run_summary>& totals);
 
-    ticket last() const { return chain_.last(); }
+    /// Completes the first of the piece's `totals` of runs.
+    void mend_first_total(array_part& totals, const run_summary& carry);
+
+    single_pass& pass() { return pass_; }
 
 private:
-    std::size_t key_size() const;
-    std::size_t heads_offset() const;
-    std::size_t summary_size() const;
+    untyped_argument key_before() const;
+    untyped_argument element_at(const void* value) const;
+    untyped_argument carried(const run_summary* carry) const;
 
     const run_job& job_;
     const expression_piece& piece_;
     std::uint64_t key_before_;
-    std::string start_;
-    shaped_program shaped_;
-    std::size_t tile_size_;
-    std::size_t tiles_;
-    command_chain chain_;
-    pool_block summaries_;
+    std::string no_element_;
+    single_pass pass_;
 };
 
 } // namespace yoke::detail

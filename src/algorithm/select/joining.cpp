@@ -8,25 +8,20 @@
 namespace yoke::detail {
 
 void part_joiner::add_start_of(array_part part, std::size_t count) {
-    if (count == 0) return;
-    assert(count <= part.range.size() && part.padding == 0);
     const std::size_t bytes = size_of(type_);
-    const index_range range{size(), size() + count};
-    if (part.block.size() > 64 * kib && count * bytes < part.block.size() / 4) {
-        array_part& fitted = parts_.emplace_back(part_place{part.worker, range}, bytes);
-        fitted.written = copy_bytes(bytes_at(part, part.range.begin, bytes),
-                                    bytes_at(fitted, range.begin, bytes), count * bytes);
-        return;
-    }
-    part.range = range;
-    parts_.push_back(std::move(part));
+    if (count == 0 || part.block.size() <= most_loose_block || count * bytes >= part.block.size() / 4)
+        return add_loosely(std::move(part), count);
+    array_part fitted({part.worker, {0, count}}, bytes);
+    fitted.written =
+        copy_bytes(bytes_at(part, part.range.begin, bytes), bytes_at(fitted, 0, bytes), count * bytes);
+    add_loosely(std::move(fitted), count);
 }
 
-void part_joiner::add(part_joiner other) {
-    for (array_part& part : other.parts_) {
-        const std::size_t count = part.range.size();
-        add_start_of(std::move(part), count);
-    }
+void part_joiner::add_loosely(array_part part, std::size_t count) {
+    if (count == 0) return;
+    assert(count <= part.range.size() && part.padding == 0);
+    part.range = {size(), size() + count};
+    parts_.push_back(std::move(part));
 }
 
 storage_ptr part_joiner::finish(const team& home) && {

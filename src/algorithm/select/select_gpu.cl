@@ -1,97 +1,102 @@
-// Keeps some values, in order, one tile per group.
+// The GPU shape of a selection. A tile's kept values are packed in local memory first, so that neighbouring
+// work-items write neighbouring elements.
 
-/// Fills `rows` with this work-item's values, and `kept` with a bit for each of them that is to be kept.
-INLINE void load_rows(expr0_vector* rows, uint* kept, uint tile, uint size, KEEP_PARAMETERS) {
-    const uint first = first_of_item(tile);
-    if ((tile + 1) * TILE_SIZE <= size) {
-#pragma unroll
-        for (uint row = 0; row < ROWS; ++row) {
-            rows[row] = EXPR0_VECTOR(first + row * ROW_SIZE);
-            const uint4 bits = keeps_four(first + row * ROW_SIZE, rows[row], KEEP_ARGUMENTS)
-                               << (uint4)(0, 1, 2, 3);
-            kept[row / 8] |= (bits.x | bits.y | bits.z | bits.w) << row % 8 * 4;
-        }
-        return;
-    }
-#pragma unroll
-    for (uint row = 0; row < ROWS; ++row) {
-#pragma unroll 1
-        for (uint k = 0; k < 4; ++k) {
-            const uint i = first + row * ROW_SIZE + k;
-            rows[row] = (expr0_vector)(rows[row].yzw, i < size ? EXPR0(i) : (expr0_t)0);
-            if (i < size && keeps(i, KEEP_ARGUMENTS)) kept[row / 8] |= 1u << (row % 8 * 4 + k);
-        }
-    }
-}
+#define VECTORS (GROUP_SIZE * ROWS)
+#define TILE_SIZE (VECTORS * EXPR_WIDTH)
+#define closing_item(size) (GROUP_SIZE - 1)
 
-#define KEPT_WORDS ((ROWS + 7) / 8)
+typedef struct {
+    expr0_t packed[TILE_SIZE]; ///< With KEEP_REST, the others follow the kept ones.
+    ushort counts[VECTORS];    ///< First of each vector's kept values, and then of those before it.
+    summary items[GROUP_SIZE];
+    summary warps[WARPS];
+    uint kept;
+} tile_space;
 
-INLINE uint kept_in_row(const uint* kept, uint row) {
-    return kept[row / 8] >> row % 8 * 4 & 15;
-}
+typedef struct {
+    uint begin, size;
+    expr0_t values[ROWS][EXPR_WIDTH];
+    uint kept[ROWS]; ///< A bit for each of those.
+} tile_share;
 
-GROUP_KERNEL void sum_tiles(uint size, uint tile_size, __global sum_t* totals, SELECT_PARAMETERS) {
-    __local prefix_space space;
-    expr0_vector rows[ROWS] = {0};
-    uint kept[KEPT_WORDS] = {0};
-    load_rows(rows, kept, get_group_id(0), size, KEEP_ARGUMENTS);
-    uint count = 0;
-    for (uint word = 0; word < KEPT_WORDS; ++word) count += popcount(kept[word]);
-    store_tile_total(count, totals, &space);
-}
-
-GROUP_KERNEL void finish_tiles(uint size, uint tile_size, __global ulong* state, SELECT_PARAMETERS) {
-    __local prefix_space space;
-    __local expr0_t packed_rows[WARPS][ROW_SIZE];
-    const uint tile = claim_tile(state, &space);
-    expr0_vector rows[ROWS] = {0};
-    uint kept[KEPT_WORDS] = {0};
-    load_rows(rows, kept, tile, size, KEEP_ARGUMENTS);
-
-    // A row keeps at most 128 values, so one prefix sum serves four rows, each in a byte.
-    uint before_item[(ROWS + 3) / 4], row_totals[(ROWS + 3) / 4], warp_total = 0;
-#pragma unroll
-    for (uint four = 0; four * 4 < ROWS; ++four) {
-        uint counts = 0;
-#pragma unroll
-        for (uint k = 0; k < 4; ++k) counts |= popcount(kept_in_row(kept, four * 4 + k)) << k * 8;
-        sum_t totals;
-        before_item[four] = (uint)warp_prefix(counts, &totals, &space.warps);
-        row_totals[four] = (uint)totals;
-#pragma unroll
-        for (uint k = 0; k < 4; ++k) warp_total += row_totals[four] >> k * 8 & 255;
-    }
-    // After a failed command `state` may be anything, and the writes must still stay in the buffers.
-    const uint first_of_warp = first_of_item(tile) - warp_item_id() * 4;
-    const sum_t start = min(sum_before_warp(warp_total, tile, state, &space), first_of_warp);
-    if (tile == get_num_groups(0) - 1 && item_id() == GROUP_SIZE - 1) *kept_in_all = start + warp_total;
-
-    // Each row is packed in local memory first, so that neighbouring work-items write neighbouring elements.
-    __local expr0_t* packed = packed_rows[warp_id()];
-    out += start + warp_item_id();
-    rest += first_of_warp - start + warp_item_id();
+/// Past the end it repeats the last vector, so that every load can start at once.
+INLINE void load_rows(tile_share* tile, OWN_PARAMETERS) {
 #pragma unroll
     for (uint row = 0; row < ROWS; ++row) {
-        const uint bits = kept_in_row(kept, row), count = row_totals[row / 4] >> row % 4 * 8 & 255;
-        const expr0_t own[4] = {rows[row].x, rows[row].y, rows[row].z, rows[row].w};
-        uint next = before_item[row / 4] >> row % 4 * 8 & 255;
+        const uint first = (row * GROUP_SIZE + item_id()) * EXPR_WIDTH;
+        const uint i = tile->begin + min(first, tile->size - EXPR_WIDTH);
+        EXPR0_LOAD(i, tile->values[row]);
+#if RUN_HEADS
+        uint kept = keeps(i, tile->values[row][0], OWN_ARGUMENTS);
 #pragma unroll
-        for (uint k = 0; k < 4; ++k) {
-            const uint is_kept = bits >> k & 1;
-            if (is_kept || KEEP_REST) packed[is_kept ? next : count + warp_item_id() * 4 + k - next] = own[k];
+        for (uint k = 1; k < EXPR_WIDTH; ++k)
+            kept |= (uint)KEYS_DIFFER(tile->values[row][k], tile->values[row][k - 1]) << k;
+#else
+        uchar conditions[EXPR_WIDTH];
+        EXPR1_LOAD(i, conditions);
+        uint kept = 0;
+#pragma unroll
+        for (uint k = 0; k < EXPR_WIDTH; ++k) kept |= (uint)conditions[k] << k;
+#endif
+        tile->kept[row] = first < tile->size ? kept : 0;
+    }
+}
+
+INLINE void summarise_tile(summary* total, tile_share* tile, __local tile_space* space, OWN_PARAMETERS) {
+#pragma unroll
+    for (uint row = 0; row < ROWS; ++row) tile->kept[row] = 0;
+    if (tile->size != 0) load_rows(tile, OWN_ARGUMENTS);
+#pragma unroll
+    for (uint row = 0; row < ROWS; ++row)
+        space->counts[row * GROUP_SIZE + item_id()] = popcount(tile->kept[row]);
+    group_sync();
+
+    __local ushort* const neighbours = space->counts + item_id() * ROWS;
+    total->count = 0;
+#pragma unroll
+    for (uint row = 0; row < ROWS; ++row) total->count += neighbours[row];
+    scan_group(total, GROUP_SIZE, space->items, space->warps, JOIN_ARGUMENTS);
+    if (item_id() == GROUP_SIZE - 1) space->kept = total->count;
+    uint before = total->count;
+#pragma unroll
+    for (uint row = ROWS; row-- != 0;) neighbours[row] = before -= neighbours[row];
+}
+
+INLINE void prepare_tile(const tile_share* tile, __local tile_space* space) {
+    group_sync();
+    const uint kept_in_tile = space->kept;
+#pragma unroll
+    for (uint row = 0; row < ROWS; ++row) {
+        const uint vector = row * GROUP_SIZE + item_id();
+        uint next = space->counts[vector];
+#pragma unroll
+        for (uint k = 0; k < EXPR_WIDTH; ++k) {
+            const uint is_kept = tile->kept[row] >> k & 1;
+            if (is_kept || KEEP_REST)
+                space->packed[is_kept ? next : kept_in_tile + vector * EXPR_WIDTH + k - next] =
+                    tile->values[row][k];
             next += is_kept;
         }
-        warp_sync();
-        const int in_row = min(sub_sat(size, first_of_warp + row * ROW_SIZE), (uint)ROW_SIZE);
-#pragma unroll
-        for (int i = 0; i < ROW_SIZE; i += WARP_SIZE) {
-            const int slot = i + warp_item_id();
-            if (KEEP_REST && slot < in_row)
-                *(slot < count ? out + i : rest + (i - (int)count)) = packed[slot];
-            if (!KEEP_REST && slot < count) out[i] = packed[slot];
-        }
-        warp_sync();
-        out += count;
-        rest += ROW_SIZE - count;
     }
+}
+
+/// Writes the elements from `begin` to `end` of `to`. Each warp's first is at a multiple of 32.
+INLINE void write_packed(__local const expr0_t* from, __global expr0_t* to, uint begin, uint end) {
+    const uint first = begin - begin % 32 + item_id();
+#pragma unroll 4
+    for (uint i = first < begin ? first + GROUP_SIZE : first; i < end; i += GROUP_SIZE)
+        to[i] = from[i - begin];
+}
+
+INLINE void finish_tile(const prefix* before, const tile_share* tile, __local tile_space* space,
+                        OWN_PARAMETERS) {
+    const uint kept = space->kept, begin = KEPT_BEFORE(before, tile->begin), end = begin + kept;
+#if KEEP_REST
+    write_packed(space->packed, out, begin, end);
+    write_packed(space->packed + kept, other, tile->begin - begin, tile->begin + tile->size - end);
+#else
+    const uint middle = clamp(few, begin, end);
+    write_packed(space->packed, other, begin, middle);
+    write_packed(space->packed + (middle - begin), out, middle, end);
+#endif
 }

@@ -25,9 +25,10 @@ struct sortable_part {
     std::size_t value_size = 0; ///< 1, 2, 4 or 8; 0 without values.
 };
 
-/// Queues a stable sort. It takes one more copy of the data as scratch space, and throws `out_of_memory`
-/// before it changes anything.
-void radix_sort(const key_order& order, const sortable_part& part);
+/// Queues a stable sort of each part. It may wait for a first look at the keys, and skips what
+/// that shows to be needless. A part takes one more copy of its data as scratch space; without that it throws
+/// `out_of_memory`, and still holds all its elements.
+void radix_sort(const key_order& order, std::span<const sortable_part> parts);
 
 /// For each of `probes`, which are numbers as from `order_of`, how many keys of a sorted part come before it.
 std::vector<std::uint64_t> count_keys_before(const key_order& order, const sortable_part& part,

@@ -24,9 +24,9 @@ std::vector<sortable_part> sort_each_part(const key_order& order, const sort_col
             part.values = &values.parts_to_write()[parts.size()];
             part.value_size = values.element_size();
         }
-        radix_sort(order, part);
         parts.push_back(part);
     }
+    radix_sort(order, parts);
     return parts;
 }
 

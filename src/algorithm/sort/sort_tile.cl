@@ -2,9 +2,9 @@
 // runs decides the speed. So a tile is as large as the registers allow, and passes through local memory
 // in rounds of STAGE_BYTES.
 //
-// Each warp takes ROWS consecutive rows of 32 keys. The first DIGITS work-items also each look after one
-// digit. The steps are count_tile, place_keys_in_tile and write_tile; before the last, the caller finds out
-// where in the output the tile's keys of each digit go.
+// Each warp takes ROWS consecutive rows of WARP_SIZE keys. The first DIGITS work-items also each look after
+// one digit. The steps are count_tile, place_keys_in_tile and write_tile; before the last, the caller finds
+// out where in the output the tile's keys of each digit go.
 
 #define TILE_SIZE (GROUP_SIZE * ROWS)
 #define WIDEST (sizeof(bits_t) > sizeof(payload_t) ? sizeof(bits_t) : sizeof(payload_t))
@@ -21,16 +21,17 @@ typedef struct {
         bits_t keys[ROUND_SIZE];
         payload_t values[ROUND_SIZE];
     };
-    position_t shifts[DIGITS]; ///< From a place in the ordered tile to a place in the output.
-    position_t warp_totals[DIGITS / WARP_SIZE];
-    warp_space warps;
-    uint tile;
+    union {
+        summary items[GROUP_SIZE];
+        position_t shifts[DIGITS]; ///< From a place in the ordered tile to a place in the output.
+    };
+    summary warps[WARPS];
+    uint claimed;
 } sort_space;
 
 /// What a work-item holds of a tile.
 typedef struct {
-    ulong begin;
-    uint size;
+    uint begin, size;
     word_t keys[ROWS];
     uint places[ROWS]; ///< First where each key's counter is, and then its place in the ordered tile.
     uint digit_count;  ///< The tile's keys with this work-item's digit.
@@ -39,8 +40,6 @@ typedef struct {
 
 /// The word `offset` bytes into a table. One register then serves a key both as its digit and as an address.
 #define AT(table, offset) ((__local uint*)((__local char*)(table) + (offset)))
-
-DEFINE_WARP_READ(warp_read_position, position_t)
 
 /// Hides how `value` was made. The compiler would else keep its ingredients, in a register each.
 INLINE uint opaque(uint value) {
@@ -61,26 +60,9 @@ INLINE bool owns_digit(void) {
 
 /// The sum of the counts of lower digits.
 INLINE position_t digit_prefix(position_t count, __local sort_space* space) {
-#if USE_PTX
-    position_t sum = count;
-#pragma unroll
-    for (uint distance = 1; distance < WARP_SIZE; distance *= 2) {
-        const position_t earlier = warp_read_position(sum, warp_item_id() - distance, &space->warps);
-        if (warp_item_id() >= distance) sum += earlier;
-    }
-#else
-    space->warps.slots[item_id()] = count;
-    warp_sync();
-    position_t sum = 0;
-    for (uint warp_item = 0; warp_item <= warp_item_id(); ++warp_item)
-        sum += space->warps.slots[warp_id() * WARP_SIZE + warp_item];
-#endif
-    if (owns_digit() && warp_item_id() == WARP_SIZE - 1) space->warp_totals[warp_id()] = sum;
-    barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-    for (uint warp = 0; warp < DIGITS / WARP_SIZE - 1; ++warp)
-        if (warp < warp_id()) sum += space->warp_totals[warp];
-    return sum - count;
+    summary through = {count};
+    scan_group(&through, DIGITS, space->items, space->warps, JOIN_ARGUMENTS);
+    return through.count - count;
 }
 
 /// Fills the private array `own` with this work-item's elements of `input`, and with `filler` past the end.
@@ -98,7 +80,7 @@ INLINE position_t digit_prefix(position_t count, __local sort_space* space) {
 
 /// Loads the tile and counts its digits. A short tile is filled up with keys that stay last.
 INLINE void count_tile(tile_share* tile, __local sort_space* space, PASS_PARAMETERS) {
-    tile->size = min(size - tile->begin, (ulong)TILE_SIZE);
+    tile->size = min(size - tile->begin, (uint)TILE_SIZE);
     LOAD_ROWS(tile->keys, keys, tile, (FLOAT_KEYS ? ALL_BITS : ALL_BITS ^ flip));
 
 #pragma unroll
@@ -113,7 +95,7 @@ INLINE void count_tile(tile_share* tile, __local sort_space* space, PASS_PARAMET
         tile->places[row] = opaque((warp_id() * DIGITS + digit) * sizeof(uint));
         atomic_inc(AT(space->counts, tile->places[row]));
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    group_sync();
 
     tile->digit_count = 0;
     if (owns_digit()) {
@@ -139,7 +121,7 @@ INLINE uint peers_of(uint offset, __local sort_space* space) {
         __asm__("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(peers) : "r"(agreeing[bit]), "r"(agreeing[bit + 1]));
     return peers;
 #else
-    atomic_or(AT(space->peers, offset), 1u << warp_item_id());
+    atomic_xor(AT(space->peers, offset), 1u << warp_item_id());
     warp_sync();
     return *AT(space->peers, offset);
 #endif
@@ -157,7 +139,7 @@ INLINE void place_keys_in_tile(tile_share* tile, __local sort_space* space) {
             place += count;
         }
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    group_sync();
 
 #pragma unroll
     for (uint row = 0; row < ROWS; ++row) {
@@ -166,16 +148,16 @@ INLINE void place_keys_in_tile(tile_share* tile, __local sort_space* space) {
         warp_sync();
         if (peers >> warp_item_id() == 1) {
             *AT(space->counts, offset) = tile->places[row] + 1;
-            if (!USE_PTX) *AT(space->peers, offset) = 0;
+            if (!USE_PTX) atomic_xor(AT(space->peers, offset), peers); // The next row may come before this.
         }
-        warp_sync();
+        if (USE_PTX) warp_sync();
     }
 }
 
 /// Puts those of `own` whose places belong to `round` into `stage`.
 #define STAGE(stage, own, tile, round)                                                                       \
     do {                                                                                                     \
-        barrier(CLK_LOCAL_MEM_FENCE);                                                                        \
+        group_sync();                                                                                        \
         _Pragma("unroll") for (uint row = 0; row < ROWS; ++row) {                                            \
             const uint slot = opaque(tile->places[row]) - round * ROUND_SIZE;                                \
             if (ROUNDS == 1 || slot < ROUND_SIZE) stage[slot] = own[row];                                    \
@@ -204,7 +186,7 @@ INLINE void write_tile(const tile_share* tile, position_t start, __local sort_sp
 #pragma unroll
     for (uint round = 0; round < ROUNDS; ++round) {
         if (round != 0) STAGE(space->keys, tile->keys, tile, round);
-        barrier(CLK_LOCAL_MEM_FENCE);
+        group_sync();
 #pragma unroll
         for (uint step = 0; step < STEPS; ++step) {
             const bits_t key = space->keys[slot_in(step)];
@@ -220,7 +202,7 @@ INLINE void write_tile(const tile_share* tile, position_t start, __local sort_sp
 #pragma unroll
     for (uint round = 0; round < ROUNDS; ++round) {
         STAGE(space->values, own_values, tile, round);
-        barrier(CLK_LOCAL_MEM_FENCE);
+        group_sync();
 #pragma unroll
         for (uint step = 0; step < STEPS; ++step) {
             const payload_t value = space->values[slot_in(step)];

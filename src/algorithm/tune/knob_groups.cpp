@@ -29,10 +29,10 @@ const std::vector<knob_group>& knob_groups() {
         {"binning",    gpu, {"move_bin", "binning."}, {w::shuffled_scatter<u32>},  {w::shuffled_scatter<u64>, w::shuffled_gather}},
         {"indirect",   gpu, {"indirect."},           {w::shuffled_gather, w::ordered_scatter}, {w::shuffled_scatter<u64>}},
         {"sets",       gpu, {"partner_span"},        {w::set_intersection},        {}},
-        {"look_back",  gpu, {"look_back_spacing"},   {w::scan<u32>, w::copy_if<u32>}, {}},
-        {"sort_stage", gpu, {"sort_stage"},          {w::sort<u32>},               {w::sort_by_key<u32>, w::sort<u64>, w::sort_by_key<u64>}},
+        {"look_back",  gpu, {"look_back_bits", "look_back_spacing"}, {w::scan<u32>, w::copy_if<u32>}, {}},
+        {"memory",     gpu, {"group_memory"},        {w::sort<u32>, w::scan<u32>}, {w::copy_if<u32>, w::sort_by_key<u32>, w::sort<u64>, w::sort_by_key<u64>}},
         {"groups",     gpu, {"groups_per_unit"},     {w::sum<float>, w::histogram}, {w::sort<u32>, w::shuffled_scatter<u32>}},
-        {"cpu_runs",   cpu, {"runs_per_unit", "shortest_run"}, {w::sum<float>, w::scan<u32>, w::sort<u32>}, {w::copy_if<u32>, w::histogram}},
+        {"cpu_runs",   cpu, {"runs_per_unit", "shortest_run", "cached_run"}, {w::sum<float>, w::scan<u32>, w::sort<u32>}, {w::copy_if<u32>, w::histogram}},
     };
     // clang-format on
     return groups;

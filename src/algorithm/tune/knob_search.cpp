@@ -98,8 +98,8 @@ private:
     /// The median of as many runs as take a millisecond.
     double typical_seconds(const tuning& numbers, const timed_call& call) const {
         std::vector<double> runs;
-        for (double total = 0; total < 1e-3 && runs.size() < 15; total += runs.back())
-            runs.push_back(seconds_with(numbers, call));
+        double total = 0;
+        while (total < 1e-3 && runs.size() < 15) total += runs.emplace_back(seconds_with(numbers, call));
         std::ranges::sort(runs);
         return runs[runs.size() / 2];
     }

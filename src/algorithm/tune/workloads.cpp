@@ -18,8 +18,7 @@
 
 namespace yoke::detail {
 
-workload_input::workload_input(team one_worker, std::size_t size)
-    : alone(std::move(one_worker)), order(size) {
+workload_input::workload_input(const team& one_worker, std::size_t size) : alone(one_worker), order(size) {
     std::iota(order.begin(), order.end(), 0U);
     std::ranges::shuffle(order, std::mt19937_64(size));
 }

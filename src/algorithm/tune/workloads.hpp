@@ -13,7 +13,7 @@ namespace yoke::detail {
 /// What the inputs of one size are made from.
 struct workload_input {
     /// Shuffles the numbers below `size`.
-    workload_input(team one_worker, std::size_t size);
+    workload_input(const team& one_worker, std::size_t size);
 
     team alone;
     std::vector<std::uint32_t> order;

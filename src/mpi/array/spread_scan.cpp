@@ -1,5 +1,5 @@
 #include "algorithm/reduce/vectors.hpp"
-#include "algorithm/scan/prefix_sums.hpp"
+#include "algorithm/runs/prefix_sums.hpp"
 #include "array/operation_text.hpp"
 #include "base/numbers.hpp"
 #include "mpi/array/rank_source.hpp"

@@ -1,0 +1,40 @@
+#include "algorithm/device/built_in_operator.hpp"
+#include "algorithm/device/command_chain.hpp"
+#include "algorithm/device/shaped_program.hpp"
+#include "algorithm/move/neighbours.cl.hpp"
+#include "algorithm/select/joining.hpp"
+#include "array/assignment.hpp"
+#include "yoke/algorithm/move.hpp"
+
+namespace yoke::detail {
+
+storage_ptr adjacent_differences(graph values) {
+    const data_type type = values->type;
+    const device_operator& op = built_in_operator(operation::subtract, type);
+    const fused_expression fused({values});
+    if (fused.size() == 0) return evaluate(std::move(values));
+    const std::vector<expression_piece> pieces = fused.pieces(size_of(type));
+    const std::vector<std::uint64_t> before = elements_before(values, fused, pieces);
+
+    auto result = std::make_shared<storage>(fused.home(), type, array_layout(pieces.begin(), pieces.end()));
+    const std::span<array_part> parts = result->parts_to_write();
+    const unsigned width = fused.program().narrow_width();
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+        const shaped_program shaped = build_shaped(fused, pieces[i], [&](shaped_program& asked) {
+            asked.tile = {.warps = asked.form.numbers.indirect.warps, .rows = 1};
+            return program_recipe{{}, {embedded::neighbours_cl}, width, &op};
+        });
+        const std::size_t size = pieces[i].range.size();
+        const std::size_t tile = shaped.is_tiled() ? shaped.group_size() * width
+                                                   : shaped.run_size(size, pieces[i].worker->facts());
+        const expression_arguments read{fused, pieces[i]};
+        command_chain chain(read);
+        chain.launch(shaped.kernel("with_neighbours"), {divide_up(size, tile), shaped.group_size()},
+                     ringing{}, parts[i].buffer(), static_cast<cl_uint>(size), static_cast<cl_uint>(tile),
+                     untyped_argument{&before[i], size_of(type)}, op, read);
+        parts[i].written = chain.last();
+    }
+    return result;
+}
+
+} // namespace yoke::detail
