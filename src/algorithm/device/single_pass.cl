@@ -11,8 +11,8 @@
 //
 // Its file for a shape defines TILE_SIZE, the local `tile_space`, the private `tile_share` and:
 //
-//   summarise_tile(...)   gives the tile's summary to its `closing_item`; with several work-items it has a
-//   barrier prepare_tile(...)     whatever can be done while the others' summaries are on their way
+//   summarise_tile(...)   gives the tile's summary to its `closing_item`; on a GPU it has a barrier
+//   prepare_tile(...)     whatever can be done while the others' summaries are on their way
 //   finish_tile(...)      writes the results
 
 GROUP_KERNEL void single_pass(BELL_PARAMETERS, BOARD_PARAMETERS, __global uchar* mail, uint mail_offset,
