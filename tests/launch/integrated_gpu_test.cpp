@@ -14,7 +14,7 @@ worker posed_integrated_gpu(const faults::host_sharing& sharing) {
     faults::pose_as_integrated_gpu(faults::device(0), sharing);
     const team gpus = team::matching("gpu");
     const worker& gpu = gpus[gpus.size() - 1]; // after any discrete one
-    checked_saxpy(gpu, grid(256).local(256)); // what starting and building move is not counted
+    checked_saxpy(gpu, grid(256).local(256));  // what starting and building move is not counted
     return gpu;
 }
 
