@@ -140,7 +140,6 @@ TEST(move, a_lookup_by_positions_that_were_never_computed_is_an_error_and_reads_
         return array(expr_of<int>(looked_up(graph_of(x), graph_of(positions))))[63];
     };
     EXPECT_EQ(look_up(), 3);
-    for (const yoke::worker& each : yoke::team::all()) each.context(); // one that is starting fills too
     yoke::test::faults::fail_command({.call = "clEnqueueFillBuffer"});
     positions = 0;
     EXPECT_TRUE(throws<yoke::launch_error>(look_up));

@@ -103,7 +103,7 @@ TEST(array_limits, a_worker_that_could_not_start_holds_nothing) {
     if (ran_with_faults()) return;
     faults::fail_call({.call = "clCreateContext", .device = faults::device(0), .times = faults::always});
     EXPECT_EQ(array<int>(10).shares(), (counts{0, 10, 0}));
-    EXPECT_EQ(array<int>(weighted_workers({1, 1, 1}), 10).shares(), (counts{0, 5, 5}));
+    EXPECT_EQ(array<int>(yoke::team::all().with_weights({1, 1, 1}), 10).shares(), (counts{0, 5, 5}));
 }
 
 TEST(array_limits, idle_memory_is_given_up_for_a_larger_array) {

@@ -10,9 +10,13 @@ namespace yoke::test {
 
 /// The best `count` workers: three PoCL devices in CI, and where there is a GPU, that and PoCL's. Where the
 /// devices are too few, contexts of their own on the best one make up the number.
+///
+/// All workers have started by then. One that did so in the background would add its calls to a test's
+/// counts, and might meet the test's fault.
 inline team best_workers(std::size_t count) {
     const team all = team::all();
     std::vector<worker> members(all.begin(), all.end());
+    for (const worker& each : members) each.context();
     if (members.size() < count) {
         static const team more =
             team::of(std::vector{ocl::context(all[0].device()), ocl::context(all[0].device())});

@@ -66,7 +66,6 @@ TEST(task_pool, a_failure_of_queued_work_reaches_the_task_that_queued_it) {
     task_pool pool(best_workers(1));
     const auto fill = [](const worker&) { array<int>::filled(1000, 1); };
     pool.submit(fill).get();
-    for (const worker& each : team::all()) each.context(); // one that is starting would fill a buffer too
     faults::fail_command({.call = "clEnqueueNDRangeKernel"});
     faults::fail_command({.call = "clEnqueueFillBuffer"});
     EXPECT_TRUE(
