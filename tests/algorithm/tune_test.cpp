@@ -179,7 +179,7 @@ TEST_F(kept_numbers, are_those_of_a_real_winner_and_leave_other_groups_alone) {
         rows.push_back(near.reduce.rows);
     ASSERT_EQ(rows.size(), 2U);
     plant("ROWS", built_in.rows, R"(
-        static expr0_vector slowly(expr0_vector v) { for (volatile int n = 0; n < 500; n = n + 1) {} return v; }
+        static expr0_vector slowly(expr0_vector v) { for (volatile int n = 0; n < 5000; n = n + 1) {} return v; }
         #undef EXPR0_VECTOR
         #define EXPR0_VECTOR(i) slowly(expr0_elements(i, EXPR_ARGUMENTS)))");
     plant("ROWS", rows[1], "#undef EXPR0_VECTOR\n#define EXPR0_VECTOR(i) ((expr0_vector)0)");

@@ -24,7 +24,8 @@ struct blocking_loop {
 
     /// On a busy machine no launch may be brief for a while.
     bool becomes_brief() {
-        for (int attempt = 0; attempt < 20'000; ++attempt)
+        const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+        while (std::chrono::steady_clock::now() < deadline)
             if (step()) return true;
         return false;
     }

@@ -13,10 +13,11 @@ std::string report_of(const std::string& tests, words flags, const words& settin
     return folder.read("report");
 }
 
-/// The layer shows only PoCL's devices. With a new `cache` no launch has been timed before.
+/// The layer shows only PoCL's devices. With a new `cache` no launch has been timed before. Whether a launch
+/// is large depends on the cores.
 words under_faults(const scratch_folder& cache) {
     return {std::string("YOKE_DRIVER_LAYER=") + YOKE_FAULT_LAYER, "YOKE_DEVICES", "YOKE_SELF_TEST=off",
-            "YOKE_CACHE_DIR=" + cache.path()};
+            "YOKE_CACHE_DIR=" + cache.path(), "POCL_MAX_PTHREAD_COUNT=2"};
 }
 
 nlohmann::json timed_kernel(const std::string& tests, const std::string& name) {
@@ -95,11 +96,20 @@ TEST(sharing, leaves_light_launches_to_the_lead) {
     expect_passed_by_speed("light_launches.*");
 }
 
+/// PoCL compiles in a kernel's first launch on a device, which on a busy machine makes that one look slow.
+void fill_pocls_cache_for_two_queues() {
+    static const scratch_folder cache;
+    static const child_result ignored =
+        exec({}, {YOKE_SHARING_CLIENT, "--gtest_filter=shared_input.*"}, under_faults(cache));
+}
+
 TEST(sharing, lets_two_queues_read_one_buffer_on_two_devices) {
+    fill_pocls_cache_for_two_queues();
     expect_passed_by_speed("shared_input.*");
 }
 
 TEST(sharing, runs_independent_launches_on_different_devices) {
+    fill_pocls_cache_for_two_queues();
     const nlohmann::json add = timed_kernel("busy_lead.*", "add_shuffled");
     expect_whole(add, "'y' is written at an index");
     EXPECT_EQ(items_by_worker(add), (std::vector<std::size_t>{5 * 64, 2 * 64, 0}));

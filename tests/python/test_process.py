@@ -70,7 +70,7 @@ def slow_turns(one):
         x.wait()
         return time.perf_counter() - start
 
-    while (took := min(seconds() for _ in range(3))) < 0.01:
+    while (took := min(seconds() for _ in range(3))) < 0.1:  # far more than the scheduler adds
         turns *= 4
     return int(turns * 0.4 / took)
 

@@ -1,6 +1,7 @@
 #include "platform/commands/layered.hpp"
 
 #include <map>
+#include <thread>
 
 namespace client {
 namespace {
@@ -186,6 +187,9 @@ TEST(calls_on_equal_devices, of_a_small_launch_go_to_the_lead_alone) {
     const counters job = warm_counters(cl);
     for (std::size_t i = 0; i < 1100; ++i) job.step(cl.queue);
     check(clFinish(cl.queue));
+    for (int look = 0; look < 60'000 && faults::live_handles(faults::handle::event) != 0; ++look)
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    ASSERT_EQ(faults::live_handles(faults::handle::event), 0U) << "the helper has let go of its event";
     call_counts made = calls_of([&] {
         for (std::size_t i = 0; i < launches; ++i) job.step(cl.queue);
     });

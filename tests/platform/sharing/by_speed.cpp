@@ -39,7 +39,7 @@ TEST(long_launches, one_alone_leaves_its_caller_free) {
     const auto rounds = speed_kernel("rounds");
     const auto x = cl.buffer(ints(large, 1));
     const auto queue = cl.new_queue(CL_QUEUE_PROFILING_ENABLE);
-    faults::slow_down(nullptr, 400us);
+    faults::slow_down(nullptr, 1ms); // enough to outlast the others' builds on a busy machine
     set_arguments(rounds, x, 3);
     const auto launch =
         event_of(clEnqueueNDRangeKernel, queue, rounds, 1U, nullptr, &large, &mix_group, 0U, nullptr);
@@ -47,7 +47,7 @@ TEST(long_launches, one_alone_leaves_its_caller_free) {
     EXPECT_EQ(cl.read(x, queue), after_rounds(3));
     EXPECT_GE(info<cl_ulong>(clGetEventProfilingInfo, launch, CL_PROFILING_COMMAND_END) -
                   info<cl_ulong>(clGetEventProfilingInfo, launch, CL_PROFILING_COMMAND_START),
-              400'000 * large / 3);
+              1'000'000 * large / 3);
 }
 
 TEST(long_launches, a_few_are_queued_at_once) {
