@@ -10,4 +10,6 @@ yoke_test(breadth fold_test.cpp functor_test.cpp move_test.cpp spellings_test.cp
 yoke_test(axis axis_test.cpp FAULTS)
 set_tests_properties(axis PROPERTIES ENVIRONMENT "YOKE_ZERO_COPY=off;YOKE_CACHE=off")
 yoke_test(tune tune_test.cpp INTERNAL FAULTS)
+target_compile_definitions(tune_test PRIVATE YOKE_COMMAND="$<TARGET_FILE:yoke_cli>")
+add_dependencies(tune_test yoke_cli)
 yoke_test(form form_test.cpp sub_group_test.cpp INTERNAL)

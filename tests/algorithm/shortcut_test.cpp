@@ -6,6 +6,7 @@
 #include <yoke/ocl.hpp>
 
 #include <algorithm>
+#include <future>
 #include <numeric>
 
 namespace {
@@ -126,8 +127,10 @@ TEST(sort, does_not_wait_on_a_lent_queue) {
     array<std::uint32_t> x(yoke::adopt(queue), listed(9000, [](std::uint32_t i) { return 8999 - i; }));
     const auto gate = yoke::ocl::event::user(context);
     queue.barrier(gate);
-    yoke::sort(x);
+    auto sorting = std::async(std::launch::async, [&] { yoke::sort(x); });
+    EXPECT_EQ(sorting.wait_for(std::chrono::minutes(3)), std::future_status::ready);
     gate.complete();
+    sorting.get();
     EXPECT_TRUE(holds(x, listed(9000, std::identity{})));
 }
 

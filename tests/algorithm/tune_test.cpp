@@ -250,11 +250,37 @@ TEST_F(kept_numbers, outlast_trimming_and_yield_for_a_program_that_they_do_not_f
     setenv("YOKE_CACHE_MIB", "0", 1);
     ASSERT_TRUE(keep_tuning(facts(), "histogram.rows=7"));
     plant("ROWS", 7, "#error planted");
-    EXPECT_EQ(histogram(array<int>(device(), {0, 2, 2}), 3).to_vector(),
-              (std::vector<std::uint64_t>{1, 0, 2}));
+    const array<int> x(device(), {0, 2, 2});
+    const auto builds_of_a_histogram = [&] {
+        const std::size_t before = faults::calls("clBuildProgram");
+        EXPECT_EQ(histogram(x, 3).to_vector(), (std::vector<std::uint64_t>{1, 0, 2}));
+        return faults::calls("clBuildProgram") - before;
+    };
+    {
+        const tuning_trial built_in(nullptr);
+        builds_of_a_histogram();
+    }
+    EXPECT_GT(builds_of_a_histogram(), 0U) << "the kept tile is tried";
     trim_cache();
     reread_kept_tuning();
     EXPECT_EQ(kept(), "histogram.rows=7");
+}
+
+TEST_F(kept_numbers, are_shown_by_the_command_until_it_forgets_them) {
+    if (ran_apart()) return;
+    const auto printed = [](std::vector<std::string> words) {
+        words.insert(words.begin(), YOKE_COMMAND);
+        words.insert(words.end(), {"--devices", "0", "--json"});
+        const child_result result = run_child(words);
+        EXPECT_EQ(result.status, 0) << result.err;
+        return result.out;
+    };
+    ASSERT_TRUE(keep_tuning(facts(), "reduce.rows=7"));
+    EXPECT_TRUE(mentions(printed({"tune", "--show"}), {"reduce.rows=7"}));
+    EXPECT_TRUE(mentions(printed({"devices"}), {"reduce.rows=7"}));
+    printed({"tune", "--forget"});
+    reread_kept_tuning();
+    EXPECT_EQ(kept(), "");
 }
 
 TEST_F(kept_numbers, are_what_the_self_test_tests) {
