@@ -16,6 +16,8 @@ constexpr std::size_t most_unwatched_commands = 255;
 /// The most brief kernels in a row that are still waited for as one.
 constexpr std::size_t most_brief_kernels = 32;
 
+thread_local bool has_reserved_room = false;
+
 /// Cheaper than a wait, and leaves nothing in a trace.
 bool has_ended_well(const ocl::event& command) noexcept {
     try {
@@ -54,10 +56,7 @@ std::uint64_t command_stream::admit(std::span<const ticket> inputs) {
         return ended;
     std::unique_lock lock(mutex_);
     if (failures_seen_ != failures_thrown()) close_failed_job(lock);
-    if (submitted_ - ended_ >= most_open_commands) {
-        const interruptible_waits scope; // an interrupted job passes the limit, so that it is queued whole
-        settle_through(ended_ + most_open_commands / 2, lock);
-    }
+    if (!has_reserved_room) await_room(lock);
     for (const ticket input : inputs) throw_if_spoilt(input);
     return ended_;
 }
@@ -65,7 +64,22 @@ std::uint64_t command_stream::admit(std::span<const ticket> inputs) {
 void command_stream::make_room() noexcept {
     if (const std::uint64_t ended = ended_; submitted_ - ended < most_open_commands) return;
     std::unique_lock lock(mutex_);
-    if (submitted_ - ended_ >= most_open_commands) settle_through(ended_ + most_open_commands / 2, lock);
+    await_room(lock);
+}
+
+void command_stream::await_room(std::unique_lock<std::mutex>& lock) noexcept {
+    if (submitted_ - ended_ < most_open_commands) return;
+    const interruptible_waits scope; // an interrupted job passes the limit, so that it is queued whole
+    settle_through(ended_ + most_open_commands / 2, lock);
+}
+
+command_stream::reserved_room::reserved_room(command_stream& stream) noexcept {
+    stream.make_room();
+    has_reserved_room = true;
+}
+
+command_stream::reserved_room::~reserved_room() {
+    has_reserved_room = false;
 }
 
 /// Profiling costs a GPU more than a launch does, so only the commands that ask for it get such a queue.

@@ -108,6 +108,16 @@ public:
     /// hold a lock.
     void make_room() noexcept;
 
+    /// Makes room for a few commands. While it lives this thread's submissions wait for no more, so no
+    /// handler of a signal runs under the caller's lock.
+    class reserved_room {
+    public:
+        explicit reserved_room(command_stream& stream) noexcept;
+        reserved_room(const reserved_room&) = delete;
+        reserved_room& operator=(const reserved_room&) = delete;
+        ~reserved_room();
+    };
+
     /// Lets a wait for that kernel depend on no later command.
     void watch_after_all(const kernel_event& launched);
 
@@ -185,6 +195,7 @@ private:
     }
 
     std::uint64_t admit(std::span<const ticket> inputs);
+    void await_room(std::unique_lock<std::mutex>& lock) noexcept;
     bool hears_bell(std::uint64_t serial) const noexcept;
     void change_queue();
     ocl::event enqueue_kernel(const ocl::queue& queue, const ocl::kernel& function,

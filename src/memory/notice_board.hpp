@@ -35,7 +35,7 @@ public:
             submit(loan{large.buffer(), 1, clear(large.buffer(), bytes)});
             return;
         }
-        stream_.make_room();
+        const command_stream::reserved_room room(stream_);
         const std::lock_guard lock(mutex_);
         const cl_uint tag = next_tag();
         tag_ = last_tag; // If this throws between two commands, the counters may not be at zero.
