@@ -99,7 +99,7 @@ GROUP_KERNEL void start_digits(BELL_PARAMETERS, __global uint* board, __global p
         *count = 0;
     }
     if (get_group_id(0) == 0 && item_id() == 0) starts[PASSES * 2 * DIGITS] = 0;
-    RING_BELL(false);
+    RING_BELL(true); // The host then reads the survey that count_all_digits wrote.
 }
 
 /// Tiles that start together have long ways to look back.
