@@ -80,7 +80,7 @@ assignment_kernel kernel_for(const fused_expression& fused, const expression_pie
                                   std::string(embedded::assign_cl)};
         });
     const generated_kernel& kernel = built->kernel("assign");
-    const std::size_t local = std::min({assign_group_size, kernel.max_work_group, device.max_work_items[0]});
+    const std::size_t local = std::min(assign_group_size, kernel.max_work_group);
     const std::size_t items = divide_up(count / form.width, rows) + count % form.width;
     return {{built, &kernel}, {round_up(items, local), local}};
 }

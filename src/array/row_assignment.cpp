@@ -61,7 +61,7 @@ ticket queue_rows(const fused_expression& fused, const expression_piece& piece, 
     const std::size_t items =
         std::bit_floor(std::min(has_runs ? runs_in_a_group : row_group_size, kernel.max_work_group));
     const std::size_t wanted_width = is_one_row ? items : group_width(program, length, each);
-    const std::size_t width = has_runs ? 1 : std::min({wanted_width, items, device.max_work_items[0]});
+    const std::size_t width = has_runs ? 1 : std::min(wanted_width, items);
     const std::size_t group_columns = has_runs ? longest_run : width * each;
     const std::size_t height = std::min(items / width, device.max_work_items[1]);
 

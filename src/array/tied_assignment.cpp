@@ -31,8 +31,7 @@ void queue_tied(const fused_expression& fused, expression_piece& piece, std::spa
     const auto built = fused.build(piece, piece.form(1), "assign tied",
                                    [&] { return kernel_text(*fused.program().type().compound); });
     const generated_kernel& kernel = built->kernel("assign_tied");
-    const std::size_t local =
-        std::min({tied_group_size, kernel.max_work_group, piece.worker->facts().max_work_items[0]});
+    const std::size_t local = std::min(tied_group_size, kernel.max_work_group);
     for (const array_part* const part : parts)
         if (piece.range.begin != part->range.begin) piece.inputs.push_back(part->written);
     const ticket done = piece.worker->stream().launch(

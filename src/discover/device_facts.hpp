@@ -2,6 +2,7 @@
 
 #include "yoke/discover/device_kind.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -57,6 +58,14 @@ struct device_facts {
     std::vector<std::string> extensions;
 
     bool has_extension(std::string_view extension) const;
+
+    /// The most work-items in a group of one dimension.
+    std::size_t longest_group() const { return std::min(max_work_group, max_work_items[0]); }
+
+    /// Other drivers for NVIDIA's cards may report the compute capability too.
+    bool has_nvidias_driver() const {
+        return nvidia_compute_capability != 0 && platform.starts_with("NVIDIA");
+    }
 };
 
 /// The device's name. AMD's drivers give only that of the chip, so there it is "AMD Radeon PRO W7800

@@ -7,15 +7,16 @@
 
 namespace yoke::detail {
 
-generated_program::generated_program(ocl::program program, ocl::device device, const generated_text& source)
-    : program_(std::move(program)), device_(std::move(device)),
+generated_program::generated_program(ocl::program program, ocl::device device, const device_facts& facts,
+                                     const generated_text& source)
+    : program_(std::move(program)), device_(std::move(device)), longest_group_(facts.longest_group()),
       source_hash_(stable_hash(source.text, stable_hash(source.options))) {}
 
 const generated_kernel& generated_program::kernel(std::string_view name) {
     const std::lock_guard lock(mutex_);
     if (const auto found = kernels_.find(name); found != kernels_.end()) return found->second;
     ocl::kernel handle(program_, std::string(name));
-    const std::size_t limit = handle.work_group(device_).max_size;
+    const std::size_t limit = std::min(handle.work_group(device_).max_size, longest_group_);
     // These share a queue with the application, which may hold one back for as long as it likes. But a first
     // launch includes a compilation, which can take a busy machine half a minute.
     std::shared_ptr<void> turns = launch_in_turns(handle, device_, {source_hash_, std::chrono::minutes(2)});

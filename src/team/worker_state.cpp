@@ -125,7 +125,7 @@ std::shared_ptr<generated_program> worker_state::program(std::string_view key,
                                       source.options}
                           .compile(source.text)
                     : build_program(context(), device(), facts_, source.text, source.options).program;
-            return std::make_unique<generated_program>(std::move(built), device(), source);
+            return std::make_unique<generated_program>(std::move(built), device(), facts_, source);
         });
     return {claim.slot, &claim.slot->get()};
 }

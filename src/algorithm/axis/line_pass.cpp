@@ -81,8 +81,7 @@ shorter_lines shorten_by_items(const line_pass& pass) {
     form.aligned = form.aligned && (pass.first | width | (box.outer > 1 ? slab : 0)) % vector == 0;
     const auto built = built_for(pass, form, 0);
     const generated_kernel& kernel = built->kernel("fold_lines");
-    const std::size_t group_size =
-        std::min({numbers::group_size, kernel.max_work_group, pass.piece.worker->facts().max_work_items[0]});
+    const std::size_t group_size = std::min(numbers::group_size, kernel.max_work_group);
     const auto launch = [&](auto... numbers) {
         return launch_pass(pass, kernel, tiles * items_in_row, group_size, tiles * lanes, numbers...);
     };

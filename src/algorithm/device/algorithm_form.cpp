@@ -31,10 +31,9 @@ asked_kernels read_kernel_switch() {
     fail<argument_error>("YOKE_KERNELS is '{}', but must be cpu, gpu or portable, or unset", *text);
 }
 
-/// Maxwell has all the instructions of a warp that we use. Other drivers for NVIDIA's cards may report the
-/// capability, but do not compile through PTX.
+/// Maxwell has all the instructions of a warp that we use.
 bool understands_ptx(const device_facts& device) {
-    return device.nvidia_compute_capability >= 50 && device.platform.starts_with("NVIDIA");
+    return device.has_nvidias_driver() && device.nvidia_compute_capability >= 50;
 }
 
 /// Kernels require the size that is nearest to a full warp, or the one that the tuning names.
@@ -66,10 +65,8 @@ algorithm_form form_for(const device_facts& device) {
     const asked_kernels asked = read_kernel_switch();
     const bool wants_tiles = asked == automatic ? device.kind != device_kind::cpu : asked != cpu;
 
-    const std::size_t most_items = std::min(device.max_work_group, device.max_work_items[0]);
-
     algorithm_form form;
-    if (wants_tiles && most_items >= 32 && device.local_memory >= 32 * kib) {
+    if (wants_tiles && device.longest_group() >= 32 && device.local_memory >= 32 * kib) {
         form.shape = kernel_shape::gpu;
         form.ptx = asked != portable && understands_ptx(device);
         form.has_device_fence = form.ptx || (asked == gpu && device.is_host_cpu); // The latter is for tests.
@@ -79,7 +76,7 @@ algorithm_form form_for(const device_facts& device) {
     apply_kept_tuning(form, device, static_cast<int>(asked));
     if (const std::optional<std::string> changes = form_switch("YOKE_TUNING"))
         change_tuning(form.numbers, *changes);
-    limit_groups(form.numbers, most_items);
+    limit_groups(form.numbers, device.longest_group());
     form.numbers.group_memory = std::min(form.numbers.group_memory, device.local_memory);
     if (form.shape == kernel_shape::gpu && !form.ptx && asked != portable)
         choose_sub_groups(form, device.sub_groups);

@@ -58,15 +58,14 @@ generated_text recipe_text(const shaped_program& shaped, const program_recipe& r
 
 /// NVIDIA's driver gives every kernel a limit of 256, whatever it can launch.
 std::size_t most_items_of(const shaped_program& shaped, const device_facts& device) {
-    if (device.nvidia_compute_capability != 0 && device.platform.starts_with("NVIDIA")) return SIZE_MAX;
-    return shaped.program->least_work_group_limit();
+    return device.has_nvidias_driver() ? SIZE_MAX : shaped.program->least_work_group_limit();
 }
 
 template <class Build>
 shaped_program build_in_best_shape(const device_facts& device, const recipe_maker& make_recipe,
                                    const Build& build) try {
     shaped_program shaped{form_for(device)};
-    std::size_t most_items = std::min(device.max_work_group, device.max_work_items[0]);
+    std::size_t most_items = device.longest_group();
     while (shaped.is_tiled()) {
         const program_recipe recipe = make_recipe(shaped);
         if (shaped.group_size() > most_items || recipe.local_bytes > device.local_memory) break;

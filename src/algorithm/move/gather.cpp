@@ -44,8 +44,7 @@ void scatter_piece(const fused_expression& fused, const expression_piece& piece,
     const std::size_t step = has_claims ? claims_at_a_time(piece, part) : part.range.size();
     const pool_block claims =
         has_claims ? piece.worker->pool().acquire(step * sizeof(cl_uint)) : pool_block();
-    const std::size_t local = std::min(
-        {fixed_tuning::scatter_group_size, program->least_work_group_limit(), device.max_work_items[0]});
+    const std::size_t local = std::min(fixed_tuning::scatter_group_size, program->least_work_group_limit());
 
     command_chain chain(*piece.worker, piece.inputs);
     chain.need(part.written);

@@ -50,8 +50,7 @@ void scatter_add_piece(const fused_expression& fused, const expression_piece& pi
                 8 * yoke::size_of(number), is_floating(number), component_count(type), in_turn,
                 has_ptx_additions(form, device), has_wide_atomics(device), embedded::scatter_add_cl)};
         });
-    const std::size_t local = std::min(
-        {fixed_tuning::scatter_group_size, program->least_work_group_limit(), device.max_work_items[0]});
+    const std::size_t local = std::min(fixed_tuning::scatter_group_size, program->least_work_group_limit());
     const std::size_t count = piece.range.size();
     const std::size_t step = in_turn ? fixed_tuning::additions_in_turn : count;
 

@@ -113,8 +113,7 @@ bool knob_group::has_knob(std::string_view knob) const {
 
 std::vector<tuning> neighbours_of(tuning from, const knob_group& group, int steps, const algorithm_form& form,
                                   const device_facts& device) {
-    const std::size_t most_warps =
-        std::min(device.max_work_group, device.max_work_items[0]) / tile_tuning{.warps = 1}.group_size();
+    const std::size_t most_warps = device.longest_group() / tile_tuning{.warps = 1}.group_size();
     std::vector<tuning> found;
     for (const tuning_knob& knob : knobs_of(from)) {
         if (!group.has_knob(knob.name)) continue;
