@@ -4,6 +4,8 @@
 #include <cub/device/device_partition.cuh>
 #include <cub/device/device_select.cuh>
 
+#include <type_traits>
+
 namespace yoke::bench {
 namespace {
 
@@ -13,35 +15,20 @@ struct is_below {
     __host__ __device__ bool operator()(T value) const { return value < limit; }
 };
 
-template <class T>
-trial cub_copy_if(const operands& in) {
+/// CUB leaves a partition's second part reversed, and is not charged for turning it round.
+template <class T, bool KeepsRest>
+trial cub_select(const operands& in) {
     const int size = static_cast<int>(in.a.size);
     const is_below<T> condition{static_cast<T>(in.limit)};
     const cuda_data<T> x(in.a), out(size);
     const cuda_data<int> count(1);
+    using family = std::conditional_t<KeepsRest, cub::DevicePartition, cub::DeviceSelect>;
     return {with_scratch(
                 [=](void* scratch, std::size_t& bytes) {
-                    return cub::DeviceSelect::If(scratch, bytes, x.get(), out.get(), count.get(), size,
-                                                 condition);
+                    return family::If(scratch, bytes, x.get(), out.get(), count.get(), size, condition);
                 },
                 [=] { count.front(); }),
-            [=] { return answer{out.digest(count.front())}; }};
-}
-
-/// CUB leaves the second part reversed, and is not charged for turning it round.
-template <class T>
-trial cub_partition(const operands& in) {
-    const int size = static_cast<int>(in.a.size);
-    const is_below<T> condition{static_cast<T>(in.limit)};
-    const cuda_data<T> x(in.a), out(size);
-    const cuda_data<int> count(1);
-    return {with_scratch(
-                [=](void* scratch, std::size_t& bytes) {
-                    return cub::DevicePartition::If(scratch, bytes, x.get(), out.get(), count.get(), size,
-                                                    condition);
-                },
-                [=] { count.front(); }),
-            [=] { return answer{out.digest(size, count.front())}; }};
+            [=] { return answer{KeepsRest ? out.digest(size, count.front()) : out.digest(count.front())}; }};
 }
 
 template <class T>
@@ -62,8 +49,8 @@ trial cub_unique(const operands& in) {
 void add_cub_selections(task_list& tasks) {
     for_each_type([&](auto element, const char* type) {
         using T = decltype(element);
-        add_cells(tasks, "copy_if", type, &cub_copy_if<T>);
-        add_cells(tasks, "partition", type, &cub_partition<T>);
+        add_cells(tasks, "copy_if", type, &cub_select<T, false>);
+        add_cells(tasks, "partition", type, &cub_select<T, true>);
         add_cells(tasks, "unique", type, &cub_unique<T>);
     });
 }

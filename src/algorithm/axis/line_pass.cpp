@@ -48,12 +48,12 @@ std::array<cl_uint, sizeof...(Numbers)> as_uints(Numbers... numbers) {
 
 template <class... Arguments>
 shorter_lines launch_pass(const line_pass& pass, const generated_kernel& kernel, std::size_t items,
-                          std::size_t group_size, std::size_t length, const Arguments&... numbers) {
+                          std::size_t group_size, std::size_t length, ringing wish,
+                          const Arguments&... numbers) {
     const std::string& identity = pass.operation.identity->scalar;
     array_part totals({pass.piece.worker, {0, pass.box.outer * length * pass.box.inner}}, identity.size());
     command_chain chain({pass.fused, pass.piece}, &pass.operation.on_device);
-    chain.launch(kernel, {divide_up(items, group_size), group_size},
-                 ringing{length == 1 && group_size == fixed_tuning::gpu_lines::group_size}, totals.buffer(),
+    chain.launch(kernel, {divide_up(items, group_size), group_size}, wish, totals.buffer(),
                  untyped_argument{identity.data(), identity.size()}, numbers..., pass.operation.on_device,
                  expression_arguments{pass.fused, pass.piece});
     totals.written = chain.last();
@@ -83,7 +83,8 @@ shorter_lines shorten_by_items(const line_pass& pass) {
     const generated_kernel& kernel = built->kernel("fold_lines");
     const std::size_t group_size = std::min(numbers::group_size, kernel.max_work_group);
     const auto launch = [&](auto... numbers) {
-        return launch_pass(pass, kernel, tiles * items_in_row, group_size, tiles * lanes, numbers...);
+        return launch_pass(pass, kernel, tiles * items_in_row, group_size, tiles * lanes, ringing{false},
+                           numbers...);
     };
     return std::apply(launch, as_uints(pass.first, slab, width, steps, tiles, tiles * items_in_row));
 }
@@ -108,7 +109,7 @@ std::optional<shorter_lines> shorten_by_teams(const line_pass& pass) {
     const std::size_t teams = box.outer * plan.tiles * plan.spans;
     const auto numbers = as_uints(pass.first, box.length, box.inner, plan.span, plan.spans, plan.lanes,
                                   plan.steps, plan.tiles, std::countr_zero(plan.team), teams);
-    return launch_pass(pass, kernel, teams * plan.team, group_size, plan.tiles,
+    return launch_pass(pass, kernel, teams * plan.team, group_size, plan.tiles, ringing{plan.tiles == 1},
                        untyped_argument{numbers.data(), sizeof numbers});
 }
 

@@ -11,6 +11,9 @@
 namespace yoke::detail {
 namespace {
 
+/// On the notice board. The groups count themselves in the cache line before it.
+constexpr std::size_t first_bin_word = 32;
+
 /// Each group clears a table and adds it to the result, so it should have many more elements than bins.
 std::size_t bin_tile_size(const shaped_program& shaped, const expression_piece& piece, std::size_t table_bins,
                           std::size_t step) {
@@ -27,7 +30,7 @@ std::size_t bin_tile_size(const shaped_program& shaped, const expression_piece& 
 
 /// That spares the launch that clears the counts.
 bool adds_on_board(const shaped_program& shaped, const binning& rule) {
-    return shaped.form.has_device_fence && 32 + rule.bins <= notice_board::counter_words;
+    return shaped.form.has_device_fence && first_bin_word + rule.bins <= notice_board::counter_words;
 }
 
 } // namespace
@@ -44,6 +47,7 @@ array_part queue_bin_counts(const fused_expression& fused, const expression_piec
         recipe.define("IN_LOCAL", in_local);
         recipe.define("BY_BYTE", in_local && target.is_tiled() && size_of(fused.program().type()) == 1);
         recipe.define("ON_BOARD", adds_on_board(target, rule));
+        recipe.define("FIRST_BIN_WORD", first_bin_word);
         recipe.define("BY_ORDER", rule.order.has_value());
         recipe.define("BY_EDGES", rule.edges.has_value());
         recipe.define("BY_SCALE", rule.scaled.has_value());

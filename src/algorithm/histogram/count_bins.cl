@@ -64,7 +64,7 @@ INLINE void add_on_board(__global uint* board, __global ulong* counts, uint bins
                          __local uint* is_last) {
     const bool is_alone = get_num_groups(0) == 1;
     for (uint bin = item_id(); bin < bins && !is_alone; bin += GROUP_SIZE)
-        if (table[bin] != 0) atomic_add(board + 32 + bin, table[bin]);
+        if (table[bin] != 0) atomic_add(board + FIRST_BIN_WORD + bin, table[bin]);
     barrier(CLK_GLOBAL_MEM_FENCE);
     if (item_id() == 0) {
         fence_among_groups();
@@ -73,7 +73,7 @@ INLINE void add_on_board(__global uint* board, __global ulong* counts, uint bins
     }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     for (uint bin = item_id(); bin < bins && *is_last; bin += GROUP_SIZE)
-        counts[bin] = is_alone ? table[bin] : atomic_xchg(board + 32 + bin, 0);
+        counts[bin] = is_alone ? table[bin] : atomic_xchg(board + FIRST_BIN_WORD + bin, 0);
 }
 #endif
 
