@@ -95,22 +95,39 @@ TEST_P(selections, copy_if_matches_the_host_for_other_types) {
     check_copy_if<double>();
 }
 
-TEST_P(selections, partition_is_stable_on_both_sides) {
-    for_many_inputs<std::int64_t>([](const yoke::team& workers, std::vector<std::int64_t> host) {
-        array<std::int64_t> x(workers, host);
-        const auto rest = std::ranges::stable_partition(host, [](std::int64_t value) { return value > 0; });
+template <class T>
+void check_partition() {
+    for_many_inputs<T>([](const yoke::team& workers, std::vector<T> host) {
+        array<T> x(workers, host);
+        const auto rest = std::ranges::stable_partition(host, [](T value) { return value > 0; });
         EXPECT_EQ(yoke::partition(x, x > 0), host.size() - rest.size());
         EXPECT_TRUE(holds(x, host));
     });
 }
 
-TEST_P(selections, unique_sees_runs_that_cross_tiles_and_workers) {
-    for_many_inputs<float>([](const yoke::team& workers, std::vector<float> host) {
-        array<float> x(workers, host);
+template <class T>
+void check_unique() {
+    for_many_inputs<T>([](const yoke::team& workers, std::vector<T> host) {
+        array<T> x(workers, host);
         yoke::unique(x);
         host.erase(std::unique(host.begin(), host.end()), host.end());
         EXPECT_TRUE(holds(x, host));
     });
+}
+
+TEST_P(selections, partition_is_stable_on_both_sides) {
+    check_partition<std::int64_t>();
+}
+
+TEST_P(selections, unique_sees_runs_that_cross_tiles_and_workers) {
+    check_unique<float>();
+}
+
+TEST_P(selections, partition_and_unique_take_other_widths) {
+    if (!wants_every_type()) return;
+    check_partition<std::int16_t>();
+    check_unique<std::int8_t>();
+    check_unique<std::uint64_t>();
 }
 
 TEST(selection, remove_shrinks_the_array_and_leaves_its_copies_alone) {

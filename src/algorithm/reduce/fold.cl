@@ -6,8 +6,11 @@
 // and either BEATS, the operator < or >, to find an extreme and its first position, or
 //
 //   COMBINE(a, b)     the operation, for scalars and vectors
-//   SUBTOTAL          a type that holds the result of SUBTOTAL_STEPS elements
+//   SUBTOTAL          a type that holds the result of SUBTOTAL_STEPS elements of each stream
 //   SUBTOTAL_STEPS    few enough that floats lose little, and that narrow integers add up in 32 bits
+//   STREAMS           1, 2 or 4: how many stretches a CPU reads side by side. A core's prefetcher keeps only
+//   a
+//                     few loads in flight for each.
 
 #define PRAGMA(words) _Pragma(#words)
 #define UNROLL(times) PRAGMA(unroll times)
@@ -61,8 +64,25 @@ static inline partial merge(partial a, partial b) {
     return both;
 }
 
+#define TERMS_AT(i) CONVERT_VECTOR(SUBTOTAL, EXPR0_VECTOR(i))
+#define PAIR_AT(i) COMBINE(TERMS_AT(i), TERMS_AT(i + gap))
+#if STREAMS == 1
+#define STEP_AT(i) TERMS_AT(i)
+#elif STREAMS == 2
+#define STEP_AT(i) PAIR_AT(i)
+#else
+#define STEP_AT(i) COMBINE(PAIR_AT(i), PAIR_AT(i + 2 * gap))
+#endif
+
 EXPR_INLINE void fold_components(TOTAL* values, uint* positions, uint i, uint stride, uint steps,
                                  EXPR_PARAMETERS) {
+#if STREAMS > 1
+    VECTOR_OF(SUBTOTAL) left_over = (SUBTOTAL)IDENTITY;
+    UNROLL(1)
+    for (; steps % STREAMS != 0; --steps, i += stride) left_over = COMBINE(left_over, TERMS_AT(i));
+    steps /= STREAMS;
+    const uint gap = steps * stride;
+#endif
 #if TOTALS == 1
     TOTAL total = (TOTAL)IDENTITY;
 #else
@@ -72,10 +92,7 @@ EXPR_INLINE void fold_components(TOTAL* values, uint* positions, uint i, uint st
         const uint now = min(steps, (uint)SUBTOTAL_STEPS);
         VECTOR_OF(SUBTOTAL) subtotal = (SUBTOTAL)IDENTITY;
         UNROLL(ROWS)
-        for (uint step = 0; step < now; ++step, i += stride) {
-            if (GROUP_SIZE == 1) EXPR_READ_AHEAD(i);
-            subtotal = COMBINE(subtotal, CONVERT_VECTOR(SUBTOTAL, EXPR0_VECTOR(i)));
-        }
+        for (uint step = 0; step < now; ++step, i += stride) subtotal = COMBINE(subtotal, STEP_AT(i));
 #if TOTALS == 1
         TOTAL terms[EXPR_WIDTH];
         STORE_VECTOR(CONVERT_VECTOR(TOTAL, subtotal), terms);
@@ -88,6 +105,9 @@ EXPR_INLINE void fold_components(TOTAL* values, uint* positions, uint i, uint st
 #endif
         steps -= now;
     }
+#if STREAMS > 1
+    total = COMBINE(total, CONVERT_VECTOR(TOTAL, left_over));
+#endif
 #if TOTALS == 1
     values[0] = total;
     positions[0] = 0;

@@ -80,6 +80,13 @@ private:
     /// A GPU has no registers for a pairwise total. It gets so many groups that each item has few subtotals.
     bool adds_pairwise(bool is_tiled) const { return adds_floats() && !is_tiled; }
 
+    /// About four stretches of memory in all are enough.
+    std::size_t cpu_streams() const {
+        const std::size_t arrays = fused_.program().arrays().size();
+        if (finds_position(kind_) || !fused_.program().is_light() || arrays == 0 || arrays > 3) return 1;
+        return arrays == 1 ? 4 : 2;
+    }
+
     std::size_t group_count() const {
         const tuning& numbers = shaped_.form.numbers;
         const bool is_tiled = shaped_.is_tiled();
@@ -105,6 +112,7 @@ private:
                                shaped.is_tiled() ? embedded::reduce_gpu_cl : embedded::reduce_cpu_cl},
                               width(shaped.is_tiled())};
         recipe.define("SUBTOTAL_STEPS", subtotal_steps());
+        recipe.define("STREAMS", shaped.is_tiled() ? 1 : cpu_streams());
         recipe.define("PAIRWISE", adds_pairwise(shaped.is_tiled()));
         return recipe;
     }

@@ -1,4 +1,4 @@
-// Groups of one work-item. Each reads one long run, which suits a core's prefetcher.
+// Groups of one work-item, which each take a long run.
 
 kernel void reduce(BELL_PARAMETERS, global uchar* mail, uint mail_offset, uint count, EXPR_PARAMETERS) {
     const ulong vectors = count / EXPR_WIDTH;

@@ -21,22 +21,26 @@ typedef struct {
     uint begin, size;
 } tile_share;
 
+/// The sum of `count` elements from `i` on, and of as many at each of the next three `gap`s.
+INLINE sum_t sum_of_quarters(size_t i, uint count, size_t gap, OWN_PARAMETERS) {
+    sum4_t sum = NO_SUM;
+    for (const size_t end = i + count; i < end; i += 4)
+        sum += (TERMS(i) + TERMS(i + gap)) + (TERMS(i + 2 * gap) + TERMS(i + 3 * gap));
+    return (sum.x + sum.y) + (sum.z + sum.w);
+}
+
+/// A core's prefetcher brings four quarters in sooner than one stretch.
 INLINE void summarise_tile(summary* total, const tile_share* tile, __local tile_space* space,
                            OWN_PARAMETERS) {
+    const uint quarter = tile->size / 16 * 4;
     sum_t in_tile = NO_SUM, kept[PAIRWISE_ROOM];
-    for (uint done = 0; done < tile->size; done += BLOCK) {
-        const uint begin = tile->begin + done, end = begin + min(tile->size - done, BLOCK);
-        sum4_t sum = NO_SUM;
-        uint i = begin;
-        for (; i + 16 <= end; i += 16) {
-            EXPR_READ_AHEAD(i);
-            sum += (TERMS(i) + TERMS(i + 4)) + (TERMS(i + 8) + TERMS(i + 12));
-        }
-        for (; i < end; i += 4) sum += TERMS(i);
-        sum_t block = (sum.x + sum.y) + (sum.z + sum.w);
+    for (uint done = 0; done < quarter; done += BLOCK) {
+        sum_t block = sum_of_quarters(tile->begin + done, min(quarter - done, BLOCK), quarter, OWN_ARGUMENTS);
         ADD_TERM(in_tile, block, done / BLOCK, kept, PLUS);
     }
-    total->value = (op_t)in_tile;
+    sum4_t rest = NO_SUM;
+    for (uint done = 4 * quarter; done < tile->size; done += 4) rest += TERMS(tile->begin + done);
+    total->value = (op_t)(in_tile + ((rest.x + rest.y) + (rest.z + rest.w)));
 }
 
 INLINE void finish_tile(const prefix* before, const tile_share* tile, __local tile_space* space,

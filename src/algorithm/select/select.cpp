@@ -9,7 +9,10 @@
 #include "algorithm/select/select_cpu.cl.hpp"
 #include "algorithm/select/select_gpu.cl.hpp"
 #include "array/assignment.hpp"
+#include "array/operation_text.hpp"
 #include "data/storage_copies.hpp"
+
+#include <fmt/core.h>
 
 namespace yoke::detail {
 namespace {
@@ -41,11 +44,14 @@ void add_selection_tiles(program_recipe& recipe, shaped_program& shaped, const e
 
 /// A lone work-item's tile is in local memory too, with a partition twice.
 void add_selection_runs(program_recipe& recipe, shaped_program& shaped, const device_facts& device,
-                        std::size_t bytes_each, std::size_t result_bytes) {
+                        const fused_expression& fused, bool keeps_rest) {
+    const scalar_type type = fused.program().type();
+    const std::size_t bytes_each = size_of(type) * (keeps_rest ? 2 : 1);
     std::size_t& most = shaped.form.numbers.cached_run;
     most = std::max<std::size_t>(round_down(std::min(most, device.local_memory / 2 / bytes_each), 64), 64);
+    recipe.definitions = fmt::format("#define place_t {}\n", name_of(unsigned_like(type)));
     recipe.define("MOST_IN_TILE", most);
-    recipe.define("STREAMING", result_bytes >= fixed_tuning::least_streamed_result);
+    recipe.define("STREAMING", fused.size() * size_of(type) >= fixed_tuning::least_streamed_result);
     recipe.files.push_back(embedded::streaming_cl);
 }
 
@@ -54,7 +60,7 @@ single_pass selection_over(selection kind, const fused_expression& fused, const 
     const bool keeps_rest = kind == selection::chosen_then_rest;
     unsigned width = 1;
     shaped_program built = build_shaped(fused, piece, [&](shaped_program& shaped) {
-        width = shaped.is_tiled() ? fused.program().narrow_width() : 1;
+        width = shaped.is_tiled() ? fused.program().narrow_width() : size == 8 ? 4 : 8;
         program_recipe recipe{.width = width};
         recipe.define("RUN_HEADS", kind == selection::run_heads);
         recipe.define("KEEP_REST", keeps_rest);
@@ -63,8 +69,7 @@ single_pass selection_over(selection kind, const fused_expression& fused, const 
         if (shaped.is_tiled())
             add_selection_tiles(recipe, shaped, piece, size);
         else
-            add_selection_runs(recipe, shaped, piece.worker->facts(), keeps_rest ? 2 * size : size,
-                               fused.size() * size);
+            add_selection_runs(recipe, shaped, piece.worker->facts(), fused, keeps_rest);
         add_single_pass(recipe, shaped, sizeof(cl_uint), embedded::keeping_cl,
                         shaped.is_tiled() ? embedded::select_gpu_cl : embedded::select_cpu_cl);
         return recipe;
