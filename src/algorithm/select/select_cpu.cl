@@ -46,7 +46,7 @@ INLINE void pack(expr0_vector values, uint bits, __local expr0_t* to) {
     const int8 halves = 2 * places.s00112233 + (int8)(0, 1, 0, 1, 0, 1, 0, 1);
     const ulong4 packed = as_ulong4(__builtin_ia32_permvarsi256(as_int8(values), halves));
 #endif
-    STORE_VECTOR(packed, (__local place_t*)to);
+    STORE_VECTOR(AS_VECTOR(expr0_t, packed), to);
 }
 
 #else
@@ -77,10 +77,10 @@ INLINE uint bits_of(VECTOR_OF(uchar) flags) {
 INLINE uint kept_among(uint i, expr0_vector values, OWN_PARAMETERS) {
 #if RUN_HEADS
     const expr0_vector earlier = values.ONE_EARLIER;
-    const VECTOR_OF(uchar) flags = CONVERT_VECTOR(uchar, -KEYS_DIFFER(values, earlier));
+    const VECTOR_OF(uchar) flags = CONVERT_VECTOR(uchar, KEYS_DIFFER(values, earlier)) & (uchar)1;
     return (bits_of(flags) & ~1u) | keeps(i, values.s0, OWN_ARGUMENTS);
 #else
-    return bits_of(EXPR1_VECTOR(i));
+    return bits_of(EXPR1_VECTOR(i)) % (1u << EXPR_WIDTH); // A failed command may have left any bytes.
 #endif
 }
 
