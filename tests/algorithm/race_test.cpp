@@ -19,7 +19,7 @@ using yoke::test::run_child;
 using words = std::vector<std::uint32_t>;
 
 /// Runs the current test again under Oclgrind, and expects its report to mention `fault`, or else to be
-/// empty. Returns false in that run.
+/// empty. Like NVIDIA's, its compiler adds a count of warnings in spite of -w. Returns false in that run.
 bool ran_under_oclgrind(const char* fault = nullptr) {
     if (std::getenv("YOKE_TEST_UNDER_OCLGRIND") != nullptr) return false;
     [&] {
@@ -35,14 +35,10 @@ bool ran_under_oclgrind(const char* fault = nullptr) {
              std::string("YOKE_TUNING=") + yoke::test::small_tiles + ",reduce.warps=2"});
         EXPECT_EQ(child.status, 0) << child.out;
         EXPECT_TRUE(yoke::test::mentions(child.out, {"PASSED  ] 1 test"}));
-        if (fault == nullptr) {
-            std::istringstream report(child.err);
-            for (std::string line;
-                 std::getline(report, line);) // Its compiler counts warnings in spite of -w.
-                ASSERT_TRUE(line.ends_with(" generated.")) << child.err;
-        } else {
+        if (fault == nullptr)
+            EXPECT_EQ(child.err, "");
+        else
             EXPECT_TRUE(yoke::test::mentions(child.err, {fault}));
-        }
     }();
     return true;
 }
@@ -79,8 +75,7 @@ TEST(oclgrind, runs_split_launches_from_several_threads) {
     launch();
 }
 
-TEST(oclgrind, finds_no_fault_in_reductions_scans_and_selections) {
-    if (ran_under_oclgrind()) return;
+void check_reductions_scans_and_selections() {
     words host = input();
     array<std::uint32_t> x(host);
     EXPECT_EQ(yoke::sum(x), std::accumulate(host.begin(), host.end(), std::uint64_t{0}));
@@ -94,6 +89,13 @@ TEST(oclgrind, finds_no_fault_in_reductions_scans_and_selections) {
     yoke::unique(x);
     host.erase(std::unique(host.begin(), host.end()), host.end());
     EXPECT_TRUE(holds(x, host));
+}
+
+TEST(oclgrind, finds_no_fault_in_reductions_scans_and_selections) {
+    if (ran_under_oclgrind()) return;
+    check_reductions_scans_and_selections();
+    setenv("YOKE_KERNELS", "cpu", 1);
+    check_reductions_scans_and_selections();
 }
 
 TEST(oclgrind, finds_no_fault_in_radix_sorts) {

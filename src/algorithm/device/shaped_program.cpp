@@ -41,7 +41,10 @@ generated_text recipe_text(const shaped_program& shaped, const program_recipe& r
         fail<no_device>("the operator uses double precision, but '{}' holds some of the elements and has no "
                         "fp64; use 32-bit floats",
                         device.name);
-    generated_text whole{recipe.definitions};
+    // Macros make many conditions constant, and NVIDIA's compiler counts its warnings on the application's
+    // standard error in spite of -w.
+    generated_text whole{"#pragma clang diagnostic ignored \"-Wconstant-logical-operand\"\n" +
+                         recipe.definitions};
     for (const auto& [name, value] : recipe.numbers.items())
         whole.text += fmt::format("#define {} {}\n", name, value);
     if (shaped.is_tiled()) {
