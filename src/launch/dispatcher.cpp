@@ -286,7 +286,7 @@ void dispatcher::remember_rates() const {
         if (each.chunks_done > 0) reserves_->record(worker, now());
         std::optional<pace> measured = plan_.measured(worker);
         if (measured) measured = measured->scaled(static_cast<double>(shape_.items_per_layer()));
-        if (!each.is_active || (!measured && each.chunks_done > 0)) continue;
+        if ((!each.is_active && !each.stands_aside) || (!measured && each.chunks_done > 0)) continue;
         workers_.worker(worker).rates().change([&](rate_book& book) {
             measured ? book.record(each.settings.rate_key, *measured)
                      : book.record_idle(each.settings.rate_key);

@@ -85,6 +85,24 @@ bool stood_aside(const run_report::share& share) {
     return share.note.find("stood aside") != std::string::npos;
 }
 
+TEST(sharing, workers_that_once_seemed_slow_are_measured_again_also_while_they_stand_aside) {
+    if (ran_with_faults({"YOKE_CACHE=off"})) return;
+    const team workers = layer_workers();
+    const grid items = grid(8000).local(8);
+    checked_saxpy(workers.with_weights({1, 1, 1}), items); // builds
+    faults::slow_down(nullptr, 0ns, 300ms);
+    faults::slow_down(faults::device(0), 20us);
+    run_report report = checked_saxpy(workers, items);
+    for (int launch = 0; launch < 7 && !stood_aside(report.workers[1]); ++launch)
+        report = checked_saxpy(workers, items);
+    if (!stood_aside(report.workers[1])) GTEST_SKIP() << "the machine is too busy for a trial alone";
+
+    faults::slow_down(nullptr, 20us);
+    for (int launch = 0; launch < 12 && report.workers[1].items == 0; ++launch)
+        report = checked_saxpy(workers, items);
+    EXPECT_GT(report.workers[1].items, 0U) << report;
+}
+
 TEST(sharing, a_leader_is_tried_alone_and_if_it_then_refuses_the_others_step_in) {
     if (ran_with_faults({"YOKE_CACHE=off"})) return;
     const team workers = layer_workers();

@@ -75,7 +75,7 @@ TEST(sharing, deals_out_a_lone_long_launch) {
 
 TEST(sharing, deals_out_launches_that_were_seen_to_be_long) {
     const nlohmann::json mix = timed_kernel("long_launches.a_few*", "mix_in");
-    EXPECT_GE(mix.at("shared_launches"), 2) << mix; // after those, one worker may be tried alone
+    EXPECT_GE(mix.at("shared_launches"), 2) << mix;
 }
 
 /// With no report, which has every launch analysed.
