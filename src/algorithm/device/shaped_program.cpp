@@ -15,6 +15,11 @@
 namespace yoke::detail {
 namespace {
 
+/// Macros make many conditions and counts constant. NVIDIA's compiler and Oclgrind's would count the warnings
+/// on the application's standard error in spite of -w.
+constexpr const char* expected_warnings = "#pragma clang diagnostic ignored \"-Wconstant-logical-operand\"\n"
+                                          "#pragma clang diagnostic ignored \"-Wpass-failed\"\n";
+
 std::string recipe_key(const shaped_program& shaped, const program_recipe& recipe) {
     std::string key;
     key.reserve(1000);
@@ -41,10 +46,7 @@ generated_text recipe_text(const shaped_program& shaped, const program_recipe& r
         fail<no_device>("the operator uses double precision, but '{}' holds some of the elements and has no "
                         "fp64; use 32-bit floats",
                         device.name);
-    // Macros make many conditions constant, and NVIDIA's compiler counts its warnings on the application's
-    // standard error in spite of -w.
-    generated_text whole{"#pragma clang diagnostic ignored \"-Wconstant-logical-operand\"\n" +
-                         recipe.definitions};
+    generated_text whole{expected_warnings + recipe.definitions};
     for (const auto& [name, value] : recipe.numbers.items())
         whole.text += fmt::format("#define {} {}\n", name, value);
     if (shaped.is_tiled()) {

@@ -58,15 +58,21 @@ TEST(long_launches, a_few_are_queued_at_once) {
     const std::array buffers{cl.buffer(a), cl.buffer(model)};
     faults::slow_down(nullptr, 50us);
     set_arguments(mix, buffers[0], buffers[1], buffers[1]);
+    const auto queue_and_finish = [&](int launches) {
+        for (int step = 0; step < launches; ++step) {
+            check(clEnqueueNDRangeKernel(cl.queue, mix, 1, nullptr, &large, &mix_group, 0, nullptr, nullptr));
+            mix_in(a.data(), model.data(), model.data(), 0, large);
+        }
+        check(clFinish(cl.queue));
+    };
+    queue_and_finish(4);
+    EXPECT_GT(faults::calls("clEnqueueNDRangeKernel"), 4U) << "the later ones are dealt out in chunks";
+
     // On a busy machine the others may be long in building, or seem slow at first.
     for (int step = 0, shared_steps = 0; step < 100 && shared_steps < 2; ++step) {
         const std::size_t before = items_on(1) + items_on(2);
-        check(clEnqueueNDRangeKernel(cl.queue, mix, 1, nullptr, &large, &mix_group, 0, nullptr, nullptr));
-        mix_in(a.data(), model.data(), model.data(), 0, large);
+        queue_and_finish(1);
         if (items_on(1) + items_on(2) > before) ++shared_steps;
-        if (step == 2) {
-            EXPECT_GT(faults::calls("clEnqueueNDRangeKernel"), 3U) << "the third is dealt out in chunks";
-        }
     }
     EXPECT_EQ(cl.read(buffers[1]), model);
 }
