@@ -98,7 +98,8 @@ TEST(sharing, workers_that_once_seemed_slow_are_measured_again_also_while_they_s
     if (!stood_aside(report.workers[1])) GTEST_SKIP() << "the machine is too busy for a trial alone";
 
     faults::slow_down(nullptr, 20us);
-    for (int launch = 0; launch < 12 && report.workers[1].items == 0; ++launch)
+    // The team may win a few launches yet, and then wait 8 for its next. The one after that is 64 away.
+    for (int launch = 0; launch < 32 && report.workers[1].items == 0; ++launch)
         report = checked_saxpy(workers, items);
     EXPECT_GT(report.workers[1].items, 0U) << report;
 }
