@@ -8,9 +8,8 @@
 //   COMBINE(a, b)     the operation, for scalars and vectors
 //   SUBTOTAL          a type that holds the result of SUBTOTAL_STEPS elements of each stream
 //   SUBTOTAL_STEPS    few enough that floats lose little, and that narrow integers add up in 32 bits
-//   STREAMS           1, 2 or 4: how many stretches a CPU reads side by side. A core's prefetcher keeps only
-//   a
-//                     few loads in flight for each.
+//   STREAMS           1, 2 or 4: how many stretches a CPU reads side by side, as a core's prefetcher keeps
+//                     only a few loads in flight for each
 
 #define PRAGMA(words) _Pragma(#words)
 #define UNROLL(times) PRAGMA(unroll times)
