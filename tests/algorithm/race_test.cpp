@@ -8,7 +8,6 @@
 #include <filesystem>
 #include <functional>
 #include <numeric>
-#include <sstream>
 #include <thread>
 
 namespace {

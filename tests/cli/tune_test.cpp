@@ -15,7 +15,7 @@ TEST_F(command, tune_refuses_what_it_cannot_do) {
 }
 
 /// Whether anything wins depends on the machine, so this asks only that all reports agree.
-TEST_F(command, what_tune_reports_is_what_it_shows_afterwards) {
+TEST_F(command, what_tune_reports_is_shown_until_it_is_forgotten) {
     const auto yoke = [&](const std::string& flags) {
         const child_result result =
             shell("yoke " + flags + " --devices 0 --json", {"YOKE_CACHE_DIR=cache", "YOKE_SELF_TEST=off"});
@@ -31,6 +31,8 @@ TEST_F(command, what_tune_reports_is_what_it_shows_afterwards) {
     const std::string winners = json_at(report, "/devices/0/groups/0/numbers");
     EXPECT_EQ(json_at(yoke("tune --show"), "/devices/0/tuning"), winners);
     EXPECT_EQ(json_at(yoke("devices"), "/devices/0/tuning"), winners);
+    yoke("tune --forget");
+    EXPECT_EQ(json_at(yoke("devices"), "/devices/0/tuning"), "null");
 }
 
 } // namespace

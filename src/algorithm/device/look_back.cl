@@ -166,7 +166,7 @@ INLINE bool look_back(tile_turn* turn, summary* before, bool is_needed, __local 
 
         if (has_all) {
             if (count != 0) *before = join_list(space->bunches, (count + BUNCH - 1) / BUNCH, JOIN_ARGUMENTS);
-            if (item_id() == 0 && parent != 0) publish(parent, before, BOARD_ARGUMENTS);
+            if (parent != 0 && item_id() == 0) publish(parent, before, BOARD_ARGUMENTS);
             if (parent == own_node) ++duty;
             goes_on = parent != 0;
             parent = 0;
