@@ -119,13 +119,14 @@ ocl::event command_stream::enqueue_kernel(const ocl::queue& queue, const ocl::ke
     return {};
 }
 
-/// Counting the groups would hold up those that wait for room on a compute unit.
 bell_arguments command_stream::arm(const bell& offered, std::size_t groups) {
-    if (!in_order_ || groups > 4 * device_.compute_units || submitted_ - ended_ >= most_brief_kernels)
+    if (!in_order_ || groups > bell::most_groups_per_unit * device_.compute_units ||
+        submitted_ - ended_ >= most_brief_kernels)
         return {};
     bell_ = &offered;
     ringing_kernel_ = submitted_ + 1;
-    return {offered.arrivals.get(), offered.word.get(), ringing_kernel_};
+    // Each buffer that a launch names costs the driver time.
+    return {groups > 1 ? offered.arrivals.get() : nullptr, offered.word.get(), ringing_kernel_};
 }
 
 bool command_stream::hears_bell(std::uint64_t serial) const noexcept {

@@ -45,6 +45,9 @@ inline next_step step_after(const device_facts& device, std::size_t elements, bo
 /// their work. A wait hears of that two microseconds before NVIDIA's driver does. There a kernel that fails
 /// never rings, and the wait goes on in the driver.
 struct bell {
+    /// Counting the groups holds up those that wait for room, which with more than these costs what it saves.
+    static constexpr std::size_t most_groups_per_unit = 12;
+
     ocl::buffer arrivals; ///< Counts the groups, and is zero between kernels.
     ocl::buffer word;
     std::uint64_t* heard = nullptr;

@@ -34,18 +34,18 @@ line_tiles::line_tiles(line_extents box, unsigned vector, std::size_t element_si
     const std::size_t items_in_row = box.outer * divide_up(box.inner, vector);
     const std::size_t fewest = divide_up(box.length, most_steps);
     std::size_t wanted = divide_up(box.length, loads);
+    const std::size_t enough = spans == 1 && vector == 1 ? least_items / 2 : least_items;
     if (spans > 1)
-        wanted = std::min(wanted, std::max(fewest, least_items / items_in_row));
+        wanted = std::min(wanted, std::max(fewest, enough / items_in_row));
     else if (vector == 1)
-        wanted = std::min(
-            wanted, std::max({fewest, divide_up(2 * least_items, items_in_row), divide_up(widest, span)}));
+        wanted = std::min(wanted, std::max({fewest, divide_up(enough, items_in_row), divide_up(widest, span)}));
     while (team > 1 && lanes_of(team / 2) >= std::max(wanted, whole)) team /= 2;
     lanes = lanes_of(team);
 
     const std::size_t rows = divide_up(box.length, lanes);
     const std::size_t items = box.outer * spans * team;
     const std::size_t even = round_up(divide_up(rows * items, wanted_items), loads);
-    steps = rows <= most_steps && (is_cached || items >= least_items)
+    steps = rows <= most_steps && (is_cached || items >= enough)
                 ? rows
                 : std::min({rows, std::max(even, 2 * loads), most_steps});
     tiles = divide_up(rows, steps);

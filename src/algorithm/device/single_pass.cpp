@@ -31,6 +31,15 @@ void add_single_pass(program_recipe& recipe, const shaped_program& shaped, std::
     recipe.files.insert(recipe.files.end(), {shape_file, embedded::single_pass_cl});
 }
 
+void shorten_tile(shaped_program& shaped, const expression_piece& piece, unsigned width) {
+    const std::size_t rows = divide_up(piece.range.size(), shaped.group_size() * width);
+    const std::size_t tiles = shaped.form.numbers.short_scan_tiles * piece.worker->facts().compute_units;
+    if (rows <= tiles)
+        shaped.tile.rows = 1;
+    else if (rows <= 3 * (tiles + tiles / 2))
+        shaped.tile.rows = std::min<std::size_t>(shaped.tile.rows, 3);
+}
+
 std::size_t look_back_bytes(const shaped_program& shaped, std::size_t summary_size) {
     constexpr std::size_t tile_bits = 26; // as in look_back.cl
     const std::size_t bits = fan_bits(shaped, summary_size);

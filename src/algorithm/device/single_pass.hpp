@@ -10,6 +10,9 @@ namespace yoke::detail {
 void add_single_pass(program_recipe& recipe, const shaped_program& shaped, std::size_t summary_size,
                      std::string_view first_file, std::string_view shape_file);
 
+/// Gives a small piece a tile of fewer rows. Its time is that of one tile, which a work-item's span sets.
+void shorten_tile(shaped_program& shaped, const expression_piece& piece, unsigned width);
+
 /// The local memory that such a program takes beside its tile.
 std::size_t look_back_bytes(const shaped_program& shaped, std::size_t summary_size);
 

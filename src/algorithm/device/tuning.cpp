@@ -88,7 +88,7 @@ std::vector<tuning_knob> knobs_of(tuning& numbers) {
                                    {"sub_group", &numbers.sub_group, 0, 128},
                                    {"look_back_bits", &numbers.look_back_bits, 1, 5},
                                    {"middling_merge_rows", &numbers.middling_merge_rows, 1, 48},
-                                   {"short_span", &numbers.short_span, 1, 1024},
+                                   {"short_scan_tiles", &numbers.short_scan_tiles, 0, 1024},
                                    {"self_cutting_tiles", &numbers.self_cutting_tiles, 0, 1024},
                                    {"short_merge_rows", &numbers.short_merge_rows, 1, 48},
                                    {"patience", &numbers.patience, 1, 1U << 30},

@@ -32,7 +32,7 @@ struct tuning {
     std::size_t look_back_spacing = 1;
     std::size_t patience = 4096;
     std::size_t stalled_tiles = 0;
-    std::size_t short_span = 28;
+    std::size_t short_scan_tiles = 2;
 
     std::size_t small_sort = 256;
     std::size_t surveyed_sort = 1 << 20;
@@ -137,6 +137,7 @@ inline constexpr std::size_t product_depth = 256;
 /// relay's.
 inline constexpr std::size_t blocks_in_free_memory = 8;
 
+inline constexpr std::size_t most_neighbour_steps = 8; ///< Of a group that makes adjacent differences.
 inline constexpr std::size_t scatter_group_size = 256;
 inline constexpr std::size_t idle_groups_per_unit = 32; ///< Of a kernel that may find nothing to do.
 inline constexpr std::size_t least_claims = std::size_t{1} << 22; ///< Places that a scatter claims at a time.

@@ -7,6 +7,19 @@
 #include "yoke/algorithm/move.hpp"
 
 namespace yoke::detail {
+namespace {
+
+/// A GPU's groups take one step, or a few if that lets all of them run at once.
+std::size_t neighbours_tile(const shaped_program& shaped, const expression_piece& piece, unsigned width) {
+    const device_facts& device = piece.worker->facts();
+    if (!shaped.is_tiled()) return shaped.run_size(piece.range.size(), device);
+    const std::size_t step = shaped.group_size() * width;
+    const std::size_t steps =
+        divide_up(piece.range.size(), step * shaped.form.numbers.groups_per_unit * device.compute_units);
+    return steps <= fixed_tuning::most_neighbour_steps ? steps * step : step;
+}
+
+} // namespace
 
 storage_ptr adjacent_differences(graph values) {
     const data_type type = values->type;
@@ -25,8 +38,7 @@ storage_ptr adjacent_differences(graph values) {
             return program_recipe{{}, {embedded::neighbours_cl}, width, &op};
         });
         const std::size_t size = pieces[i].range.size();
-        const std::size_t tile = shaped.is_tiled() ? shaped.group_size() * width
-                                                   : shaped.run_size(size, pieces[i].worker->facts());
+        const std::size_t tile = neighbours_tile(shaped, pieces[i], width);
         const expression_arguments read{fused, pieces[i]};
         command_chain chain(read);
         chain.launch(shaped.kernel("with_neighbours"), {divide_up(size, tile), shaped.group_size()},

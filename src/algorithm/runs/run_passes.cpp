@@ -42,8 +42,7 @@ void choose_run_tile(const run_job& job, const expression_piece& piece, shaped_p
                      unsigned width) {
     shaped.tile = has_keys(job) ? shaped.form.numbers.runs : shaped.form.numbers.scan;
     tile_tuning& tile = shaped.tile;
-    if (piece.range.size() < tile.group_size() * tile.rows * width * piece.worker->facts().compute_units)
-        tile.rows = std::min<std::size_t>(tile.rows, shaped.form.numbers.short_span / width);
+    shorten_tile(shaped, piece, width);
     if (has_keys(job) && job.fused.program().arrays().size() < 2) // Fewer loads leave room for another group.
         tile.registers -= tile.registers / 4;
     tile.rows |= 1;

@@ -32,9 +32,7 @@ void add_selection_tiles(program_recipe& recipe, shaped_program& shaped, const e
     shaped.tile = shaped.form.numbers.copy_if;
     shaped.tile.rows = divide_up(shaped.tile.rows * std::min(width, 4U), width);
     if (element_size == 8) shaped.tile.rows -= shaped.tile.rows / 8;
-    if (piece.range.size() <
-        shaped.group_size() * shaped.tile.rows * width * piece.worker->facts().compute_units)
-        shaped.tile.rows = std::min(shaped.tile.rows, divide_up(shaped.form.numbers.short_span, width));
+    shorten_tile(shaped, piece, width);
     while (shaped.tile.rows > 1 &&
            (selection_tile_bytes(shaped, width * element_size) > shaped.form.numbers.group_memory ||
             shaped.group_size() * shaped.tile.rows * width > UINT16_MAX))
