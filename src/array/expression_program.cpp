@@ -9,9 +9,11 @@
 namespace yoke::detail {
 namespace {
 
-void append_number(std::string& key, std::size_t number) {
-    key.push_back(static_cast<char>(number));
-    key.push_back(static_cast<char>(number >> 8));
+/// In one step, as every small call of an algorithm pays for its keys.
+template <class... Numbers>
+void append_numbers(std::string& key, Numbers... numbers) {
+    const std::array<std::uint16_t, sizeof...(Numbers)> words{static_cast<std::uint16_t>(numbers)...};
+    key.append(reinterpret_cast<const char*>(words.data()), sizeof words);
 }
 
 } // namespace
@@ -39,6 +41,7 @@ std::size_t expression_program::slot_for_array(const expression_node& node) {
     const auto known = std::ranges::find_if(
         arrays_, [&](const expression_node* other) { return other->reads_the_same_as(node); });
     if (known != arrays_.end()) return static_cast<std::size_t>(known - arrays_.begin());
+    arrays_.reserve(4);
     arrays_.push_back(&node);
     return arrays_.size() - 1;
 }
@@ -79,21 +82,19 @@ unsigned expression_program::narrow_width() const {
 }
 
 void expression_program::append_key(std::string& key, vector_form form) const {
-    key.reserve(key.size() + 16 + 10 * slots_.size());
-    append_number(key, 4 * form.width + (form.has_rows ? 2 : 0) + (form.aligned ? 1 : 0));
-    append_number(key, slots_.size());
+    key.reserve(key.size() + 16 + 16 * slots_.size());
+    append_numbers(key, 4 * form.width + (form.has_rows ? 2 : 0) + (form.aligned ? 1 : 0), slots_.size());
     for (std::size_t place = 0; place < slots_.size(); ++place) {
         const listed_node& step = steps_.nodes[place];
-        key.push_back(static_cast<char>(step.node().op));
-        key.push_back(static_cast<char>(step.node().type.scalar));
-        if (step.node().type.compound != nullptr) key.append(name_of(step.node().type)).push_back('(');
-        if (step.node().reads_storage()) key.push_back(step.node().view.stride == 1 ? '1' : 's');
-        if (step.node().view.walk) append_number(key, 0xff00 + walk_number(*step.node().view.walk));
-        append_number(key, step.operand_count == 0 ? slots_[place] : step.operand_count);
-        for (const std::size_t input : step.inputs()) append_number(key, input);
-        if (!step.node().function.empty()) key.append(step.node().function).push_back('(');
+        const expression_node& node = step.node();
+        append_numbers(key, node.op, node.type.scalar, node.reads_storage() && node.view.stride == 1,
+                       node.view.walk ? 1 + walk_number(*node.view.walk) : 0, slots_[place],
+                       step.operand_count);
+        for (const std::size_t input : step.inputs()) append_numbers(key, input);
+        if (node.type.compound != nullptr) key.append(name_of(node.type)).push_back('(');
+        if (!node.function.empty()) key.append(node.function).push_back('(');
     }
-    for (const std::size_t root : steps_.roots) append_number(key, root);
+    for (const std::size_t root : steps_.roots) append_numbers(key, root);
     for (const index_map* walk : walks_) key.append(walk_parameters(*walk).key());
 }
 

@@ -75,38 +75,38 @@ std::size_t run_in_part(const storage_view& view, index_range indices) {
     return elements_within(view, part.end - at - (at + view.span <= part.end ? view.span : 1));
 }
 
-bool is_at_hand(const storage_view& view, const part_place& place) {
-    const array_part& part = part_with(view, place.range.begin);
-    return part.worker == place.worker && covers(part.range, view.reach(place.range));
+bool is_at_hand(const storage_view& view, const worker_pin& worker, index_range indices) {
+    const array_part& part = part_with(view, indices.begin);
+    return part.worker == worker && covers(part.range, view.reach(indices));
 }
 
-std::size_t longest_walk(const expression_node& leaf, const part_place& place) {
-    if (is_at_hand(leaf.view, place)) return place.range.size();
-    const std::size_t most = most_part_elements(place.worker->facts(), size_of(leaf.type));
+std::size_t longest_walk(const expression_node& leaf, const worker_pin& worker, index_range indices) {
+    if (is_at_hand(leaf.view, worker, indices)) return indices.size();
+    const std::size_t most = most_part_elements(worker->facts(), size_of(leaf.type));
     const std::size_t run =
-        run_that(leaf.view, place.range, [&](index_range reach) { return reach.size() <= most; });
-    if (const std::size_t span = leaf.view.walk->interleaved_span(); run < place.range.size() && span > most)
+        run_that(leaf.view, indices, [&](index_range reach) { return reach.size() <= most; });
+    if (const std::size_t span = leaf.view.walk->interleaved_span(); run < indices.size() && span > most)
         fail<out_of_memory>(
             "a transposed view reads {} on another worker, but one allocation on '{}' holds at most {}; "
             "share the array first, with to(team)",
-            format_bytes(span * size_of(leaf.type)), place.worker->facts().name,
+            format_bytes(span * size_of(leaf.type)), worker->facts().name,
             format_bytes(most * size_of(leaf.type)));
     return run;
 }
 
-/// The most elements from the start of `place` on for which `leaf` can be in one buffer on its worker.
-std::size_t longest_piece(const expression_node& leaf, const part_place& place) {
-    const std::size_t begin = place.range.begin;
-    const std::size_t run = std::min(run_in_part(leaf.view, place.range), place.range.size());
-    if (leaf.view.walk) return longest_walk(leaf, {place.worker, {begin, begin + run}});
-    if (is_at_hand(leaf.view, {place.worker, {begin, begin + 1}})) return run;
-    const std::size_t most = most_part_elements(place.worker->facts(), size_of(leaf.type));
+/// The most of `indices`, from the first on, for which `leaf` can be in one buffer on the worker.
+std::size_t longest_piece(const expression_node& leaf, const worker_pin& worker, index_range indices) {
+    const std::size_t begin = indices.begin;
+    const std::size_t run = std::min(run_in_part(leaf.view, indices), indices.size());
+    if (leaf.view.walk) return longest_walk(leaf, worker, {begin, begin + run});
+    if (is_at_hand(leaf.view, worker, {begin, begin + 1})) return run;
+    const std::size_t most = most_part_elements(worker->facts(), size_of(leaf.type));
     return std::min(run, elements_within(leaf.view, most - std::min(most, leaf.view.span)));
 }
 
 void bind_array(expression_piece& piece, const expression_node& leaf) {
     const std::size_t first = leaf.view.walk ? leaf.view.first : leaf.view.position(piece.range.begin);
-    if (is_at_hand(leaf.view, piece)) {
+    if (is_at_hand(leaf.view, piece.worker, piece.range)) {
         const array_part& part = part_with(leaf.view, piece.range.begin);
         piece.arrays.push_back({part.buffer().get(), part.offset_of(first)});
         piece.inputs.push_back(part.written);
@@ -190,7 +190,7 @@ void fused_expression::add_pieces(std::vector<expression_piece>& pieces, const p
         for (const index_map* walk : program_.walks())
             end = begin + std::min(end - begin, walk_parameters(*walk).longest_piece(begin));
         for (const expression_node* leaf : program_.arrays())
-            end = begin + std::min(end - begin, longest_piece(*leaf, {place.worker, {begin, end}}));
+            end = begin + std::min(end - begin, longest_piece(*leaf, place.worker, {begin, end}));
         expression_piece& piece = pieces.emplace_back(expression_piece{{place.worker, {begin, end}}});
         piece.arrays.reserve(program_.arrays().size());
         piece.inputs.reserve(program_.arrays().size() + 1);

@@ -12,7 +12,7 @@ constexpr std::size_t usual_nodes = 1024 / sizeof(listed_node);
 /// Lists graphs without recursion, as one grown in a loop is as deep as the loop was long.
 class node_lister {
 public:
-    explicit node_lister(std::vector<listed_node>& nodes) : nodes_(nodes) { path_.reserve(usual_nodes); }
+    explicit node_lister(std::vector<listed_node>& nodes) : nodes_(nodes) {}
 
     /// Returns the place of `root`.
     std::size_t list(const graph& root) {
@@ -28,12 +28,14 @@ public:
     }
 
 private:
-    /// The place of a node that is listed already; else it goes on the path.
+    /// The place of a leaf, or of a node that is listed already; any other goes on the path.
     std::optional<std::size_t> enter(const graph& node) {
         if (const std::optional<std::size_t> known = node.use_count() > 1 ? place_of(*node) : std::nullopt) {
             ++nodes_[*known].references;
             return known;
         }
+        if (node->operands.empty()) return add({&node});
+        path_.reserve(usual_nodes);
         path_.push_back({&node});
         return std::nullopt;
     }
@@ -46,8 +48,13 @@ private:
     }
 
     std::optional<std::size_t> leave() {
-        const listed_node& done = nodes_.emplace_back(path_.back());
+        const std::size_t place = add(path_.back());
         path_.pop_back();
+        return place;
+    }
+
+    std::size_t add(const listed_node& done) {
+        nodes_.push_back(done);
         if (nodes_.size() > searched && done.handle->use_count() > 1)
             shared_.emplace(&done.node(), nodes_.size() - 1);
         return nodes_.size() - 1;
@@ -64,6 +71,7 @@ private:
 
 node_list::node_list(std::span<const graph> graphs) {
     nodes.reserve(usual_nodes);
+    roots.reserve(graphs.size());
     node_lister lister(nodes);
     for (const graph& root : graphs) roots.push_back(lister.list(root));
 }

@@ -165,9 +165,12 @@ scalar_type signed_like(scalar_type type) {
 }
 
 scalar_type unsigned_like(scalar_type type) {
+    return unsigned_of_size(size_of(type));
+}
+
+scalar_type unsigned_of_size(std::size_t bytes) {
     using enum scalar_type;
-    const std::size_t size = size_of(type);
-    return size == 1 ? u8 : size == 2 ? u16 : size == 4 ? u32 : u64;
+    return bytes <= 1 ? u8 : bytes == 2 ? u16 : bytes <= 4 ? u32 : u64;
 }
 
 std::string vector_name(data_type type, unsigned width) {

@@ -16,6 +16,7 @@ bool is_signed_integer(scalar_type type);
 /// The signed or unsigned integer type as wide as `type`.
 scalar_type signed_like(scalar_type type);
 scalar_type unsigned_like(scalar_type type);
+scalar_type unsigned_of_size(std::size_t bytes); ///< The narrowest that has so many, up to 8.
 
 /// Of a vector; a number counts as one component.
 inline std::size_t component_count(data_type type) {

@@ -20,7 +20,10 @@ public:
     /// The application's own buffer in place of a pool's.
     explicit pool_block(ocl::buffer lent);
 
-    pool_block(pool_block&& other) noexcept { swap(other); }
+    pool_block(pool_block&& other) noexcept
+        : pool_(std::exchange(other.pool_, nullptr)), buffer_(std::move(other.buffer_)),
+          id_(std::exchange(other.id_, 0)), size_(std::exchange(other.size_, 0)),
+          is_on_stream_(std::exchange(other.is_on_stream_, false)), lender_(std::move(other.lender_)) {}
     pool_block& operator=(pool_block other) noexcept {
         swap(other);
         return *this;

@@ -38,7 +38,8 @@ line_tiles::line_tiles(line_extents box, unsigned vector, std::size_t element_si
     if (spans > 1)
         wanted = std::min(wanted, std::max(fewest, enough / items_in_row));
     else if (vector == 1)
-        wanted = std::min(wanted, std::max({fewest, divide_up(enough, items_in_row), divide_up(widest, span)}));
+        wanted =
+            std::min(wanted, std::max({fewest, divide_up(enough, items_in_row), divide_up(widest, span)}));
     while (team > 1 && lanes_of(team / 2) >= std::max(wanted, whole)) team /= 2;
     lanes = lanes_of(team);
 

@@ -26,11 +26,15 @@ std::string recipe_key(const shaped_program& shaped, const program_recipe& recip
     const auto append = [&](const auto&... values) {
         (key.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
     };
-    append(std::array{recipe.definitions.size(), recipe.files.size(), recipe.numbers.size()});
+    const auto append_all = [&](auto items) {
+        key.push_back(static_cast<char>(items.size()));
+        key.append(reinterpret_cast<const char*>(items.data()), items.size_bytes());
+    };
+    append(recipe.definitions.size());
     key += recipe.definitions;
-    for (const std::string_view file : recipe.files) append(reinterpret_cast<std::uintptr_t>(file.data()));
-    key.append(reinterpret_cast<const char*>(recipe.numbers.items().data()),
-               recipe.numbers.items().size_bytes());
+    append_all(std::span(recipe.files));
+    append_all(recipe.numbers.items());
+    append_all(recipe.words.items());
     const algorithm_form& form = shaped.form;
     append(form.shape);
     if (shaped.is_tiled())
@@ -49,6 +53,8 @@ generated_text recipe_text(const shaped_program& shaped, const program_recipe& r
     generated_text whole{expected_warnings + recipe.definitions};
     for (const auto& [name, value] : recipe.numbers.items())
         whole.text += fmt::format("#define {} {}\n", name, value);
+    for (const auto& [name, text] : recipe.words.items())
+        whole.text += fmt::format("#define {} {}\n", name, text);
     if (shaped.is_tiled()) {
         whole.text += warp_prelude(shaped.form, shaped.tile);
         whole.options = tile_options(shaped.form, shaped.tile, device);

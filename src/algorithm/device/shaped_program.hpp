@@ -18,9 +18,11 @@ struct program_recipe {
     std::size_t local_bytes = 0;         ///< If they might be more than a device has.
     bool uses_warps = false;             ///< Only then is it built with sub-groups.
 
-    /// More macros, which cost a call that finds its program no text. `name` is a literal.
+    /// More macros, which cost a call that finds its program no text. The strings last for ever.
     void define(const char* name, std::size_t value) { numbers.add({name, value}); }
+    void spell(const char* name, const char* text) { words.add({name, text}); }
     short_list<std::pair<const char*, std::size_t>, 16> numbers = {};
+    short_list<std::pair<const char*, const char*>, 4> words = {};
 };
 
 /// Appends notes.cl, with the macros that it asks for.

@@ -43,7 +43,7 @@ array_part queue_bin_counts(const fused_expression& fused, const expression_piec
         width = target.is_tiled() ? fused.program().natural_width() : 4;
         target.tile = target.form.numbers.histogram;
         if (!target.is_tiled()) target.tile.rows = 1;
-        program_recipe recipe{rule.order ? rule.order->definitions() : "", {}, width};
+        program_recipe recipe{.width = width};
         recipe.define("IN_LOCAL", in_local);
         recipe.define("BY_BYTE", in_local && target.is_tiled() && size_of(fused.program().type()) == 1);
         recipe.define("ON_BOARD", adds_on_board(target, rule));
@@ -52,10 +52,14 @@ array_part queue_bin_counts(const fused_expression& fused, const expression_piec
         recipe.define("BY_EDGES", rule.edges.has_value());
         recipe.define("BY_SCALE", rule.scaled.has_value());
         if (rule.edges) {
-            recipe.definitions += rule.edges->definitions();
+            recipe.define("DOUBLE_VALUES", rule.edges->type == scalar_type::f64);
+            recipe.define("SHORT_EDGES", rule.edges->are_short);
             recipe.files.push_back(embedded::floating_bins_cl);
         }
-        if (rule.order) recipe.files.push_back(embedded::key_order_cl);
+        if (rule.order) {
+            rule.order->define_in(recipe);
+            recipe.files.push_back(embedded::key_order_cl);
+        }
         recipe.files.push_back(embedded::count_bins_cl);
         return recipe;
     });

@@ -87,11 +87,6 @@ std::optional<T> least_reaching(const unrounded_sum& sum, long double bins) {
 
 } // namespace
 
-std::string floating_edges::definitions() const {
-    return fmt::format("#define DOUBLE_VALUES {:d}\n#define SHORT_EDGES {:d}\n", type == scalar_type::f64,
-                       are_short);
-}
-
 template <class T>
 std::optional<floating_edges> floating_formula(const even_bins& edges) {
     using limits = std::numeric_limits<T>;

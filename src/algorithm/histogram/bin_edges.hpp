@@ -25,8 +25,6 @@ struct floating_edges {
     std::uint64_t start;
     std::uint64_t width;
     int unit;
-
-    std::string definitions() const;
 };
 
 /// An integer from `first` to `first + span` is in bin `((it - first) * factor + offset) / divisor`, in which

@@ -10,8 +10,6 @@
 #include "base/sizes.hpp"
 #include "data/storage_copies.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace yoke::detail {
@@ -21,31 +19,35 @@ bool finds_position(reduction kind) {
     return kind == reduction::argmin || kind == reduction::argmax;
 }
 
-std::string extreme_identity(scalar_type type, bool is_minimum) {
+/// As TOTAL, which may be narrower.
+const char* extreme_identity(scalar_type type, bool is_minimum) {
     if (is_floating(type)) return "NAN";
-    const std::uint64_t top_bit = std::uint64_t{1} << (8 * size_of(type) - 1);
-    if (is_signed_integer(type)) return fmt::format("{}UL", is_minimum ? top_bit - 1 : top_bit);
-    return is_minimum ? "ULONG_MAX" : "0";
+    if (!is_signed_integer(type)) return is_minimum ? "ULONG_MAX" : "0";
+    return is_minimum ? "(ULONG_MAX >> (65 - 8 * sizeof(TOTAL)))" : "(1UL << (8 * sizeof(TOTAL) - 1))";
+}
+
+const char* extreme_rule(scalar_type type, bool is_minimum) {
+    if (type == scalar_type::f32) return is_minimum ? "FLOAT_min(a, b)" : "FLOAT_max(a, b)";
+    if (is_floating(type)) return is_minimum ? "fmin(a, b)" : "fmax(a, b)";
+    return is_minimum ? "min(a, b)" : "max(a, b)";
 }
 
 /// The macros that fold.cl asks for.
-std::string fold_definitions(reduction kind, scalar_type element) {
+void define_fold(program_recipe& recipe, reduction kind, scalar_type element) {
     // Signed totals are kept unsigned, where overflow is defined.
-    const bool accumulates = kind == reduction::sum || kind == reduction::product;
+    const bool is_sum = kind == reduction::sum;
+    const bool accumulates = is_sum || kind == reduction::product;
     const scalar_type total = accumulates && !is_floating(element) ? scalar_type::u64 : element;
-    const scalar_type subtotal = kind == reduction::sum && size_of(element) <= 2 ? scalar_type::i32 : total;
     const bool is_minimum = kind == reduction::min || kind == reduction::argmin;
-
-    std::string identity = extreme_identity(element, is_minimum);
-    const char* const prefix = element == scalar_type::f32 ? "FLOAT_" : is_floating(element) ? "f" : "";
-    std::string rule = fmt::format("COMBINE(a, b) {}{}(a, b)", prefix, is_minimum ? "min" : "max");
-    if (finds_position(kind)) rule = is_minimum ? "BEATS <" : "BEATS >";
+    recipe.spell("TOTAL", name_of(total));
+    recipe.spell("SUBTOTAL", name_of(is_sum && size_of(element) <= 2 ? scalar_type::i32 : total));
     if (accumulates) {
-        identity = kind == reduction::sum ? "0" : "1";
-        rule = kind == reduction::sum ? "COMBINE(a, b) (a + b)" : "COMBINE(a, b) (a * b)";
+        recipe.spell("IDENTITY", is_sum ? "0" : "1");
+        return recipe.spell("COMBINE(a, b)", is_sum ? "(a + b)" : "(a * b)");
     }
-    return fmt::format("#define TOTAL {}\n#define SUBTOTAL {}\n#define IDENTITY {}\n#define {}\n",
-                       name_of(total), name_of(subtotal), identity, rule);
+    recipe.spell("IDENTITY", extreme_identity(element, is_minimum));
+    if (finds_position(kind)) return recipe.spell("BEATS", is_minimum ? "<" : ">");
+    recipe.spell("COMBINE(a, b)", extreme_rule(element, is_minimum));
 }
 
 /// A piece's reduction, queued when this is made.
@@ -107,10 +109,11 @@ private:
         if (!fused_.program()
                  .is_light()) // It needs the registers, and has work to do while loads are in flight.
             shaped.tile = {.warps = divide_up(shaped.tile.warps, 2), .rows = divide_up(shaped.tile.rows, 2)};
-        program_recipe recipe{fold_definitions(kind_, fused_.program().type()),
+        program_recipe recipe{{},
                               {embedded::pairwise_cl, embedded::fold_cl,
                                shaped.is_tiled() ? embedded::reduce_gpu_cl : embedded::reduce_cpu_cl},
                               width(shaped.is_tiled())};
+        define_fold(recipe, kind_, fused_.program().type());
         recipe.define("SUBTOTAL_STEPS", subtotal_steps());
         recipe.define("STREAMS", shaped.is_tiled() ? 1 : cpu_streams());
         recipe.define("PAIRWISE", adds_pairwise(shaped.is_tiled()));

@@ -10,8 +10,6 @@
 #include "base/numbers.hpp"
 #include "base/sizes.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace yoke::detail {
@@ -59,8 +57,8 @@ void choose_run_tile(const run_job& job, const expression_piece& piece, shaped_p
 void add_cpu_sums(program_recipe& recipe, const fused_expression& fused) {
     const scalar_type type = fused.program().type();
     const scalar_type result = is_floating(type) ? type : unsigned_like(type);
-    recipe.definitions = fmt::format("#define result_t {}\n#define sum_t {}\n", name_of(result),
-                                     name_of(size_of(type) < 4 ? scalar_type::u32 : result));
+    recipe.spell("result_t", name_of(result));
+    recipe.spell("sum_t", name_of(size_of(type) < 4 ? scalar_type::u32 : result));
     recipe.define("STREAMING", fused.size() * size_of(type) >= fixed_tuning::least_streamed_result);
     recipe.files.push_back(embedded::streaming_cl);
 }

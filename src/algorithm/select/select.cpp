@@ -12,8 +12,6 @@
 #include "array/operation_text.hpp"
 #include "data/storage_copies.hpp"
 
-#include <fmt/core.h>
-
 namespace yoke::detail {
 namespace {
 
@@ -47,7 +45,7 @@ void add_selection_runs(program_recipe& recipe, shaped_program& shaped, const de
     const std::size_t bytes_each = size_of(type) * (keeps_rest ? 2 : 1);
     std::size_t& most = shaped.form.numbers.cached_run;
     most = std::max<std::size_t>(round_down(std::min(most, device.local_memory / 2 / bytes_each), 64), 64);
-    recipe.definitions = fmt::format("#define place_t {}\n", name_of(unsigned_like(type)));
+    recipe.spell("place_t", name_of(unsigned_like(type)));
     recipe.define("MOST_IN_TILE", most);
     recipe.define("STREAMING", fused.size() * size_of(type) >= fixed_tuning::least_streamed_result);
     recipe.files.push_back(embedded::streaming_cl);

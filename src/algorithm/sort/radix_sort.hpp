@@ -15,7 +15,7 @@ struct key_order {
     std::uint64_t flip() const;
 
     /// The macros that key_order.cl asks for.
-    std::string definitions() const;
+    void define_in(program_recipe& recipe) const;
 };
 
 /// Keys in one allocation, and perhaps as many values in another on the same worker. Neither has padding.

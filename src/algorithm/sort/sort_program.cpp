@@ -12,17 +12,11 @@
 #include "array/operation_text.hpp"
 #include "base/sizes.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
 
 namespace yoke::detail {
 namespace {
-
-const char* unsigned_name(std::size_t bytes) {
-    return bytes <= 1 ? "uchar" : bytes == 2 ? "ushort" : bytes == 4 ? "uint" : "ulong";
-}
 
 /// In a GPU's group each digit has a work-item.
 std::size_t digit_bits_of(const shaped_program& shaped) {
@@ -67,9 +61,11 @@ bool can_spell_out(const shaped_program& shaped, const key_order& order, const s
 
 shaped_program build_sort_program(const key_order& order, const sortable_part& part) {
     return build_shaped(*part.keys->worker, [&](shaped_program& shaped) {
-        program_recipe recipe{
-            fmt::format("{}#define payload_t {}\n", order.definitions(), unsigned_name(part.value_size)),
-            {embedded::key_order_cl, embedded::sort_common_cl, embedded::small_sort_cl}};
+        program_recipe recipe;
+        recipe.files.reserve(10);
+        recipe.files = {embedded::key_order_cl, embedded::sort_common_cl, embedded::small_sort_cl};
+        order.define_in(recipe);
+        recipe.spell("payload_t", name_of(unsigned_of_size(part.value_size)));
         recipe.define("HAS_VALUES", part.values != nullptr);
         if (shaped.is_tiled()) {
             add_sort_tiles(recipe, shaped, std::max(size_of(order.type), part.value_size), part);
@@ -98,9 +94,10 @@ std::uint64_t key_order::flip() const {
     return direction == descending ? highest() ^ sign : sign;
 }
 
-std::string key_order::definitions() const {
-    return fmt::format("#define bits_t {}\n#define word_t {}\n#define FLOAT_KEYS {:d}\n",
-                       unsigned_name(size_of(type)), bits() == 64 ? "ulong" : "uint", is_floating(type));
+void key_order::define_in(program_recipe& recipe) const {
+    recipe.spell("bits_t", name_of(unsigned_like(type)));
+    recipe.spell("word_t", bits() == 64 ? "ulong" : "uint");
+    recipe.define("FLOAT_KEYS", is_floating(type));
 }
 
 } // namespace yoke::detail
