@@ -17,6 +17,8 @@ INLINE uint fresh_item_id(void) {
     return id;
 }
 #define item_id fresh_item_id
+#define warp_id() (item_id() / WARP_SIZE)
+#define warp_item_id() (item_id() % WARP_SIZE)
 #endif
 
 #define BOARD_PARAMETERS __global uint *board, uint tag
@@ -121,7 +123,7 @@ INLINE void take_turn(tile_turn* turn, __local look_back_space* space, __global 
 
 /// Whether any tile is to hear from this group of its own.
 INLINE bool is_awaited(uint tile) {
-    return tile != get_num_groups(0) - 1 && !is_stalled(tile);
+    return tile != (uint)get_num_groups(0) - 1 && !is_stalled(tile);
 }
 
 /// One work-item calls this with the summary of `turn->next`.

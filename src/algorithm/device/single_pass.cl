@@ -22,19 +22,18 @@ GROUP_KERNEL void single_pass(BELL_PARAMETERS, BOARD_PARAMETERS, __global uchar*
     const uint in_vectors = size - size % EXPR_WIDTH;
     tile_turn turn;
     take_turn(&turn, &looking, board);
-    const bool is_last = turn.own == get_num_groups(0) - 1;
+    const bool is_last = turn.own == (uint)get_num_groups(0) - 1;
 
     tile_share tile;
     summary total;
     prefix before;
-    clear_summary(&total, OWN_ARGUMENTS);
-    clear_summary(&before.all, OWN_ARGUMENTS);
     do {
         tile.begin = turn.next * TILE_SIZE;
         tile.size = min(in_vectors - tile.begin, (uint)TILE_SIZE);
         summarise_tile(&total, &tile, &space, OWN_ARGUMENTS);
         if (item_id() == closing_item(tile.size)) publish_tile(&turn, &total, BOARD_ARGUMENTS);
         prepare_tile(&tile, &space);
+        clear_summary(&before.all, OWN_ARGUMENTS); // Any earlier, it would hold registers that loads need.
     } while (look_back(&turn, &before.all, is_last || writes_results(), &looking, BOARD_ARGUMENTS,
                        JOIN_ARGUMENTS));
 

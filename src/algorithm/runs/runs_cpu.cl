@@ -16,6 +16,7 @@ typedef struct {
 INLINE void summarise_tile(summary* total, const tile_share* tile, __local tile_space* space,
                            OWN_PARAMETERS) {
     summary kept[PAIRWISE_ROOM];
+    clear_summary(total, OWN_ARGUMENTS);
     for (uint done = 0; done < tile->size; done += BLOCK) {
         const uint begin = tile->begin + done, end = begin + min(tile->size - done, BLOCK);
         summary block;

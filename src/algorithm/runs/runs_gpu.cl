@@ -76,6 +76,7 @@ INLINE void summarise_tile(summary* total, tile_share* tile, __local tile_space*
     if (tile->size != 0) load_tile(tile, space, OWN_ARGUMENTS);
     group_sync();
 
+    clear_summary(total, OWN_ARGUMENTS);
     uint heads_in_span = 0, first_head = SPAN;
 #pragma unroll
     for (uint row = 0; row < ROWS; ++row) {
