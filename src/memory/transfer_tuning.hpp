@@ -57,7 +57,7 @@ inline constexpr unsigned most_idle_launches = 8;
 
 /// What a chunk costs however small it is. A CPU device must wake a thread on every core.
 inline constexpr std::size_t chunk_latency_microseconds = 60;
-inline constexpr std::size_t cpu_chunk_latency_microseconds = 500;
+inline constexpr std::size_t cpu_chunk_latency_microseconds = 200;
 
 /// From this size on, a copy out of a staging block goes round the caches, for rows of the second size.
 inline constexpr std::size_t least_streamed_copy = mib;

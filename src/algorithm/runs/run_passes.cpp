@@ -41,8 +41,9 @@ void choose_run_tile(const run_job& job, const expression_piece& piece, shaped_p
     shaped.tile = has_keys(job) ? shaped.form.numbers.runs : shaped.form.numbers.scan;
     tile_tuning& tile = shaped.tile;
     shorten_tile(shaped, piece, width);
-    if (has_keys(job) && job.fused.program().arrays().size() < 2) // Fewer loads leave room for another group.
-        tile.registers -= tile.registers / 4;
+    // Wide values beside keys gain more from registers than from one more group on the unit.
+    if (job.results == run_results::per_run && width < 4 && job.fused.program().arrays().size() > 1)
+        tile.registers = std::min<std::size_t>(tile.registers + tile.registers / 3, 255);
     tile.rows |= 1;
     while (tile.rows * tile.warps > 1 &&
            (run_tile_bytes(job, shaped, width) > shaped.form.numbers.group_memory ||

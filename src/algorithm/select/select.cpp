@@ -29,7 +29,7 @@ void add_selection_tiles(program_recipe& recipe, shaped_program& shaped, const e
     const unsigned width = recipe.width;
     shaped.tile = shaped.form.numbers.copy_if;
     shaped.tile.rows = divide_up(shaped.tile.rows * std::min(width, 4U), width);
-    if (element_size == 8) shaped.tile.rows -= shaped.tile.rows / 8;
+    if (element_size == 8) shaped.tile.rows -= shaped.tile.rows * 3 / 10;
     shorten_tile(shaped, piece, width);
     while (shaped.tile.rows > 1 &&
            (selection_tile_bytes(shaped, width * element_size) > shaped.form.numbers.group_memory ||
