@@ -120,19 +120,22 @@ std::string expression_program::root_text(std::size_t root, vector_form form) co
                                  : body_text(root, form, "expr");
     const std::size_t place = steps_.roots[root];
     const expression_node& last = steps_.nodes[place].node();
-    text += form.aligned && last.is_plain_array() && !last.view.walk
-                ? fmt::format("#define EXPR{0}_BITS_AT(i) (*(global const expr{0}_bits*)(expr_array{1} + "
-                              "expr_offset{1} + (i)))\n",
-                              root, slots_[place])
-                : fmt::format("#define EXPR{0}_BITS_AT(i) EXPR{0}_BITS(EXPR{0}_VECTOR(i))\n", root);
-    return text + fmt::format("EXPR_INLINE {1} expr{0}_elements(uint i, EXPR_PARAMETERS) {{\n{2}}}\n"
-                              "#define expr{0}_vector {1}\n"
-                              "#define EXPR{0}_VECTOR(i) expr{0}_elements(i, EXPR_ARGUMENTS)\n"
-                              "#define EXPR{0}_LOAD(i, to) STORE_VECTOR(EXPR{0}_VECTOR(i), to)\n"
-                              "#define expr{0}_bits BITS_{3}({1})\n"
-                              "#define EXPR{0}_BITS(values) TO_BITS_{3}(values)\n"
-                              "#define EXPR{0}_OF_BITS(bits) OF_BITS_{3}({1}, bits)\n",
-                              root, vector, body, memory_form(type(root), form.width));
+    const std::string bits =
+        form.aligned && last.is_plain_array() && !last.view.walk
+            ? fmt::format("*(global const expr{0}_bits*)(expr_array{1} + expr_offset{1} + i)", root,
+                          slots_[place])
+            : fmt::format("EXPR{0}_BITS(EXPR{0}_VECTOR(i))", root);
+    return text +
+           fmt::format("EXPR_INLINE {1} expr{0}_elements(uint i, EXPR_PARAMETERS) {{\n{2}}}\n"
+                       "#define expr{0}_vector {1}\n"
+                       "#define EXPR{0}_VECTOR(i) expr{0}_elements(i, EXPR_ARGUMENTS)\n"
+                       "#define EXPR{0}_LOAD(i, to) STORE_VECTOR(EXPR{0}_VECTOR(i), to)\n"
+                       "#define expr{0}_bits BITS_{3}({1})\n"
+                       "#define EXPR{0}_BITS(values) TO_BITS_{3}(values)\n"
+                       "#define EXPR{0}_OF_BITS(bits) OF_BITS_{3}({1}, bits)\n"
+                       "EXPR_INLINE expr{0}_bits expr{0}_bits_at(uint i, EXPR_PARAMETERS) {{ return {4}; }}\n"
+                       "#define EXPR{0}_BITS_AT(i) expr{0}_bits_at(i, EXPR_ARGUMENTS)\n",
+                       root, vector, body, memory_form(type(root), form.width), bits);
 }
 
 std::string expression_program::text(vector_form form) const {

@@ -64,7 +64,7 @@ private:
         const std::array<std::size_t, 3> starts{0, 1, 16};
         const std::size_t from = starts[below(3)];
         const std::size_t at = starts[below(3)];
-        const unsigned statement = below(5);
+        const unsigned statement = below(6);
         if (statement == 0) {
             ours_[to] = a + k * b;
             expect(0, n, [&](std::size_t i) { return x[i] + k * y[i]; });
@@ -79,6 +79,9 @@ private:
             ours_[to] = named * named;
             expect(0, n, [&](std::size_t i) { return (x[i] + k) * (x[i] + k); });
             EXPECT_EQ(array<unsigned>(named)[1], x[1] + k);
+        } else if (statement == 4) {
+            ours_[to].assign(at, a.slice(from, from + n - 16));
+            expect(at, n - 16, [&](std::size_t i) { return x[from + i]; });
         } else {
             ours_[to] = (a + k) * (a + 1U);
             expect(0, n, [&](std::size_t i) { return (x[i] + k) * (x[i] + 1); });
