@@ -17,7 +17,7 @@ namespace yoke::test {
 /// Small tiles and runs put every edge within reach of small inputs, and are quick to build on a CPU.
 inline constexpr const char* small_tiles =
     "shortest_run=256,small_sort=64,gathered_sort=0,sort_stage=8192,groups_per_unit=1,"
-    "cached_run=256,surveyed_sort=1000,least_sort_tiles=16,look_back_bits=2,"
+    "cached_run=256,surveyed_sort=1000,least_sort_tiles=16,look_back_bits=2,short_scan_tiles=0,"
     "scan.warps=2,scan.rows=3,scan.registers=0,copy_if.warps=2,copy_if.rows=2,copy_if.registers=0,"
     "runs.warps=2,runs.rows=1,histogram.warps=2,histogram.rows=1,merge.warps=2,merge.rows=3,"
     "move_bin=1024,binning.warps=2,binning.rows=2,indirect.warps=2,indirect.rows=2,"

@@ -127,6 +127,35 @@ TEST(by_key, zeros_are_one_run_and_each_nan_its_own) {
     }
 }
 
+YOKE_IN_FORMS(tiles_by_size, "built_in", "gpu");
+
+/// The sizes are the last for tiles of one row and of three, and the first after each.
+TEST_P(tiles_by_size, give_the_same_results) {
+    const bool is_built_in = GetParam() == "built_in";
+    if (!is_built_in) setenv("YOKE_TUNING", "runs.warps=2,runs.rows=5,copy_if.warps=2,indirect.warps=2", 1);
+    const yoke::team one = weighted_workers({1});
+    const std::size_t row = one[0].properties().compute_units * (is_built_in ? 256 : 64) * 4;
+    for (const std::size_t size : {2 * row, 2 * row + 1, 9 * row, 9 * row + 1}) {
+        SCOPED_TRACE(size);
+        const std::vector<std::uint32_t> host = some_maps(size);
+        std::vector<std::uint32_t> keys(size);
+        std::vector<std::uint32_t> sums = host;
+        for (std::size_t i = 1; i < size; ++i) {
+            keys[i] = keys[i - 1] + (host[i] % 1500 == 0 ? 1 : 0);
+            if (keys[i] == keys[i - 1]) sums[i] += sums[i - 1];
+        }
+        std::vector<std::uint32_t> small;
+        std::ranges::copy_if(host, std::back_inserter(small), [](std::uint32_t x) { return x < 1U << 30; });
+        std::vector<std::uint32_t> steps(size);
+        std::adjacent_difference(host.begin(), host.end(), steps.begin());
+
+        const array<std::uint32_t> x(one, host);
+        EXPECT_TRUE(holds(yoke::inclusive_scan_by_key(array<std::uint32_t>(one, keys), x), sums));
+        EXPECT_TRUE(holds(yoke::copy_if(x, x < 1U << 30), small));
+        EXPECT_TRUE(holds(yoke::adjacent_difference(x), steps));
+    }
+}
+
 TEST(by_key, takes_no_elements_and_refuses_other_sizes) {
     const array<int> none;
     EXPECT_TRUE(yoke::inclusive_scan(none, std::plus{}).empty());

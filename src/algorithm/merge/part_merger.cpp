@@ -30,6 +30,8 @@ shaped_program build_merge_program(worker_state& worker, const device_operator& 
             shaped.tile.rows = std::min(shaped.tile.rows, short_tiles < 2 ? numbers.short_merge_rows
                                                                           : numbers.middling_merge_rows);
         shaped.tile.rows = (shaped.tile.rows * 4 / std::max<std::size_t>(element_size, 4)) | 1;
+        if (size <= 3 * shaped.tile.group_size()) // A lone tile takes as long as its work-items' spans.
+            shaped.tile.rows = std::min<std::size_t>(shaped.tile.rows, 3);
         if (element_size > 64) shaped.tile.warps = std::min<std::size_t>(shaped.tile.warps, 2);
         program_recipe recipe{
             {},
