@@ -224,7 +224,7 @@ TEST(fault_sweep, gives_a_code_or_the_right_result_when_any_command_fails) {
 
 /// There most kernels have no event.
 TEST(fault_sweep_on_nvidia, gives_a_code_or_the_right_result) {
-    faults::call_at_start([] { faults::pose_as_nvidia(faults::device(0)); });
+    faults::call_at_start([] { faults::pose_as_nvidia_with_its_driver(faults::device(0)); });
     for (const auto job : {job_succeeds, job_with_events_succeeds}) sweep(faults::fail_command, job);
 }
 
