@@ -225,8 +225,11 @@ TEST_F(command_on_ranks, memory_per_rank_falls_as_ranks_are_added) {
     std::filesystem::resize_file(folder.path("big.npy"), 128 + (data_mib << 19));
     // The system tells the peak of the largest process so far, so the most ranks go first.
     const auto peak_mib_on = [&](int ranks) {
+        // AddressSanitizer would keep freed memory, of which there is more the more chunks there were.
         const child_result result =
-            run_on(ranks, "scale --global 33554432 --local 64 --in x=big.npy --out y=y.npy --arg a=2");
+            shell("ASAN_OPTIONS=\"$ASAN_OPTIONS:quarantine_size_mb=0\" " + mpirun(ranks) +
+                  "yoke run --mpi k.cl --kernel scale --global 33554432 --local 64 --in x=big.npy "
+                  "--out y=y.npy --arg a=2");
         EXPECT_EQ(result.status, 0) << result.err;
         rusage used{};
         getrusage(RUSAGE_CHILDREN, &used);
