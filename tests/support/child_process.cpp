@@ -30,9 +30,8 @@ std::vector<std::string> environment_with(const std::vector<std::string>& settin
     for (char** entry = environ; *entry != nullptr; ++entry) apply(*entry);
     for (const std::string& entry : first_environment)
         if (entry.starts_with("OCL_ICD_") || entry.starts_with("OPENCL_LAYERS=")) apply(entry);
-    by_name.erase(
-        "GTEST_TOTAL_SHARDS"); // A child that repeats one test would else find it in no shard of its own.
-    by_name.erase("GTEST_SHARD_INDEX");
+    // A child that repeats one test would else run a shard that lacks it.
+    for (const char* const name : {"GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX"}) by_name.erase(name);
     for (const std::string& entry : settings) apply(entry);
     std::vector<std::string> entries;
     for (const auto& [name, entry] : by_name)

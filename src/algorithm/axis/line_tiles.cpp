@@ -33,8 +33,8 @@ line_tiles::line_tiles(line_extents box, unsigned vector, std::size_t element_si
     // loads single elements needs many of them to repay its start and its part in the team's fold.
     const std::size_t items_in_row = box.outer * divide_up(box.inner, vector);
     const std::size_t fewest = divide_up(box.length, most_steps);
-    std::size_t wanted = divide_up(box.length, loads);
     const std::size_t enough = spans == 1 && vector == 1 ? least_items / 2 : least_items;
+    std::size_t wanted = divide_up(box.length, loads);
     if (spans > 1)
         wanted = std::min(wanted, std::max(fewest, enough / items_in_row));
     else if (vector == 1)

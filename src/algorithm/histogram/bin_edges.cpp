@@ -3,8 +3,6 @@
 #include "array/operation_text.hpp"
 #include "array/scalar.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
