@@ -124,16 +124,10 @@ void pose_as_integrated_gpu(cl_device_id device, const host_sharing& in_place);
 /// Makes it a card of NVIDIA's that is too old for yoke's inline PTX.
 inline void pose_as_nvidia(cl_device_id device) {
     pose_as_discrete_gpu(device);
+    set_info(device, CL_DRIVER_VERSION, "580"); // on an old PoCL every launch has an event
     set_info(device, CL_DEVICE_EXTENSIONS, "cl_nv_device_attribute_query");
     set_info(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, cl_uint{5});
     set_info(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, cl_uint{0});
-}
-
-/// Likewise, and launches no longer take turns as on an old PoCL, for which each has an event. That PoCL may
-/// then abort, if one kernel runs on several of the device's queues at once.
-inline void pose_as_nvidia_with_its_driver(cl_device_id device) {
-    pose_as_nvidia(device);
-    set_info(device, CL_DRIVER_VERSION, "580");
 }
 
 /// Makes it a card as ROCm shows one: named after its chip, and with no identity but AMD's own address.

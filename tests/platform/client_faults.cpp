@@ -111,6 +111,8 @@ TEST(reported_sizes, bind_a_program_only_once_it_has_asked_and_serve_any_kernel)
 TEST(reported_sizes_on_nvidia, bind_nobody_as_on_its_driver) {
     faults::call_at_start([] {
         faults::pose_as_nvidia(faults::device(0));
+        // Chunks run on several queues here. Unless yoke knows of an old PoCL, that may abort.
+        faults::set_info(faults::device(0), CL_DRIVER_VERSION, "3.1");
         faults::limit_allocation(nullptr, allocation_cap);
     });
     ASSERT_EQ(largest_buffer(shared()), allocation_cap);
@@ -224,7 +226,7 @@ TEST(fault_sweep, gives_a_code_or_the_right_result_when_any_command_fails) {
 
 /// There most kernels have no event.
 TEST(fault_sweep_on_nvidia, gives_a_code_or_the_right_result) {
-    faults::call_at_start([] { faults::pose_as_nvidia_with_its_driver(faults::device(0)); });
+    faults::call_at_start([] { faults::pose_as_nvidia(faults::device(0)); });
     for (const auto job : {job_succeeds, job_with_events_succeeds}) sweep(faults::fail_command, job);
 }
 

@@ -33,7 +33,7 @@ struct counters {
 
 /// Call it before anything else of OpenCL's.
 inline session& on_nvidia() {
-    faults::call_at_start([] { faults::pose_as_nvidia_with_its_driver(faults::device(0)); });
+    faults::call_at_start([] { faults::pose_as_nvidia(faults::device(0)); });
     return shared();
 }
 
